@@ -1,8 +1,9 @@
 """Model files and the library. Knows no study: each registers its own classes with `stored`."""
 
 from core.registry import stored
-from core.store._archive import Header, check_writable, read_header, read_model, write_atomically, write_model
+from core.store._archive import Header, read_header, read_model, write_model
 from core.store._database import transaction
+from core.store._files import check_writable, write_atomically
 
 __all__ = [
     "Header",

@@ -9,7 +9,8 @@ from pathlib import Path
 from core.errors import InputError
 from core.paths import home
 from core.store import readings
-from core.store._archive import Header, read_header, write_atomically
+from core.store._archive import Header, read_header
+from core.store._files import write_atomically
 
 # No separators and no leading dot, so a name cannot leave the folder; nothing that Windows refuses, either.
 _NAME = re.compile(
