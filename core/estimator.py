@@ -21,6 +21,9 @@ _RARE = 5
 class TableEstimator(BaseEstimator, Model):
     """Cells may be numbers, levels or empty."""
 
+    feature_names_in_: np.ndarray
+    n_features_in_: int
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True

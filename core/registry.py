@@ -1,6 +1,8 @@
-"""The classes that may go into a model file."""
+"""The classes that may go into a model file, and the fields that each declares."""
 
+import inspect
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
 Class = TypeVar("Class", bound=type)
@@ -9,11 +11,11 @@ NAMES: dict[type, str] = {}
 
 
 def stored(name: str) -> Callable[[Class], Class]:
-    """Let a class's instances go into model files under a name that never changes.
+    """Let a class's instances go into model files under this name.
 
-    Every attribute without a leading underscore is stored, so those names are part of the file format. Values
-    may be scalars, arrays, frames, series, lists, tuples, dicts and other stored objects. Loading skips
-    `__init__`: keep caches in a `functools.cached_property` with a leading underscore.
+    The name and the class's `fields` are part of the file format, so a change to either needs an entry in
+    `core.store.migrations`. Values may be scalars, arrays, frames, series, lists, tuples, dicts and other stored
+    objects. Loading skips `__init__`: keep caches in a `functools.cached_property` with a leading underscore.
     """
 
     def register(cls: Class) -> Class:
@@ -21,3 +23,17 @@ def stored(name: str) -> Callable[[Class], Class]:
         return cls
 
     return register
+
+
+@cache
+def fields(cls: type) -> tuple[str, ...]:
+    """The public names that a class and its bases annotate, and the parameters of a scikit-learn estimator."""
+    names = [
+        name
+        for base in reversed(cls.__mro__)
+        for name, annotation in inspect.get_annotations(base).items()
+        if not name.startswith("_") and "ClassVar" not in str(annotation)
+    ]
+    if hasattr(cls, "get_params"):
+        names += inspect.signature(cls).parameters
+    return tuple(dict.fromkeys(names))

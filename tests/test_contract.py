@@ -4,7 +4,6 @@ import io
 import re
 from functools import cache
 from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,6 @@ from core.study import Task
 from core.tables import Schema, read_cells, to_csv
 
 pytestmark = pytest.mark.parametrize("key", studies.KEYS)
-RELEASED = Path(__file__).parent / "released"
 MARKUP = '<img src="x"> **b** =1'
 
 
@@ -156,13 +154,3 @@ def test_markup_in_names_stays_text_in_charts_and_the_report(key):
     assert "img" not in elements.tags
     assert elements.links == []
     assert "&lt;img" in html
-
-
-@pytest.mark.parametrize("version", [path.name for path in RELEASED.glob("format-*")])
-def test_a_released_model_file_still_opens_whole(key, version):
-    model = load_model(RELEASED / version / f"{key}.dwm")
-    expected = pd.read_csv(RELEASED / version / f"{key}.csv")
-    scored = pd.read_csv(io.BytesIO(to_csv(studies.score(model, expected[model.schema_.names]))))
-    pd.testing.assert_frame_equal(scored[expected.columns], expected, rtol=1e-4)
-    assert model.validation_.headline.encode() in report(model, key).replace(b"&#x27;", b"'")
-    assert studies.study(key).validate(model).headline

@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.configurator._orders import PastOrders
 from core.configurator._spaces import Space, importance_by_fold, on_components, ranked, weighted
-from core.configurator._tuning import Candidate, Rows, tune
+from core.configurator._tuning import Candidate, Rows, Tuning, tune
 from core.errors import InputError, Notice
 from core.estimator import Labelled, TableClassifier, explained_by_class
 from core.store import stored
@@ -32,6 +32,20 @@ class Configurator(TableClassifier):
     columns. `search` is a method of `core.swarm`. `published=True` keeps the paper's unscaled inputs, Gaussian
     kernel, bounds and accuracy as the search's goal.
     """
+
+    orders_: PastOrders
+    space_: Space
+    search_: Tuning
+    machine_: Machine
+    calibration_: Calibration
+    sharpness_: float
+    class_shares_: np.ndarray
+    importance_: np.ndarray
+    values_: np.ndarray
+    codes_: np.ndarray
+    splitter_: Splitter
+    order_names_: np.ndarray
+    catalogue_: pd.DataFrame | None
 
     def __init__(
         self,
@@ -138,7 +152,7 @@ class Configurator(TableClassifier):
             np.bincount(sources, importance),
         )
         self.values_, self.codes_, self.splitter_ = values[kept], codes[kept], splitter.take(kept)
-        self.catalogue_: pd.DataFrame | None = None
+        self.catalogue_ = None
         self.validation_ = self.comparison_ = None
         return kept
 

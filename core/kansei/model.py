@@ -30,6 +30,9 @@ class KanseiModel(Model):
     intervals are the usual clustered ones, which hold only if the elements' effects add up exactly.
     """
 
+    solver: str
+    lack_of_fit: bool
+    random_state: int
     survey_: Survey
     regression_: Regression
     part_worths_: pd.DataFrame

@@ -34,17 +34,26 @@ class ProductNetwork(Model):
     of likelihoods. None means "don't know".
     """
 
+    nodes: tuple[Node, ...]
+    forbidden: tuple[Pair, ...]
+    orders_: np.ndarray
+    recipe_: Recipe | None
+    em_history_: list[float]
+    edited_: tuple[str, ...]
+    groups_: np.ndarray | None
+    times_: np.ndarray | None
+
     def __init__(
         self, nodes: Sequence[Node], orders: np.ndarray | None = None, recipe: Recipe | None = None
     ) -> None:
         self.nodes = tuple(nodes)
         self.orders_ = np.empty((len(nodes), 0), np.int16) if orders is None else orders
         self.recipe_ = recipe
-        self.forbidden: tuple[Pair, ...] = ()
-        self.em_history_: list[float] = []
-        self.edited_: tuple[str, ...] = ()
-        self.groups_: np.ndarray | None = None
-        self.times_: np.ndarray | None = None
+        self.forbidden = ()
+        self.em_history_ = []
+        self.edited_ = ()
+        self.groups_ = None
+        self.times_ = None
         self.notices_ = ()
         self._settle()
 

@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from core.errors import quoted
-from core.performance.dependents import find_dependents
+from core.performance.dependents import Dependent, find_dependents
 from core.performance.limits import MEETS, Limits, overall_verdict
 from core.performance.regressor import Assessment, IntervalRegressor
 from core.store import stored
@@ -23,6 +23,14 @@ from core.tables import Schema
 @stored("performance.model")
 class PerformanceModel(Model):
     """A design is a row of encoded values, in the order of `schema_`."""
+
+    regressors_: dict[str, IntervalRegressor]
+    limits_: dict[str, Limits]
+    level_: float
+    row_numbers_: np.ndarray
+    candidates_: pd.DataFrame | None
+    dependents_: list[Dependent]
+    start_: np.ndarray
 
     def __init__(
         self,

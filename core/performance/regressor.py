@@ -20,7 +20,7 @@ from core.performance.outliers import stray_cells
 from core.performance.polynomial import Polynomial, fit_polynomial
 from core.performance.published import fit_published
 from core.performance.rows import Rows
-from core.performance.training import Predictor, Training
+from core.performance.training import Predictor, Steps, Training
 from core.store import stored
 from core.study import PRESET, Progress, silent
 from core.tables import Schema, as_frame, as_numbers
@@ -56,6 +56,15 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
     left out with their reasons, `variables_` gives each variable's information and effect, and
     `interval_kind_` says how the intervals are made.
     """
+
+    rows_: Rows
+    inputs_: Inputs
+    predictor_: Predictor
+    steps_: Steps
+    domain_: Domain
+    effects_: np.ndarray
+    variation_: float
+    removed_: pd.DataFrame
 
     def __init__(
         self, preset: str = "default", *, remove_outliers: bool = True, random_state: int = 0
@@ -113,7 +122,6 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         small = len(rows) < FEWEST_CALIBRATED
         folds = data.splitter.take(rows).folds(_FOLDS, random_state=seed)
         training = Training(inputs, self.inputs_.owners, gaps, response[rows], protected, folds)
-        self.predictor_: Predictor
         if small:
             self.predictor_, self.steps_ = fit_polynomial(training)
         else:

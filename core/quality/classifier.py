@@ -16,6 +16,7 @@ from core.quality.watch import Watch
 from core.store import stored
 from core.study import PRESET, Progress, silent
 from core.tables import Kind, as_frame, label_key, row_numbers
+from core.validation import Splitter
 
 FEWEST_RUNS, MOST_GRADES = 10, 30
 OUT_OF_REACH = "accuracy_out_of_reach"
@@ -52,6 +53,17 @@ class FusionClassifier(TableClassifier):
     certainty. `thresholds` sets the tests by hand instead. A run with `critical_chance` or more of a
     `critical` grade always goes to review. `as_published` gives the paper's method.
     """
+
+    splitter_: Splitter
+    readings_: np.ndarray
+    grades_: np.ndarray
+    ensemble_: Ensemble
+    held_out_: HeldOut
+    held_out_names_: np.ndarray
+    watch_: Watch
+    policy_: Policy
+    grade_column_: str
+    name_column_: str | None
 
     def __init__(
         self,

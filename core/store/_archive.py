@@ -14,10 +14,10 @@ from typing import IO, Any
 import numpy as np
 
 from core.errors import InputError
-from core.store._packing import pack, unpack
+from core.store._packing import FieldError, pack, unpack
+from core.store.migrations import VERSION
 from core.study import Model
 
-VERSION = 1
 MOST_UNPACKED_BYTES = 4 * 2**30
 Source = str | os.PathLike[str] | IO[bytes]
 
@@ -70,6 +70,10 @@ def _opened(source: Source) -> Iterator[zipfile.ZipFile]:
             yield archive
     except InputError:
         raise
+    except FieldError as error:
+        raise InputError(
+            f"'{name}' is damaged: {error}. Use another copy, or fit the model again."
+        ) from error
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot open '{source}': {error.strerror}.") from error
     except (
@@ -101,7 +105,8 @@ def read_model(source: Source) -> Any:
             with archive.open(f"arrays/{position}.npy") as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
 
-        model = unpack(json.loads(archive.read("model.json")), array)
+        version = json.loads(archive.read("header.json"))["version"]
+        model = unpack(json.loads(archive.read("model.json")), array, version)
         if not isinstance(model, Model):
             raise TypeError("the file holds no model")
         return model

@@ -1,20 +1,33 @@
 """Turn a model into JSON plus plain arrays, and back. Only registered classes are ever built."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice
-from core.registry import CLASSES, NAMES, stored
+from core.errors import Notice, quoted
+from core.registry import CLASSES, NAMES, fields, stored
+from core.store.migrations import MIGRATIONS, VERSION, Stored
 from core.study import Validation
 from core.tables import Column, Schema
 from core.validation import Neighbourhood, Splitter
 
 for _class in (Column, Neighbourhood, Notice, Schema, Splitter, Validation):
     stored(_class.__name__.lower())(_class)
+
+
+class FieldError(TypeError):
+    """An object's fields are not those that its class declares."""
+
+
+def _check_fields(cls: type, given: Collection[str]) -> None:
+    if missing := [name for name in fields(cls) if name not in {*given, "validation_", "comparison_"}]:
+        raise FieldError(f"'{NAMES[cls]}' lacks the field {quoted(missing)}")
+    if unknown := [name for name in given if name not in fields(cls)]:
+        raise FieldError(f"'{NAMES[cls]}' has the unknown field {quoted(unknown)}")
 
 
 def pack(value: Any, arrays: list[np.ndarray]) -> Any:
@@ -46,10 +59,10 @@ def pack(value: Any, arrays: list[np.ndarray]) -> Any:
                 "frame": each([[cells.to_numpy() for _, cells in value.items()], value.index, value.columns])
             }
         case _ if type(value) in NAMES:
-            state = {
-                name: pack(item, arrays) for name, item in vars(value).items() if not name.startswith("_")
-            }
-            return {"class": NAMES[type(value)], "state": state}
+            defaults = {name: getattr(value, name) for name in fields(type(value)) if hasattr(value, name)}
+            state = defaults | {name: item for name, item in vars(value).items() if not name.startswith("_")}
+            _check_fields(type(value), state)
+            return {"class": NAMES[type(value)], "state": dict(zip(state, each(state.values()), strict=True))}
         case list():
             return each(value)
         case tuple():
@@ -59,11 +72,42 @@ def pack(value: Any, arrays: list[np.ndarray]) -> Any:
     raise TypeError(f"A {type(value).__name__} cannot go into a model file; register it with @stored.")
 
 
-def unpack(tree: Any, array: Callable[[int], np.ndarray]) -> Any:
-    """The value that `pack` described. `array` fetches an array by its position."""
+def unpack(tree: Any, array: Callable[[int], np.ndarray], version: int = VERSION) -> Any:
+    """The value that `pack` described in this version of the format. `array` fetches an array by its position."""
+    value = _decoded(tree, array)
+    for older in range(version, VERSION):
+        value = _each_object(value, partial(_migrated, older))
+    return _each_object(value, _built)
 
+
+def _migrated(version: int, old: Stored) -> Any:
+    change = MIGRATIONS[version].get(old.name)
+    return change(old) if change else old
+
+
+def _built(kept: Stored) -> Any:
+    cls = CLASSES[kept.name]
+    _check_fields(cls, kept.fields)
+    instance: Any = object.__new__(cls)
+    vars(instance).update(kept.fields)
+    return instance
+
+
+def _each_object(value: Any, change: Callable[[Stored], Any]) -> Any:
+    """The value with every object in it changed, from the inside out."""
+    match value:
+        case Stored():
+            return change(Stored(value.name, _each_object(value.fields, change)))
+        case list() | tuple():
+            return type(value)(_each_object(item, change) for item in value)
+        case dict():
+            return {key: _each_object(item, change) for key, item in value.items()}
+    return value
+
+
+def _decoded(tree: Any, array: Callable[[int], np.ndarray]) -> Any:
     def each(items: list[Any]) -> list[Any]:
-        return [unpack(item, array) for item in items]
+        return [_decoded(item, array) if isinstance(item, list | dict) else item for item in items]
 
     match tree:
         case list():
@@ -76,7 +120,7 @@ def unpack(tree: Any, array: Callable[[int], np.ndarray]) -> Any:
             values = np.fromiter(each(cells), dtype=object, count=len(cells)).reshape(shape)
             return values.astype(str) if fixed_width else values
         case {"index": [level], "names": [name]}:
-            return pd.Index(unpack(level, array), name=unpack(name, array))
+            return pd.Index(_decoded(level, array), name=_decoded(name, array))
         case {"index": levels, "names": names}:
             return pd.MultiIndex.from_arrays(each(levels), names=each(names))
         case {"series": parts}:
@@ -86,9 +130,7 @@ def unpack(tree: Any, array: Callable[[int], np.ndarray]) -> Any:
             values, index, columns = each(parts)
             return pd.DataFrame(dict(enumerate(values)), index=index).set_axis(columns, axis=1)
         case {"class": name, "state": state}:
-            instance: Any = object.__new__(CLASSES[name])
-            vars(instance).update(zip(state, each(list(state.values())), strict=True))
-            return instance
+            return Stored(name, dict(zip(state, each(list(state.values())), strict=True)))
         case {"tuple": items}:
             return tuple(each(items))
         case {"dict": keys, "values": values}:
