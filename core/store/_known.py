@@ -1,0 +1,71 @@
+"""Which rows of a new table an old one already has."""
+
+import numpy as np
+import pandas as pd
+
+from core.tables import FEW_VALUES
+
+_COINCIDENCE = 1e-3
+_LONGEST_STRETCH = 1024
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def known_rows(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """A mask of the rows of `new` that repeat rows of `old`, judged by the columns that both have.
+
+    Measurements and identifiers do not repeat by chance, so there one equal row is enough. Two customers can order the
+    same few options, so there it takes a stretch of rows in the same order, as in a file that is sent twice.
+    """
+    names = [name for name in old.columns if name in new.columns]
+    if not (names and len(old) and len(new)):
+        return np.zeros(len(new), dtype=bool)
+    cells = pd.DataFrame({name: _comparable(pd.concat([old[name], new[name]])) for name in names})
+    rows = pd.util.hash_pandas_object(cells, index=False).to_numpy()
+    before, after = rows[: len(old)], rows[len(old) :]
+    if np.array_equal(np.sort(before), np.sort(after)):
+        return np.ones(len(new), dtype=bool)
+    if _rows_are_telling(cells.iloc[: len(old)], before):
+        return np.isin(after, before)
+    return _in_shared_stretches(before, after)
+
+
+def _comparable(cells: pd.Series) -> pd.Series:
+    if cells.dtype.kind in "iuf":
+        return cells.astype(float).reset_index(drop=True) + 0.0
+    return cells.astype("str").str.strip().str.removesuffix(".0").reset_index(drop=True)
+
+
+def _rows_are_telling(cells: pd.DataFrame, rows: np.ndarray) -> bool:
+    """Whether a row that is really new would hardly ever equal one of these."""
+    shares = [column.value_counts(normalize=True, dropna=False).to_numpy() for _, column in cells.items()]
+    by_chance = len(cells) * np.prod([each @ each for each in shares])
+    measured = sum(
+        column.dtype.kind == "f" and len(each) > FEW_VALUES
+        for (_, column), each in zip(cells.items(), shares, strict=True)
+    )
+    if len(np.unique(rows)) == len(rows):
+        return bool(by_chance < _COINCIDENCE or any(len(each) == len(cells) > FEW_VALUES for each in shares))
+    # Options go together, so rows of options repeat far more often than independent columns would.
+    return bool(by_chance < _COINCIDENCE and measured > len(shares) / 2)
+
+
+def _in_shared_stretches(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where `after` runs alongside `before` for longer than chance allows."""
+    shares = pd.Series(before).value_counts(normalize=True)
+    surprise = -np.log(shares.reindex(after, fill_value=1).to_numpy())
+    # In a sorted table a row's twin follows it as a matter of course.
+    surprise[1:][after[1:] == after[:-1]] = 0
+    total, needed = np.r_[0, np.cumsum(surprise)], np.log(len(before) * len(after) / _COINCIDENCE)
+    known, length = np.zeros(len(after), dtype=bool), 1
+    while 2 * length <= min(len(known), _LONGEST_STRETCH) and length < len(before):
+        before, after = (_joined(hashes, length) for hashes in (before, after))
+        length *= 2
+        starts = pd.Series(after).isin(before).to_numpy() & (total[length:] - total[:-length] > needed)
+        if starts.any():
+            known |= np.convolve(starts, np.ones(length)) > 0
+    return known
+
+
+def _joined(hashes: np.ndarray, length: int) -> np.ndarray:
+    """From a hash of each stretch of `length` rows, a hash of each stretch that is twice as long."""
+    return pd.util.hash_array(hashes[:-length] * _MIXER + hashes[length:])
