@@ -24,7 +24,7 @@ from core.charts import (
     spans,
     words,
 )
-from core.quality.review import TradeOff
+from core.quality.answers import TradeOff
 
 _MOST_POINTS = 400
 _RUN_HEIGHT = 270

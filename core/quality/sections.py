@@ -5,10 +5,10 @@ import pandas as pd
 
 from core import charts
 from core.quality import figures
-from core.quality.assessment import review_settings
-from core.quality.classifier import FusionClassifier
-from core.quality.review import FUSED
-from core.quality.sources import PUBLISHED_COST, PUBLISHED_GAMMA
+from core.quality.answers import FUSED
+from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA
+from core.quality.model import FusionClassifier
+from core.quality.validation import review_settings
 from core.study import Section, Validation
 from core.validation import class_scores, confusion, reliability, share_interval
 

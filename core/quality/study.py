@@ -5,9 +5,10 @@ import pandas as pd
 from core.errors import Notice
 from core.estimator import review_inputs
 from core.paths import SAMPLES
-from core.quality import assessment, figures, readings, review, sections
-from core.quality.classifier import FusionClassifier
-from core.quality.decision import PUBLISHED_THRESHOLDS
+from core.quality import answers, figures, sections, validation
+from core.quality.model import FusionClassifier
+from core.quality.review import readings
+from core.quality.review.policy import PUBLISHED_THRESHOLDS
 from core.study import (
     GROUP,
     PRESET,
@@ -131,10 +132,10 @@ class QualityStudy(Study):
         )
 
     def validate(self, model: FusionClassifier, progress: Progress = silent) -> Validation:
-        return assessment.validate(model, progress)
+        return validation.validate(model, progress)
 
     def compare(self, model: FusionClassifier, progress: Progress = silent) -> Validation:
-        return assessment.compare(model, progress)
+        return validation.compare(model, progress)
 
     def answer(self, model: FusionClassifier, rows: pd.DataFrame) -> pd.DataFrame:
         decided = (
@@ -147,9 +148,9 @@ class QualityStudy(Study):
 
     def highlight(self, model: FusionClassifier) -> Section:
         is_sample = model.schema_ == Schema.infer(self.sample().table.drop(columns=["Run", "Grade"])).usable()
-        runs = review.new_runs(model, read_table(NEW_RUNS)) if is_sample else review.training_runs(model)
-        run = runs.only(review.least_sure(runs))
-        verdict, masses = review.verdict(model, run), review.mass_table(model, run, 0)
+        runs = answers.new_runs(model, read_table(NEW_RUNS)) if is_sample else answers.training_runs(model)
+        run = runs.only(answers.least_sure(runs))
+        verdict, masses = answers.verdict(model, run), answers.mass_table(model, run, 0)
         text = f"{'Accepted' if verdict.accepted else 'Needs review'}. {verdict.text}"
         return Section(verdict.title, masses, figures.masses_figure(masses), text, verdict.notices)
 

@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.quality import calculator, figures
-from core.quality.calculator import PRESETS
+from core.quality import figures
+from core.quality.evidence import calculator
+from core.quality.evidence.calculator import PRESETS
 from pages.shared import files, show
 from pages.shared.drafts import Draft
 from pages.shared.show import literal

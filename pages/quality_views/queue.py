@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.quality import PUBLISHED_THRESHOLDS, FusionClassifier, Thresholds, figures, review
+from core.quality import PUBLISHED_THRESHOLDS, FusionClassifier, Thresholds, answers, figures
 from pages.quality_views.run import RUN, runs_in_use
 from pages.shared import show
 from pages.shared.show import literal
@@ -116,7 +116,7 @@ def _controls(view: View) -> None:
 def tab(view: View) -> None:
     left, right = st.columns([2, 5], gap="medium")
     with right:
-        trade = view.memo("trade-off", lambda: review.trade_off(view.model), view.adjustment)
+        trade = view.memo("trade-off", lambda: answers.trade_off(view.model), view.adjustment)
         st.markdown(f"**{literal(trade.sentence())}**")
         with st.container():
             show.notices(view.model.reach_notices())
@@ -129,7 +129,7 @@ def tab(view: View) -> None:
 
 def _queue(view: View) -> None:
     runs = runs_in_use(view)
-    queue = review.queue(view.model, runs)
+    queue = answers.queue(view.model, runs)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{len(queue):,} of {len(runs.names):,} runs to review**", width="content")
         if queue.empty:

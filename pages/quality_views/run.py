@@ -6,8 +6,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.quality import figures, review
-from core.quality.classifier import Runs
+from core.quality import answers, figures
+from core.quality.model import Runs
 from core.quality.study import NEW_RUNS
 from core.tables import read_cells, read_table
 from pages.shared import files, look, show
@@ -48,7 +48,7 @@ def choose_runs(view: View) -> tuple[Runs, str]:
         )
     if uploaded and chosen == NEW:
         return uploaded
-    return view.memo("training-runs", lambda: review.training_runs(model)), TRAINING
+    return view.memo("training-runs", lambda: answers.training_runs(model)), TRAINING
 
 
 def runs_in_use(view: View) -> Runs:
@@ -57,7 +57,7 @@ def runs_in_use(view: View) -> Runs:
 
 
 def _sample_runs(view: View) -> Runs:
-    return view.memo("sample-runs", lambda: review.new_runs(view.model, read_table(NEW_RUNS)))
+    return view.memo("sample-runs", lambda: answers.new_runs(view.model, read_table(NEW_RUNS)))
 
 
 def _observed(view: View, table: pd.DataFrame) -> Runs:
@@ -65,7 +65,7 @@ def _observed(view: View, table: pd.DataFrame) -> Runs:
         raise InputError(
             f"The queue holds {_MOST_RUNS:,} runs, and the file has {len(table):,}. Use the Batch tab."
         )
-    return review.new_runs(view.model, table)
+    return answers.new_runs(view.model, table)
 
 
 def _has_changed(view: View, name: str, value: object) -> bool:
@@ -83,7 +83,7 @@ def _choose_run(view: View, runs: Runs) -> int:
             raise ValueError(name)
         return name
 
-    first = names[review.least_sure(runs)]
+    first = names[answers.least_sure(runs)]
     name = view.inputs.get(RUN, first, known)
     if name not in names:
         view.inputs.set({RUN: (name := first)})
@@ -116,7 +116,7 @@ def answer(view: View) -> None:
     )
     edited = not np.array_equal(readings, original, equal_nan=True)
     run = model.runs_from(runs.names[[at]], readings[None]) if edited else runs.only(at)
-    masses = review.mass_table(model, run, 0)
+    masses = answers.mass_table(model, run, 0)
     with right:
         _verdict(view, run, edited)
         evidence, sensors = st.columns([4, 5])
@@ -134,7 +134,7 @@ def answer(view: View) -> None:
 
 
 def _verdict(view: View, run: Runs, edited: bool) -> None:
-    verdict = review.verdict(view.model, run)
+    verdict = answers.verdict(view.model, run)
     badges = {"Accepted": "green"} if verdict.accepted else {"Needs review": "orange"}
     show.headline(verdict.title, badges | ({"Readings changed": "gray"} if edited else {}))
     st.markdown(literal(verdict.text))
@@ -144,10 +144,10 @@ def _verdict(view: View, run: Runs, edited: bool) -> None:
 
 def _reasons(view: View, run: Runs, masses: pd.DataFrame, sensors: DeltaGenerator) -> None:
     model = view.model
-    standouts = review.standouts(model, run.readings[0], 6)
+    standouts = answers.standouts(model, run.readings[0], 6)
     with sensors:
         show.chart(figures.standouts_figure(standouts), "standouts")
-    steps = review.fusion_steps(model, run, 0)
+    steps = answers.fusion_steps(model, run, 0)
     show.table(steps, shares=steps.columns, row_height=28)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

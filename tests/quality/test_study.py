@@ -10,7 +10,7 @@ import pytest
 
 from core import load_model, read_table, save_model
 from core.paths import SAMPLES
-from core.quality import Thresholds, review
+from core.quality import Thresholds, answers
 from core.quality.study import NEW_RUNS, STUDY
 from core.study import Task
 from core.tables import Schema
@@ -121,32 +121,32 @@ def test_the_queue_holds_the_unaccepted_runs_with_likeliest_errors_first(model):
     strict = model.with_review(thresholds=Thresholds(confidence=0.9))
     table = read_table(NEW_RUNS).astype({"Film tension (N)": float})
     table.iloc[7, table.columns.get_loc("Film tension (N)")] = 600
-    queue = review.queue(strict, review.new_runs(strict, table))
+    queue = answers.queue(strict, answers.new_runs(strict, table))
     assert set(queue.index) == set(table["Run"][~strict.decide(table)["accepted"]])
     assert queue.index[0] == table["Run"].iloc[7]
     assert queue["Chance of error"].dropna().is_monotonic_decreasing
 
 
 def test_training_runs_are_shown_as_held_out(model):
-    runs = review.training_runs(model)
+    runs = answers.training_runs(model)
     assert runs.names[0] == "R001"
     assert np.mean(model.judge(runs)["grade"] == runs.recorded) == model.held_out_.right.mean() < 0.97
 
 
 def test_steps_multiply_to_the_runs_conflict_and_end_on_its_masses(model, sensors):
     runs = model.observe(sensors.head(1))
-    steps = review.fusion_steps(model, runs, 0)
+    steps = answers.fusion_steps(model, runs, 0)
     product = runs.source_masses[0].prod(axis=0)
     assert steps.iloc[2, :-1].tolist() == pytest.approx(product / product.sum())
     assert steps.iloc[3, :-1].tolist() == pytest.approx(model.predict_proba(sensors.head(1))[0])
     assert (
-        1 - (1 - steps[review.STEP_CONFLICT]).prod() == pytest.approx(runs.conflict[0]) == 1 - product.sum()
+        1 - (1 - steps[answers.STEP_CONFLICT]).prod() == pytest.approx(runs.conflict[0]) == 1 - product.sum()
     )
 
 
 def test_the_sensor_that_was_moved_stands_out(model, sensors):
     moved = sensors.head(1).assign(**{"Cutting hold time (ms)": 60})
-    standouts = review.standouts(model, model.observe(moved).readings[0])
+    standouts = answers.standouts(model, model.observe(moved).readings[0])
     assert (standouts.index[0], standouts["Reading"].iloc[0]) == ("Cutting hold time (ms)", "60")
     assert standouts["Standard deviations"].iloc[0] == pytest.approx(-12, abs=2)
 

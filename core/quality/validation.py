@@ -7,11 +7,11 @@ import pandas as pd
 from joblib import delayed
 
 from core.errors import InputError, Notice, quoted
-from core.quality.classifier import FusionClassifier
-from core.quality.decision import PUBLISHED_THRESHOLDS
-from core.quality.ensemble import Ensemble, HeldOut, dempster, fuse
-from core.quality.review import FUSED
-from core.quality.watch import Watch
+from core.quality.answers import FUSED
+from core.quality.fusion.ensemble import Ensemble, HeldOut, dempster, fuse
+from core.quality.model import FusionClassifier
+from core.quality.review.novelty import Watch
+from core.quality.review.policy import PUBLISHED_THRESHOLDS
 from core.study import Progress, Validation, silent
 from core.svm import EXACT_ROWS, log_loss
 from core.validation import Split, each_split, mean_interval, one_blas_thread, share_interval

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Notice
-from core.quality.classifier import FusionClassifier, Runs, run_names
-from core.quality.ensemble import dempster
+from core.quality.fusion.ensemble import dempster
+from core.quality.model import FusionClassifier, Runs, run_names
 from core.tables import find_column
 from core.validation import Estimate, percent, share_interval
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import quoted
 from core.estimator import explained_by_class
-from core.quality.features import Scaling
+from core.quality.fusion.features import Scaling
 from core.store import stored
 from core.tables import Schema
 from core.validation import Neighbourhood

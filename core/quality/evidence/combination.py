@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.errors import InputError, quoted
-from core.quality._conjunction import conjoin
+from core.quality.evidence.conjunction import conjoin
 
 RULES = {"dempster": "Dempster", "yager": "Yager", "murphy": "Murphy"}
 SUM_TOLERANCE = 0.02  # Printed tables are rounded: one row of the paper's own sums to 0.99.

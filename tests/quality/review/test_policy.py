@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from core.quality import Thresholds
-from core.quality.decision import Policy, acceptance_curve, accuracy_floor, confidence_for
+from core.quality.review.policy import Policy, acceptance_curve, accuracy_floor, confidence_for
 
 
 def calibrated_runs(seed, count):

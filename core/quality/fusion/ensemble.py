@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.quality.evidence import Combination, combine
-from core.quality.features import Features
-from core.quality.sources import Source, Training, fit_source
+from core.quality.evidence.combination import Combination, combine
+from core.quality.fusion.features import Features
+from core.quality.fusion.sources import Source, Training, fit_source
 from core.store import stored
 from core.study import Progress, part_of, silent
 from core.tables import Schema

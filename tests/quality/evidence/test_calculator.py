@@ -3,7 +3,7 @@
 import pytest
 
 from core import InputError
-from core.quality.calculator import PRESETS, load_evidence, preset, read_evidence
+from core.quality.evidence.calculator import PRESETS, load_evidence, preset, read_evidence
 
 
 def evidence(text):

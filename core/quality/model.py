@@ -10,9 +10,9 @@ import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.estimator import Labelled, TableClassifier
-from core.quality.decision import PUBLISHED_THRESHOLDS, Policy, Thresholds
-from core.quality.ensemble import Ensemble, HeldOut, Recipe, dempster, fuse
-from core.quality.watch import Watch
+from core.quality.fusion.ensemble import Ensemble, HeldOut, Recipe, dempster, fuse
+from core.quality.review.novelty import Watch
+from core.quality.review.policy import PUBLISHED_THRESHOLDS, Policy, Thresholds
 from core.store import stored
 from core.study import PRESET, Progress, silent
 from core.tables import Kind, as_frame, label_key, row_numbers

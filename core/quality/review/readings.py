@@ -5,7 +5,7 @@ import pandas as pd
 
 from core import charts
 from core.errors import InputError, Notice, quoted
-from core.quality.classifier import FusionClassifier
+from core.quality.model import FusionClassifier
 from core.study import Section
 from core.tables import Column, Schema, find_column
 from core.validation import confusion, share_interval

@@ -10,8 +10,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from core.errors import InputError
-from core.quality import FusionClassifier, Thresholds, combine, sources
-from core.quality.ensemble import fit_exponents, fuse
+from core.quality import FusionClassifier, Thresholds, combine
+from core.quality.fusion import sources
+from core.quality.fusion.ensemble import fit_exponents, fuse
 
 
 def overlapping(runs, seed):

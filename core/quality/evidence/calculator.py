@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.paths import SAMPLES
-from core.quality.evidence import RULES, SUM_TOLERANCE, Combination, combine, first_fault
+from core.quality.evidence.combination import RULES, SUM_TOLERANCE, Combination, combine, first_fault
 from core.tables import as_labels, as_numbers, find_column, label_key, load_table, place
 
 PRESETS = {

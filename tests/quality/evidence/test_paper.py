@@ -6,7 +6,7 @@ import pytest
 
 from core.paths import SAMPLES
 from core.quality import PUBLISHED_THRESHOLDS, combine
-from core.quality.decision import Policy
+from core.quality.review.policy import Policy
 
 TABLE_5 = pd.read_csv(SAMPLES / "stringer_line" / "paper_table5.csv").iloc[:, 2:].to_numpy().reshape(8, 3, 5)
 # For each sample, the engineer's grade and the rival grade that the paper sets against it.

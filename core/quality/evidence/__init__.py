@@ -1,0 +1,1 @@
+"""Dempster-Shafer evidence: the rules of combination, and tables of masses that people write."""

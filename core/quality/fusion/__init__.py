@@ -1,0 +1,1 @@
+"""From readings to fused masses: features, the SVMs and their exponents."""

@@ -1,0 +1,1 @@
+"""Which runs go to a person, and what becomes of each grade."""
