@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.kansei_surveys import coverage, generate
 from benchmarks.timing import timed, warm_seconds
 from core import read_table
-from core.kansei import KanseiModel, kepso
+from core.kansei import KanseiModel
+from core.kansei.conjoint import kepso
 from core.kansei.study import STUDY
 
 # From the R package conjoint, radiant.multivariate, and Sitta's Quantification Theory I example.

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core.kansei import figures
-from core.kansei.drawing import is_phone
+from core.kansei.conjoint.prediction import Profiles
+from core.kansei.forms.phone import is_phone
+from core.kansei.forms.wishes import Advice, Wish
 from core.kansei.model import KanseiModel
-from core.kansei.prediction import Profiles
-from core.kansei.survey import Survey
-from core.kansei.wishes import Advice, Wish
+from core.kansei.surveys.survey import Survey
 from core.study import Section
 
 PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}

@@ -24,9 +24,9 @@ from core.charts import (
     rows,
     spans,
 )
-from core.kansei.analysis import SemanticMap
-from core.kansei.kepso import Flight
-from core.kansei.scales import Scale
+from core.kansei.conjoint.analysis import SemanticMap
+from core.kansei.conjoint.kepso import Flight
+from core.kansei.surveys.scales import Scale
 
 MOST_NAMED_PRODUCTS = 30
 MOST_DRAWN_POINTS = 3000

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.kansei import analysis, kepso, panel
-from core.kansei.design import Pair
-from core.kansei.exports import gather, suggest, tidied
-from core.kansei.prediction import Profiles, profiles
-from core.kansei.regression import FEWEST_CLUSTERS, Regression, regress
-from core.kansei.survey import Survey, read_survey
-from core.kansei.wishes import Advice, Wish, advise
+from core.kansei.conjoint import analysis, kepso, panel
+from core.kansei.conjoint.prediction import Profiles, profiles
+from core.kansei.conjoint.regression import FEWEST_CLUSTERS, Regression, regress
+from core.kansei.forms.design import Pair
+from core.kansei.forms.wishes import Advice, Wish, advise
+from core.kansei.surveys.layouts import gather, suggest, tidied
+from core.kansei.surveys.survey import Survey, read_survey
 from core.store import stored
 from core.study import Model, Progress, silent
 from core.tables import Column, Schema, as_frame

@@ -7,12 +7,13 @@ import pandas as pd
 
 from core.charts import LEGEND_BELOW, convergence, heatmap, intervals, ticks
 from core.errors import InputError
-from core.kansei import analysis, figures, kepso, panel
+from core.kansei import figures
 from core.kansei.answers import with_limits
-from core.kansei.design import Pair
+from core.kansei.conjoint import analysis, kepso, panel
+from core.kansei.conjoint.regression import FEWEST_CLUSTERS
+from core.kansei.forms.design import Pair
+from core.kansei.forms.wishes import Wish
 from core.kansei.model import KanseiModel
-from core.kansei.regression import FEWEST_CLUSTERS
-from core.kansei.wishes import Wish
 from core.study import Progress, Section, silent
 
 MOST_DRAWN_PRODUCTS = 40

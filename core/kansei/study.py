@@ -8,10 +8,10 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.kansei import answers, sections, validation
-from core.kansei.exports import gather, suggest, tidied
 from core.kansei.model import KanseiModel
-from core.kansei.scales import parse_range
-from core.kansei.survey import Survey, read_survey
+from core.kansei.surveys.layouts import gather, suggest, tidied
+from core.kansei.surveys.scales import parse_range
+from core.kansei.surveys.survey import Survey, read_survey
 from core.paths import SAMPLES
 from core.study import (
     PRESET,

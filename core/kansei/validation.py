@@ -5,10 +5,10 @@ import pandas as pd
 from joblib import delayed
 
 from core.errors import Notice, quoted
-from core.kansei import kepso
-from core.kansei.design import invert
+from core.kansei.conjoint import kepso
+from core.kansei.forms.design import invert
 from core.kansei.model import KanseiModel
-from core.kansei.survey import Survey
+from core.kansei.surveys.survey import Survey
 from core.study import Progress, Validation, part_of, silent
 from core.validation import Split, Splitter, each_split, mean_interval
 

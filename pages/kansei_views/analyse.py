@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from core.kansei import kepso, sections
+from core.kansei import sections
+from core.kansei.conjoint import kepso
 from core.study import Progress, Section
 from pages.shared import show
 from pages.shared.view import View

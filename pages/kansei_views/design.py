@@ -7,9 +7,9 @@ import streamlit as st
 
 from core.errors import InputError
 from core.kansei import answers, sections
-from core.kansei.drawing import is_phone, phone_svg
-from core.kansei.panel import most_segments
-from core.kansei.wishes import Advice
+from core.kansei.conjoint.panel import most_segments
+from core.kansei.forms.phone import is_phone, phone_svg
+from core.kansei.forms.wishes import Advice
 from core.study import Section
 from pages.kansei_views import wishes
 from pages.shared import show

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from core.kansei import Plan, plan_survey
-from core.kansei.drawing import PHONE_LEVELS
-from core.kansei.planning import MOST_PRODUCTS, parse_elements, parse_pairs, spell_elements
+from core.kansei.forms.phone import PHONE_LEVELS
+from core.kansei.plans.planning import MOST_PRODUCTS, parse_elements, parse_pairs, spell_elements
 from core.tables import to_excel
 from pages.shared import show
 from pages.shared.view import View

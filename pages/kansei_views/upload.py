@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import quoted
 from core.kansei.study import STUDY
-from core.kansei.survey import ranked_words
+from core.kansei.surveys.survey import ranked_words
 from core.study import Task
 from pages.shared import show, visitor, work
 

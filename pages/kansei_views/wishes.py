@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from core.kansei.answers import opening_wishes
-from core.kansei.design import Design, Level, Pair
-from core.kansei.scales import Scale
-from core.kansei.wishes import Wish
+from core.kansei.forms.design import Design, Level, Pair
+from core.kansei.forms.wishes import Wish
+from core.kansei.surveys.scales import Scale
 from pages.shared import look
 from pages.shared.show import literal
 from pages.shared.view import View

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.kansei.drawing import PHONE_LEVELS
+from core.kansei.forms.phone import PHONE_LEVELS
 
 # The paper's Table III.
 PHONES = {

@@ -1,7 +1,7 @@
 import pytest
 
 from core.kansei import KanseiModel
-from core.kansei.drawing import PHONE_LEVELS
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.paths import SAMPLES
 from core.tables import read_table
 

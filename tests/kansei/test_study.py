@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.kansei_surveys import generate
-from core.kansei import KanseiModel, kepso, sections
-from core.kansei.drawing import PHONE_LEVELS, is_phone, phone_svg
+from core.kansei import KanseiModel, sections
+from core.kansei.conjoint import kepso
+from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY
 from core.paths import SAMPLES
 from core.store import read_model, write_model

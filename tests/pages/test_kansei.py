@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from core import samples
-from core.kansei.drawing import PHONE_LEVELS
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.paths import SAMPLES
 
 FOLDER = SAMPLES / "kansei_phone"

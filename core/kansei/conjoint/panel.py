@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from core.errors import InputError
-from core.kansei._kernels import answer_summaries
-from core.kansei.design import invert
-from core.kansei.regression import Regression
-from core.kansei.survey import Survey
+from core.kansei.conjoint.kernels import answer_summaries
+from core.kansei.conjoint.regression import Regression
+from core.kansei.forms.design import invert
+from core.kansei.surveys.survey import Survey
 
 MOST_SEGMENTS = 6
 SMALLEST_SEGMENT = 5

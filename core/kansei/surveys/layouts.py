@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.kansei import headings
-from core.kansei.scales import read_answers
-from core.kansei.survey import Responses, is_personal
+from core.kansei.surveys import headings
+from core.kansei.surveys.scales import read_answers
+from core.kansei.surveys.survey import Responses, is_personal
 from core.study import Roles, check_columns
 from core.tables import as_labels, find_column, label_key, place, row_numbers
 

@@ -7,8 +7,8 @@ import pytest
 from benchmarks.kansei_surveys import generate
 from core.errors import InputError
 from core.kansei import KanseiModel
-from core.kansei.design import Design
-from core.kansei.search import Space, nearest
+from core.kansei.forms.design import Design
+from core.kansei.forms.search import Space, nearest
 
 
 def space_of(design, forbidden=()):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.kansei.panel import individual_worths
-from core.kansei.regression import Regression
-from core.kansei.survey import Survey
+from core.kansei.conjoint.panel import individual_worths
+from core.kansei.conjoint.regression import Regression
+from core.kansei.surveys.survey import Survey
 
 
 def _tangled(survey: Survey, fit: Regression) -> np.ndarray:

@@ -7,9 +7,9 @@ import pytest
 
 from core.errors import InputError
 from core.kansei import KanseiModel
-from core.kansei.drawing import PHONE_LEVELS
-from core.kansei.scales import ends_of
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.kansei.study import STUDY
+from core.kansei.surveys.scales import ends_of
 from core.paths import SAMPLES
 from core.store import write_model
 from core.study import Task

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from core.kansei.design import TOLERANCE
-from core.kansei.regression import FEWEST_CLUSTERS, Regression
-from core.kansei.survey import Survey
+from core.kansei.conjoint.regression import FEWEST_CLUSTERS, Regression
+from core.kansei.forms.design import TOLERANCE
+from core.kansei.surveys.survey import Survey
 
 CELLS_AT_ONCE = 4_000_000
 

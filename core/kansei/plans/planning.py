@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.linalg import block_diag, helmert
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.design import Design, Pair, invert, level_name
-from core.kansei.orthogonal import is_orthogonal, orthogonal_array, row_step
+from core.kansei.forms.design import Design, Pair, invert, level_name
+from core.kansei.plans.orthogonal import is_orthogonal, orthogonal_array, row_step
 
 MOST_PRODUCTS = 400
 MOST_QUESTIONNAIRE_ROWS = 200_000

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.design import MOST_LEVELS, Design
-from core.kansei.scales import (
+from core.kansei.forms.design import MOST_LEVELS, Design
+from core.kansei.surveys.scales import (
     Scale,
     ends_of,
     ranges_of,

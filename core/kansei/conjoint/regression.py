@@ -13,9 +13,9 @@ import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
 from core.errors import InputError, quoted
-from core.kansei._kernels import form_totals, respondent_sums
-from core.kansei.design import invert
-from core.kansei.survey import Survey
+from core.kansei.conjoint.kernels import form_totals, respondent_sums
+from core.kansei.forms.design import invert
+from core.kansei.surveys.survey import Survey
 from core.store import stored
 
 FEWEST_CLUSTERS = 10

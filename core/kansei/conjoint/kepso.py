@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.charts import by_iteration
-from core.kansei.design import TOLERANCE, invert
-from core.kansei.survey import Survey
+from core.kansei.forms.design import TOLERANCE, invert
+from core.kansei.surveys.survey import Survey
 from core.study import Progress, part_of, silent
 from core.swarm import Search, minimise
 

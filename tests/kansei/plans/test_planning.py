@@ -7,7 +7,7 @@ import pytest
 
 from core.errors import InputError
 from core.kansei import KanseiModel, plan_survey
-from core.kansei.drawing import PHONE_LEVELS
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.kansei.study import STUDY
 from core.study import Task
 from core.tables import Schema, read_table, to_csv, to_excel

@@ -6,7 +6,8 @@ import statsmodels.formula.api as smf
 
 from benchmarks.kansei_surveys import coverage, generate
 from core.errors import InputError
-from core.kansei import KanseiModel, panel
+from core.kansei import KanseiModel
+from core.kansei.conjoint import panel
 
 
 def names(model):

@@ -1,0 +1,1 @@
+"""The space of forms, and the search for those nearest to a wish."""

@@ -1,0 +1,1 @@
+"""From a survey file of any layout to checked numbers."""
