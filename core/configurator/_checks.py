@@ -95,8 +95,8 @@ def validate(model: Configurator, progress: Progress) -> Validation:
         ),
         "summary": pd.DataFrame([summary]),
         "confusion": confusion(actual, predicted, names),
-        "classes": class_scores(actual, predicted, names),
-        "reliability": reliability(chances.max(axis=1), predicted == actual),
+        "classes": class_scores(actual, predicted, names, splitter.units[tested]),
+        "reliability": reliability(chances.max(axis=1), predicted == actual, splitter.units[tested]),
         "landscape": _landscape(model, part_of(progress, 0.8, 1)),
     }
     return Validation(f"Accuracy {accuracy.percent()}", tables, tuple(notices))

@@ -14,7 +14,7 @@ from core.errors import InputError, Notice
 from core.estimator import Labelled, TableClassifier, explained_by_class
 from core.store import stored
 from core.study import Progress, part_of, silent
-from core.svm import EXACT_ROWS, Calibration, Kernel, Machine, sharpness
+from core.svm import EXACT_ROWS, SVM, Calibration, Kernel, sharpness
 from core.tables import Kind, Schema, as_frame, row_numbers
 from core.validation import Splitter
 
@@ -36,7 +36,7 @@ class Configurator(TableClassifier):
     orders_: PastOrders
     space_: Space
     search_: Tuning
-    machine_: Machine
+    machine_: SVM
     calibration_: Calibration
     sharpness_: float
     class_shares_: np.ndarray
@@ -130,9 +130,9 @@ class Configurator(TableClassifier):
                 chosen.decisions(Rows(wide, codes, folds, "brier"), search.cost, search.width),
                 codes,
             )
-            machine = Machine.fit(kernel, search.cost, chosen.space(wide), codes)
+            machine = SVM.fit(kernel, search.cost, chosen.space(wide), codes)
         else:
-            machine, held, decisions = Machine.fit_low_rank(
+            machine, held, decisions = SVM.fit_low_rank(
                 kernel,
                 chosen.space(wide),
                 codes,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.preprocessing import Neighbourhood
 from core.store import stored
-from core.validation import Neighbourhood
 
 MOST_REMEMBERED = 3_000
 _MOST_COMPONENTS = 30

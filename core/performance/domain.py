@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from core.preprocessing import Neighbourhood
 from core.store import stored
-from core.validation import Neighbourhood
 
 _MOST_POINTS = 4000
 # In standard deviations: how exactly a relation between inputs must hold, and the least gap that is a hole.

@@ -10,9 +10,9 @@ from core.errors import InputError, quoted
 from core.performance.domain import LEAST_HOLE
 from core.performance.explore import nearest_stops
 from core.performance.model import PerformanceModel
+from core.preprocessing import Neighbourhood
 from core.study import Progress, part_of, silent
 from core.swarm import minimise
-from core.validation import Neighbourhood
 
 Goal = Literal["highest", "lowest", "safest"]
 _PARTICLES, _ITERATIONS = 40, 60

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Notice, quoted
+from core.preprocessing import Neighbourhood
 from core.registry import CLASSES, NAMES, fields, stored
 from core.store.migrations import MIGRATIONS, VERSION, Stored
 from core.study import Validation
 from core.tables import Column, Schema
-from core.validation import Neighbourhood, Splitter
+from core.validation import Splitter
 
 for _class in (Column, Neighbourhood, Notice, Schema, Splitter, Validation):
     stored(_class.__name__.lower())(_class)

@@ -1,20 +1,21 @@
-"""One-against-one SVMs: kernels, fast scoring of candidate settings, calibration and the fitted machine."""
+"""One-against-one SVMs: kernels, fast scoring of candidate settings, calibration and the fitted classifier."""
 
-from core.svm._calibration import Calibration, brier, log_loss, sharpness, votes
-from core.svm._candidates import CrossValidation
-from core.svm._kernels import FAMILIES, Kernel, geometry
-from core.svm._machine import EXACT_ROWS, Machine
+from core.svm._calibration import Calibration, brier, cross_calibrated, log_loss, loss_of, sharpness, votes
+from core.svm._classifier import EXACT_ROWS, SVM, CalibratedSVM
+from core.svm._kernels import Kernel
+from core.svm._search import CrossValidation
 
 __all__ = [
     "EXACT_ROWS",
-    "FAMILIES",
+    "SVM",
+    "CalibratedSVM",
     "Calibration",
     "CrossValidation",
     "Kernel",
-    "Machine",
     "brier",
-    "geometry",
+    "cross_calibrated",
     "log_loss",
+    "loss_of",
     "sharpness",
     "votes",
 ]

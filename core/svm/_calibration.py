@@ -25,9 +25,9 @@ def _platt(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
         for at in range(len(values)):
             logit = slope * values[at] + offset
             small = np.exp(-abs(logit))
-            chance = (1.0 if logit > 0 else small) / (1 + small)
+            probability = (1.0 if logit > 0 else small) / (1 + small)
             loss += max(logit, 0.0) + np.log(1 + small) - targets[at] * logit
-            miss, spread = chance - targets[at], chance * (1 - chance)
+            miss, spread = probability - targets[at], probability * (1 - probability)
             by_slope, by_offset = by_slope + miss * values[at], by_offset + miss
             slope_curve, offset_curve = slope_curve + spread * values[at] ** 2, offset_curve + spread
             mixed += spread * values[at]
@@ -41,13 +41,13 @@ def _platt(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
         slope_step = (offset_curve * by_slope - mixed * by_offset) / determinant
         offset_step = (slope_curve * by_offset - mixed * by_slope) / determinant
         slope, offset, last_loss = slope - slope_step, offset - offset_step, loss
-    # Holding out a rare class's rows tilts its machine against them. A negative slope would learn that artefact.
+    # Holding out a rare class's rows tilts its SVM against them. A negative slope would learn that artefact.
     return (slope, offset) if slope > 0 else (0.0, prior)
 
 
 @numba.njit(cache=True, nogil=True)
-def _fit(decisions: np.ndarray, classes: np.ndarray, count: int) -> np.ndarray:
-    members = [np.flatnonzero(classes == number) for number in range(count)]
+def _fit(decisions: np.ndarray, y: np.ndarray, count: int) -> np.ndarray:
+    members = [np.flatnonzero(y == number) for number in range(count)]
     sigmoids, pair = np.empty((2, decisions.shape[1])), 0
     for first in range(count):
         for second in range(first + 1, count):
@@ -100,10 +100,10 @@ class Calibration:
     offsets: np.ndarray
 
     @classmethod
-    def fit(cls, decisions: np.ndarray, classes: np.ndarray) -> "Calibration":
+    def fit(cls, decisions: np.ndarray, y: np.ndarray) -> "Calibration":
         """From out-of-fold decision values and the rows' class numbers."""
         decisions = np.ascontiguousarray(decisions, dtype=np.float32)
-        return cls(*_fit(decisions, classes.astype(np.int64), _class_count(decisions.shape[1])))
+        return cls(*_fit(decisions, y.astype(np.int64), _class_count(decisions.shape[1])))
 
     def probabilities(self, decisions: np.ndarray) -> np.ndarray:
         """(rows, classes), each row summing to one."""
@@ -129,18 +129,18 @@ def votes(decisions: np.ndarray) -> np.ndarray:
     return _winners(np.ascontiguousarray(decisions, dtype=np.float32), _class_count(decisions.shape[1]))
 
 
-def log_loss(probabilities: np.ndarray, classes: np.ndarray) -> float:
+def log_loss(probabilities: np.ndarray, y: np.ndarray) -> float:
     """The mean of minus the log of the probability given to the true class."""
-    return float(-np.log(probabilities[np.arange(len(classes)), classes].clip(1e-15)).mean())
+    return float(-np.log(probabilities[np.arange(len(y)), y].clip(1e-15)).mean())
 
 
-def brier(probabilities: np.ndarray, classes: np.ndarray) -> float:
+def brier(probabilities: np.ndarray, y: np.ndarray) -> float:
     """The mean squared distance from the probabilities to the truth: 0 is perfect, 2 the worst."""
-    truth = probabilities[np.arange(len(classes)), classes]
+    truth = probabilities[np.arange(len(y)), y]
     return float(np.mean(np.sum(probabilities**2, axis=1) - 2 * truth + 1))
 
 
-def sharpness(probabilities: np.ndarray, classes: np.ndarray) -> float:
+def sharpness(probabilities: np.ndarray, y: np.ndarray) -> float:
     """The power that makes out-of-fold probabilities as sure as they are right. It changes no winner.
 
     With few rows per class, Platt's softened labels leak doubt from every pair into the coupled result. Here the
@@ -149,10 +149,26 @@ def sharpness(probabilities: np.ndarray, classes: np.ndarray) -> float:
     rows, count = probabilities.shape
     step = -(-rows // 5_000)
     logs = np.log(probabilities[::step])
-    targets = (rows * np.eye(count)[classes[::step]] + 2 / count) / (rows + 2)
+    targets = (rows * np.eye(count)[y[::step]] + 2 / count) / (rows + 2)
     powers = np.geomspace(0.5, 3, 25)
     losses = [
         np.mean(np.log(np.exp(power * logs).sum(axis=1)) - power * np.sum(targets * logs, axis=1))
         for power in powers
     ]
     return float(powers[np.argmin(losses)])
+
+
+def loss_of(decisions: np.ndarray, y: np.ndarray, loss: str) -> float:
+    """For held-out decision values: the 'error' of their votes, or once calibrated their 'brier' or 'log' loss."""
+    if loss == "error":
+        return np.count_nonzero(votes(decisions) != y) / len(y)
+    return {"brier": brier, "log": log_loss}[loss](Calibration.fit(decisions, y).probabilities(decisions), y)
+
+
+def cross_calibrated(decisions: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """Probabilities from sigmoids that were fitted on the other folds: on few rows, they too would flatter."""
+    probabilities = np.empty((len(y), y.max() + 1))
+    for fold in np.unique(folds):
+        held = folds == fold
+        probabilities[held] = Calibration.fit(decisions[~held], y[~held]).probabilities(decisions[held])
+    return probabilities

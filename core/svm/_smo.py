@@ -79,7 +79,7 @@ def solve(
 def out_of_fold(
     kernel: np.ndarray, cost: float, edges: np.ndarray, folds: np.ndarray, tolerance: float
 ) -> np.ndarray:
-    """Each row's decision value for each pair of classes, from the machines that did not train on it.
+    """Each row's decision value for each pair of classes, from the SVMs that did not train on it.
 
     Rows are sorted by class, class c being edges[c]:edges[c + 1]. Positive favours a pair's first class.
     """

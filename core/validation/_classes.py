@@ -48,21 +48,25 @@ def confusion(actual: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -
     )
 
 
-def class_scores(actual: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-    """Each class's rows, how often it was predicted, and its recall with a 95% interval."""
+def class_scores(
+    actual: np.ndarray, predicted: np.ndarray, names: Sequence[str], units: np.ndarray | None = None
+) -> pd.DataFrame:
+    """Each class's rows, how often it was predicted, and its recall with a 95% interval over the rows' `units`."""
+    units = np.arange(len(actual)) if units is None else units
     rows = [
         (
             np.sum(actual == code),
             np.sum(predicted == code),
-            *share_interval(predicted[actual == code] == code),
+            *share_interval(predicted[actual == code] == code, units[actual == code]),
         )
         for code in range(len(names))
     ]
     return pd.DataFrame(rows, index=list(names), columns=["Rows", "Times predicted", "Recall", "Low", "High"])
 
 
-def reliability(confidence: np.ndarray, hits: np.ndarray) -> pd.DataFrame:
-    """Rows in bands of rising confidence: each band's mean confidence beside its accuracy."""
+def reliability(confidence: np.ndarray, hits: np.ndarray, units: np.ndarray | None = None) -> pd.DataFrame:
+    """Rows in bands of rising confidence: each band's mean confidence beside its accuracy over the rows' `units`."""
+    units = np.arange(len(hits)) if units is None else units
     bands = np.array_split(np.argsort(confidence, kind="stable"), int(np.clip(len(hits) // 25, 1, 10)))
-    rows = [(confidence[band].mean(), *share_interval(hits[band]), len(band)) for band in bands]
+    rows = [(confidence[band].mean(), *share_interval(hits[band], units[band]), len(band)) for band in bands]
     return pd.DataFrame(rows, columns=["Confidence", "Accuracy", "Low", "High", "Rows"])

@@ -1,15 +1,17 @@
 """Scores with 95% intervals."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 
-def percent(chance: float) -> str:
+def percent(probability: float) -> str:
     """A probability in words that never round to certainty."""
-    return "over 99%" if chance > 0.995 else "under 1%" if chance < 0.005 else f"{chance:.0%}"
+    return "over 99%" if probability > 0.995 else "under 1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 class Estimate(NamedTuple):
@@ -39,12 +41,23 @@ def share_interval(hits: ArrayLike, units: np.ndarray | None = None, level: floa
     return Estimate(share, float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1)))
 
 
-def mean_interval(scores: ArrayLike, test_share: float) -> Estimate:
-    """The mean over splits. Splits share training rows, so the t interval has Nadeau and Bengio's correction."""
+def mean_interval(
+    scores: ArrayLike, test_share: float, bounds: tuple[float, float] = (-np.inf, np.inf)
+) -> Estimate:
+    """The mean over splits. Splits share training rows, so the t interval has Nadeau and Bengio's correction.
+
+    `bounds` are the values that a score can take, such as (0, 1) for an accuracy.
+    """
     scores = np.asarray(scores, dtype=float)
     mean, count = float(scores.mean()), len(scores)
     if count < 2:
         return Estimate(mean, np.nan, np.nan)
     error = np.sqrt((1 / count + test_share / (1 - test_share)) * scores.var(ddof=1))
     reach = float(stdtrit(count - 1, 0.975) * error)
-    return Estimate(mean, mean - reach, mean + reach)
+    return Estimate(mean, max(mean - reach, bounds[0]), min(mean + reach, bounds[1]))
+
+
+def score_table(estimates: Mapping[str, Estimate], score: str, rows: str = "Method") -> pd.DataFrame:
+    """A row for each estimate, with the columns `score`, 'Low' and 'High'."""
+    values = np.array(list(estimates.values()), dtype=float).reshape(-1, 3)
+    return pd.DataFrame(values, pd.Index(list(estimates), name=rows), [score, "Low", "High"])

@@ -5,7 +5,7 @@ from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from core.svm import Calibration, CrossValidation, Kernel, Machine, sharpness, votes
+from core.svm import SVM, Calibration, CrossValidation, Kernel, sharpness, votes
 
 PEERS = {
     "gaussian": "rbf",
@@ -50,19 +50,19 @@ def test_out_of_fold_decisions_are_those_of_libsvm(family, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-def test_the_stored_machine_votes_as_svc_does(classes):
+def test_the_stored_svm_votes_as_svc_does(classes):
     X, y = problem(classes)
-    machine = Machine.fit(Kernel("gaussian", 0.2), 3.0, X[:100], y[:100])
+    svm = SVM.fit(Kernel("gaussian", 0.2), 3.0, X[:100], y[:100])
     np.testing.assert_array_equal(
-        votes(machine.decisions(X)), SVC(C=3.0, gamma=0.2).fit(X[:100], y[:100]).predict(X)
+        votes(svm.decisions(X)), SVC(C=3.0, gamma=0.2).fit(X[:100], y[:100]).predict(X)
     )
 
 
-def test_the_low_rank_machine_is_about_as_accurate_as_the_exact_one():
+def test_the_low_rank_svm_is_about_as_accurate_as_the_exact_one():
     X, y = problem(3, 1500)
-    machine, _, _ = Machine.fit_low_rank(Kernel("gaussian", 0.2), X[:700], y[:700], np.arange(700) % 5)
+    svm, _, _ = SVM.fit_low_rank(Kernel("gaussian", 0.2), X[:700], y[:700], np.arange(700) % 5)
     exact = SVC(C=3.0, gamma=0.2).fit(X[:700], y[:700]).score(X[700:], y[700:])
-    assert np.mean(votes(machine.decisions(X[700:])) == y[700:]) > exact - 0.03
+    assert np.mean(votes(svm.decisions(X[700:])) == y[700:]) > exact - 0.03
 
 
 def test_the_sigmoid_minimises_platts_loss():

@@ -1,13 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics.pairwise import nan_euclidean_distances
 from statsmodels.stats.proportion import proportion_confint
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from core import InputError
+from core.study import silent
 from core.tables import Schema
-from core.validation import Neighbourhood, Splitter, one_blas_thread, share_interval, suggest_grouping
+from core.validation import (
+    Splitter,
+    class_scores,
+    compare_methods,
+    one_blas_thread,
+    share_interval,
+    suggest_grouping,
+)
 
 random = np.random.default_rng(0)
 
@@ -64,15 +71,6 @@ def test_the_interval_is_wilsons_and_copies_do_not_narrow_it(hits, rows):
     )
 
 
-def test_nearest_rows_agree_with_scikit_learn_when_cells_are_empty():
-    points, rows = random.normal(size=(60, 5)), random.normal(size=(20, 5))
-    rows[:, 1:][random.random((20, 4)) < 0.3] = np.nan
-    numbers, gaps = Neighbourhood.of(points).nearest(rows, 3)
-    expected = nan_euclidean_distances(rows, points) / np.sqrt(5)
-    np.testing.assert_array_equal(numbers, expected.argsort(axis=1)[:, :3])
-    np.testing.assert_allclose(gaps, np.sort(expected, axis=1)[:, :3], atol=1e-7)
-
-
 def test_blas_gets_its_threads_back_when_the_last_user_leaves():
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
@@ -83,3 +81,18 @@ def test_blas_gets_its_threads_back_when_the_last_user_leaves():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == before
+
+
+def test_copies_of_rows_do_not_narrow_a_class_interval():
+    actual, predicted = np.arange(60) % 3, np.arange(60) % 4 % 3
+    once = class_scores(actual, predicted, list("abc"))
+    copied = class_scores(actual.repeat(9), predicted.repeat(9), list("abc"), np.arange(60).repeat(9))
+    np.testing.assert_allclose(copied[["Recall", "Low", "High"]], once[["Recall", "Low", "High"]])
+
+
+def test_each_method_gets_its_splits_in_order():
+    splits = [(np.arange(size), np.array([size])) for size in (2, 3, 4)]
+    methods = {"trained": lambda train, test: len(train), "tested": lambda train, test: -test[0]}
+    assert compare_methods(methods, splits, silent, "") == {"trained": [2, 3, 4], "tested": [-2, -3, -4]}
+    own = {"trained": splits[:1], "tested": splits[1:]}
+    assert compare_methods(methods, own, silent, "") == {"trained": [2], "tested": [-3, -4]}

@@ -8,7 +8,7 @@ import numpy as np
 from core.errors import InputError
 from core.store import stored
 from core.study import Progress, part_of
-from core.svm import EXACT_ROWS, Calibration, CrossValidation, Kernel, Machine, log_loss
+from core.svm import EXACT_ROWS, SVM, Calibration, CrossValidation, Kernel, log_loss
 from core.swarm import minimise
 from core.validation import Splitter, one_blas_thread
 
@@ -42,7 +42,7 @@ FAMILIES = {
 class Source:
     name: str
     cost: float
-    machine: Machine
+    machine: SVM
     calibration: Calibration
     support_vectors: int
     history: np.ndarray
@@ -93,14 +93,14 @@ def fit_source(
     kernel = Kernel(family.kernel, gamma)
     if len(grades) <= EXACT_ROWS:
         decisions = CrossValidation(family.kernel, features, grades, training.folds).decisions(cost, gamma)
-        machine = Machine.fit(kernel, cost, features, grades)
+        machine = SVM.fit(kernel, cost, features, grades)
     else:
         machine = _fit_large(kernel, cost, training, part_of(progress, 0.7, 1))
         decisions = machine.decisions(features[training.held_out])
     support_vectors = len(machine.vectors)
     if family.kernel == "linear":
         weights = machine.vectors.T @ machine.weights
-        machine = Machine(kernel, np.eye(len(weights)), weights, machine.intercepts)
+        machine = SVM(kernel, np.eye(len(weights)), weights, machine.intercepts)
     held_grades = grades[training.held_out]
     source = Source(name, cost, machine, Calibration.fit(decisions, held_grades), support_vectors, history)
     return source, source.calibration.probabilities(decisions) if len(
@@ -132,18 +132,16 @@ def _tune(
     return cost, gamma[0] if gamma else 1.0, search.history[0]
 
 
-def _fit_large(kernel: Kernel, cost: float, training: Training, progress: Progress) -> Machine:
+def _fit_large(kernel: Kernel, cost: float, training: Training, progress: Progress) -> SVM:
     """A machine that has not seen the held-out rows, in time that grows no faster than the table."""
     rows = np.flatnonzero(training.folds != 0)
     features, grades, splitter = training.features[rows], training.grades[rows], training.splitter.take(rows)
     some = splitter.sample(EXACT_ROWS, grades, training.random_state)
-    machines = [Machine.fit(kernel, cost, features[some], grades[some])]
+    machines = [SVM.fit(kernel, cost, features[some], grades[some])]
     if kernel.family == "gaussian" and len(rows) > EXACT_ROWS:
         # An approximate kernel on all runs overtakes the exact one on a sample only once the table is far larger.
         folds = splitter.folds(_FOLDS, grades, training.random_state)
-        machines.append(
-            Machine.fit_low_rank(kernel, features, grades, folds, training.random_state, progress)[0]
-        )
+        machines.append(SVM.fit_low_rank(kernel, features, grades, folds, training.random_state, progress)[0])
     held_features, held_grades = training.features[training.held_out], training.grades[training.held_out]
     return min(machines, key=lambda machine: _loss(machine.decisions(held_features), held_grades))
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from core.errors import quoted
 from core.estimator import explained_by_class
+from core.preprocessing import Neighbourhood
 from core.quality.fusion.features import Scaling
 from core.store import stored
 from core.tables import Schema
-from core.validation import Neighbourhood
 
 _KNOWN_RUNS = 2_000
 _SPARE_UNREAD = 0.1

@@ -1,12 +1,42 @@
-"""How far new rows lie from the rows that a model knows."""
+"""How far new rows lie from the rows that a model knows: in each column, and as a whole."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-# Few enough distances to stay in the processor's cache.
-_CELLS_AT_ONCE = 250_000
+from core.chunks import CACHED_CELLS, chunks
+from core.registry import stored
+
+
+@stored("preprocessing.ranges")
+@dataclass(frozen=True)
+class Ranges:
+    """The lowest and highest value of each column. An empty cell is never outside them."""
+
+    low: np.ndarray
+    high: np.ndarray
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> "Ranges":
+        return cls(np.fmin.reduce(X), np.fmax.reduce(X))
+
+    def widened(self, share: float) -> "Ranges":
+        """Each range with that share of itself added at both ends. A column that never varied sets no limit."""
+        margin = np.where(self.high > self.low, share * (self.high - self.low), np.inf)
+        return Ranges(self.low - margin, self.high + margin)
+
+    def outside(self, X: np.ndarray) -> np.ndarray:
+        """(rows, columns): whether each cell is outside its range."""
+        return np.less(X, self.low) | np.greater(X, self.high)
+
+    def clip(self, X: np.ndarray) -> np.ndarray:
+        """The nearest rows that are inside every range."""
+        return np.clip(X, self.low, self.high)
+
+    def excess(self, X: np.ndarray) -> np.ndarray:
+        """(rows, columns): how far each cell is above its range, or as a negative number below it."""
+        return np.where(np.isnan(X), 0.0, X - self.clip(X))
 
 
 @dataclass(frozen=True)
@@ -37,6 +67,14 @@ class Neighbourhood:
         whole = np.vstack([-2 * points, self._tie_break + np.sum(points**2, axis=0)])
         return whole, np.vstack([-2 * points, self._tie_break, points**2])
 
+    def distance(self, rows: np.ndarray) -> np.ndarray:
+        """From each row to the nearest known point."""
+        return self.nearest(rows)[1][:, 0]
+
+    def is_novel(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row is further from every known point than those are from one another."""
+        return self.distance(rows) > self.limit
+
     def nearest(self, rows: np.ndarray, count: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the numbers of its nearest points and their distances, nearest first. NaN is unstated."""
         count, stated = min(count, len(self.points)), ~np.isnan(rows)
@@ -44,9 +82,7 @@ class Neighbourhood:
         partly = not stated.all()
         factors = np.hstack([rows, ones, stated] if partly else [rows, ones])
         numbers, found = np.empty((len(rows), count), dtype=np.intp), np.empty((len(rows), count))
-        step = max(32, _CELLS_AT_ONCE // len(self.points))
-        for start in range(0, len(rows), step):
-            some = slice(start, start + step)
+        for some in chunks(len(rows), max(32, CACHED_CELLS // len(self.points))):
             squares = factors[some] @ self._terms[partly]
             numbers[some] = (
                 squares.argmin(axis=1)[:, None]
