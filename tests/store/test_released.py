@@ -34,7 +34,7 @@ def test_a_released_model_predicts_as_it_did_also_when_saved_again(path, tmp_pat
 @pytest.mark.parametrize("key", studies.KEYS)
 def test_a_released_model_keeps_its_score_and_can_be_validated_again(key):
     model = load_model(RELEASED / "format-1" / f"{key}.dwm")
-    assert model.validation_.headline.encode() in report(model, key).replace(b"&#x27;", b"'")
+    assert model.validation_.headline.encode() in report(model, key).replace(b"&#39;", b"'")
     assert studies.study(key).validate(model).headline
 
 
