@@ -2,7 +2,9 @@
 
 import ipaddress
 import os
+import re
 import secrets
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -12,14 +14,22 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 VISITOR_COOKIE = "designwise_visitor"
+_VISITOR_SECONDS = 30 * 24 * 3600
 _TOKEN_COOKIE = "designwise_token"
 
 
 def _is_loopback(host: str | None) -> bool:
     try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+        # A socket for both IPv4 and IPv6 reports 127.0.0.1 as ::ffff:127.0.0.1.
+        return host == "localhost" or ipaddress.ip_address((host or "").removeprefix("::ffff:")).is_loopback
     except ValueError:
         return False
+
+
+def visitor_of(cookies: Mapping[str, str]) -> str | None:
+    """The visitor that a browser's cookies name, if the value has the form of those that `Gate` gives out."""
+    value = cookies.get(VISITOR_COOKIE)
+    return value if isinstance(value, str) and re.fullmatch("[0-9a-f]{32}", value) else None
 
 
 def access_token(address: str | None) -> str | None:
@@ -30,7 +40,7 @@ def access_token(address: str | None) -> str | None:
 class Gate:
     """Middleware that turns away other web sites and, when there is a token, whoever lacks it.
 
-    It also gives each browser a random cookie, by which a reloaded page finds its own upload again.
+    It also gives each browser a random cookie, by which it finds its own work again. Each page load renews it.
     """
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
@@ -49,11 +59,11 @@ class Gate:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers["X-Frame-Options"] = "SAMEORIGIN"
-                if VISITOR_COOKIE not in request.cookies:
-                    headers.append(
-                        "Set-Cookie",
-                        f"{VISITOR_COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax",
-                    )
+                visitor = visitor_of(request.cookies) or secrets.token_hex(16)
+                headers.append(
+                    "Set-Cookie",
+                    f"{VISITOR_COOKIE}={visitor}; Max-Age={_VISITOR_SECONDS}; Path=/; HttpOnly; SameSite=Lax",
+                )
             await send(message)
 
         is_page = "text/html" in request.headers.get("accept", "")
@@ -64,12 +74,7 @@ class Gate:
         if origin is not None and origin.partition("://")[2].lower() != host.lower():
             return _refuse(request, 403, "Requests from other web sites are refused.")
         if self._token is None:
-            # A name that an outsider points at this machine would make their site look like ours.
-            return (
-                None
-                if _is_loopback(_host_name(host))
-                else _refuse(request, 403, "Open the dashboard as localhost or 127.0.0.1.")
-            )
+            return _unless_local(request, host)
         bearer = request.headers.get("authorization", "").partition(" ")[2]
         if (
             self._matches(request.query_params.get("token"))
@@ -100,6 +105,19 @@ class Gate:
         return bool(
             offered and self._token and secrets.compare_digest(offered.encode(), self._token.encode())
         )
+
+
+def _unless_local(request: HTTPConnection, host: str) -> Response | None:
+    # Another server, such as uvicorn, may listen more widely than Streamlit's settings say, and the Host header
+    # is the sender's to choose. A peer without an address came through a Unix socket.
+    if request.client is not None and not _is_loopback(request.client.host):
+        return _refuse(
+            request, 401, "Other machines need a token. Start the server with one in DESIGNWISE_TOKEN."
+        )
+    # A name that an outsider points at this machine would make their site look like ours.
+    if not _is_loopback(_host_name(host)):
+        return _refuse(request, 403, "Open the dashboard as localhost or 127.0.0.1.")
+    return None
 
 
 def _host_name(host: str) -> str | None:

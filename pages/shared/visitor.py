@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from core.jobs import Job
-from core.service import VISITOR_COOKIE
+from core.service import visitor_of
 
 MOST_WORKSPACES = 60
 MOST_EARLIER = 2
@@ -54,10 +54,7 @@ _lock = threading.Lock()
 
 def workspace(study_key: str) -> Workspace:
     """This visitor's workspace. Past the limit the longest unused goes, and one without an upload goes first."""
-    cookie = st.context.cookies.get(VISITOR_COOKIE)
-    visitor = (
-        cookie if isinstance(cookie, str) else st.session_state.setdefault("visitor", secrets.token_hex(16))
-    )
+    visitor = visitor_of(st.context.cookies) or st.session_state.setdefault("visitor", secrets.token_hex(16))
     with _lock:
         space = _workspaces.setdefault((visitor, study_key), Workspace())
         _workspaces.move_to_end((visitor, study_key))
