@@ -92,12 +92,10 @@ def _import() -> None:
     if file is None:
         return
     name = st.text_input("Name", file.name.rpartition(".")[0][:60], max_chars=60).strip()
-    data = file.getvalue() if st.button("Import it", type="primary") else None
-    try:
-        if data is not None:
-            studies.load_model(file)
-    except InputError as error:
-        show.error(error)
-        return
-    if save_asking_first(name, data, "replace-imported"):
+
+    def checked() -> bytes:
+        studies.load_model(file)
+        return file.getvalue()
+
+    if save_asking_first(name, checked, "replace-imported", submitted=st.button("Import it", type="primary")):
         st.rerun()

@@ -14,21 +14,23 @@ from pages.shared import look, show
 from pages.shared.view import SAVED, View
 
 
-def save_asking_first(name: str, data: bytes | None, key: str) -> bool:
-    """Save `data` if given. If the name is taken, keep it and ask before replacing. True once it is saved."""
+def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitted: bool) -> bool:
+    """Save once `submitted`, but ask before replacing. True once it is saved.
+
+    Only the name waits for the answer, so what is saved is always what is chosen at that moment.
+    """
     try:
-        if data is not None:
+        if submitted:
             st.session_state.pop(key, None)
             try:
-                library.add(name, data)
+                library.add(name, data())
                 return True
             except library.NameTakenError:
-                st.session_state[key] = (name, data)
-        pending_name, pending = st.session_state.get(key, (None, b""))
-        if pending_name == name:
+                st.session_state[key] = name
+        if st.session_state.get(key) == name:
             st.warning(f"A model named '{show.literal(name)}' exists. Replacing it cannot be undone.")
             if st.button("Replace it", key=f"{key}-replace"):
-                library.add(name, pending, replace=True)
+                library.add(name, data(), replace=True)
                 del st.session_state[key]
                 return True
     except (InputError, OSError) as error:
@@ -54,15 +56,14 @@ def menu(view: View, present: Callable[[View], Section] | None) -> None:
                 "Save as…", view.saved_name or "", max_chars=60, placeholder="A name"
             ).strip()
             submitted = st.form_submit_button("Save to the library", type="primary")
-        if save_asking_first(
-            name, studies.model_bytes(model) if submitted else None, f"replace-{view.stamp}"
-        ):
+        data = partial(studies.model_bytes, model)
+        if save_asking_first(name, data, f"replace-{view.stamp}", submitted=submitted):
             st.session_state[f"source-{view.study.key}"] = SAVED + name
             st.rerun()
         file_name = view.saved_name or view.study.key
         with st.container(horizontal=True):
             download = partial(st.download_button, on_click="ignore", icon=":material/download:")
-            download("Model file", partial(studies.model_bytes, model), f"{file_name}.dwm")
+            download("Model file", data, f"{file_name}.dwm")
             try:
                 answer = present(view) if present else None
             except InputError as error:
