@@ -94,7 +94,7 @@ def _readings(request: Request, body: bytes) -> Any:
             raise InputError(
                 f"Row {lacking.argmax() + 1} lacks a measured value. Give {quoted(measured.names)}."
             )
-    stored = readings.add(name, rows, request.headers.get("idempotency-key"))
+    stored = library.add_readings(name, rows, request.headers.get("idempotency-key"))
     return {"stored": len(rows) if stored else 0, "duplicate": not stored}
 
 

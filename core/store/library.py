@@ -1,21 +1,27 @@
 """The folder of saved models."""
 
 import re
+import threading
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from core.errors import InputError
 from core.paths import home
 from core.store import readings
 from core.store._archive import Header, read_header
-from core.store._files import write_atomically
+from core.store._database import lock
+from core.store._files import duplicate, write_atomically
 
 # No separators and no leading dot, so a name cannot leave the folder; nothing that Windows refuses, either.
-_NAME = re.compile(
-    r"(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w .()+-]{0,58}[\w)+-])?", re.IGNORECASE
-)
+_NAME = re.compile(r'(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[^/\\:*?"<>|]{0,59}(?<! )', re.IGNORECASE)
+# Invisible, but part of the spelling of Persian and Indic words.
+_JOINERS = re.compile("[\u200c\u200d]")
+_THREADS = threading.Lock()
 
 
 class NameTakenError(InputError):
@@ -35,20 +41,24 @@ class Entry:
     problem: str = ""
 
 
+def _is_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(unicodedata.normalize("NFC", name))) and _JOINERS.sub("", name).isprintable()
+
+
 def _path(name: str) -> Path:
-    name = unicodedata.normalize("NFC", name)
-    if not _NAME.fullmatch(name):
+    if not _is_name(name):
         raise InputError(
-            "A model's name has up to 60 letters, digits, spaces and . ( ) + - _, and starts with a letter or digit."
+            "A model's name starts with a letter or digit and has up to 60 characters, none of them "
+            '/ \\ : * ? " < > or |. Windows keeps names such as CON and NUL for itself.'
         )
-    return home() / "models" / f"{name}.dwm"
+    return home() / "models" / f"{unicodedata.normalize('NFC', name)}.dwm"
 
 
 def locate(name: str) -> Path:
     """The file of a saved model."""
-    if not _NAME.fullmatch(unicodedata.normalize("NFC", name)) or not _path(name).is_file():
-        raise NoSuchModelError(f"No saved model is named '{name[:80]}'. It may have been renamed or deleted.")
-    return _path(name)
+    if _is_name(name) and (path := _path(name)).is_file():
+        return path
+    raise NoSuchModelError(f"No saved model is named '{name[:80]}'. It may have been renamed or deleted.")
 
 
 def file_stamp(path: Path) -> tuple[int, ...]:
@@ -66,14 +76,21 @@ def entries() -> list[Entry]:
     """Every saved model, by name."""
     found = []
     for path in sorted((home() / "models").glob("*.dwm"), key=lambda path: path.name.casefold()):
-        if _NAME.fullmatch(path.stem):
-            try:
-                found.append(Entry(path.stem, _header(path, file_stamp(path))))
-            except FileNotFoundError:
-                continue
-            except InputError as error:
-                found.append(Entry(path.stem, None, str(error)))
+        try:
+            found.append(Entry(locate(path.stem).stem, _header(path, file_stamp(path))))
+        except (NoSuchModelError, FileNotFoundError):
+            continue
+        except InputError as error:
+            found.append(Entry(path.stem, None, str(error)))
     return found
+
+
+@contextmanager
+def _changing() -> Iterator[None]:
+    """One change at a time, so that a model's file and its readings move together."""
+    # Threads queue for the first lock. Processes poll for the second, which is slower.
+    with _THREADS, lock("library.lock"):
+        yield
 
 
 def add(name: str, data: bytes, *, replace: bool = False) -> None:
@@ -81,26 +98,40 @@ def add(name: str, data: bytes, *, replace: bool = False) -> None:
     path = _path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with write_atomically(path, replace=replace) as file:
+        with _changing(), write_atomically(path, replace=replace) as file:
             file.write(data)
     except FileExistsError as error:
         raise NameTakenError(f"A model named '{name}' already exists.") from error
 
 
+def add_readings(name: str, rows: list[dict[str, Any]], key: str | None = None) -> bool:
+    """`readings.add`, unless the model has been renamed or deleted by now."""
+    with _changing():
+        return readings.add(locate(name).stem, rows, key)
+
+
 def rename(name: str, new_name: str) -> None:
     """Give a model a name that no other has."""
-    old = locate(name)
-    try:
-        # Unlike a rename, a link refuses to replace what another writer has just saved.
-        _path(new_name).hardlink_to(old)
-    except FileExistsError as error:
-        raise NameTakenError(f"A model named '{new_name}' already exists. Choose another name.") from error
-    readings.move(old.stem, _path(new_name).stem)
-    old.unlink()
+    with _changing():
+        old, new = locate(name), _path(new_name)
+        # The model has both names while its readings move, so that a crash cannot part them from it.
+        try:
+            duplicate(old, new)
+        except FileExistsError as error:
+            raise NameTakenError(
+                f"A model named '{new_name}' already exists. Choose another name."
+            ) from error
+        try:
+            readings.move(old.stem, new.stem)
+        except (OSError, InputError):
+            new.unlink()
+            raise
+        old.unlink()
 
 
 def delete(name: str) -> None:
     """Remove a saved model and its readings."""
-    path = locate(name)
-    readings.move(path.stem, None)
-    path.unlink()
+    with _changing():
+        path = locate(name)
+        readings.move(path.stem, None)
+        path.unlink()

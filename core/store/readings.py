@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -23,28 +24,40 @@ class KeyReusedError(InputError):
     """A request's key was used before, for other rows."""
 
 
+@dataclass(slots=True)
+class Reading:
+    """A row as it was sent. A model's later readings have higher ids, and a rename keeps them."""
+
+    id: int
+    received: str
+    """The time of arrival in UTC, such as '2026-03-01 08:15:00+00:00'."""
+    cells: dict[str, Any]
+
+
 _transaction = partial(transaction, "readings.sqlite3", _TABLES)
 
 
 def add(model: str, rows: list[dict[str, Any]], key: str | None = None) -> bool:
-    """Store rows, all or none. False means that this request, known by its key or else its rows, is already stored."""
-    cells = [json.dumps(row) for row in rows]
-    digest = hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
+    """Store rows, all or none. False means that the request with this key is already stored.
+
+    Use `library.add_readings` where the model may be renamed or deleted meanwhile.
+    """
     now = datetime.now(UTC).isoformat(sep=" ", timespec="seconds")
+    values = [(model, now, json.dumps(row)) for row in rows]
     with _transaction(writing=True) as database:
-        earlier = database.execute(
-            "SELECT digest FROM requests WHERE model = ? AND key = ?", (model, key or digest)
-        ).fetchone()
-        if earlier and earlier != (digest,):
-            raise KeyReusedError(
-                "This Idempotency-Key was used before, for other rows. Give each request its own."
-            )
-        if not earlier:
-            database.execute("INSERT INTO requests VALUES (?, ?, ?)", (model, key or digest, digest))
-            database.executemany(
-                "INSERT INTO readings VALUES (NULL, ?, ?, ?)", [(model, now, row) for row in cells]
-            )
-    return not earlier
+        if key:
+            digest = hashlib.sha256(json.dumps(rows, sort_keys=True).encode()).hexdigest()
+            query = "SELECT digest FROM requests WHERE model = ? AND key = ?"
+            earlier = database.execute(query, (model, key)).fetchone()
+            if earlier == (digest,):
+                return False
+            if earlier:
+                raise KeyReusedError(
+                    "This Idempotency-Key was used before, for other rows. Give each request its own."
+                )
+            database.execute("INSERT INTO requests VALUES (?, ?, ?)", (model, key, digest))
+        database.executemany("INSERT INTO readings VALUES (NULL, ?, ?, ?)", values)
+    return True
 
 
 def count(model: str) -> int:
@@ -53,12 +66,31 @@ def count(model: str) -> int:
         return database.execute("SELECT count(*) FROM readings WHERE model = ?", (model,)).fetchone()[0]
 
 
-def table(model: str, last: int = -1) -> pd.DataFrame:
-    """A model's rows, or the `last` of them, oldest first, with cells as they were sent and the time of arrival."""
+def listed(model: str, *, after: int = 0, last: int = -1) -> list[Reading]:
+    """A model's readings with an id above `after`, or the `last` of those, oldest first."""
     with _transaction(writing=False) as database:
-        query = "SELECT received, cells FROM readings WHERE model = ? ORDER BY id DESC LIMIT ?"
-        found = database.execute(query, (model, last)).fetchall()[::-1]
-    return pd.DataFrame([{RECEIVED: received} | json.loads(cells) for received, cells in found], dtype=object)
+        query = "SELECT id, received, cells FROM readings WHERE model = ? AND id > ? ORDER BY id DESC LIMIT ?"
+        found = database.execute(query, (model, after, last)).fetchall()
+    return [Reading(number, received, _cells(text)) for number, received, text in reversed(found)]
+
+
+def _cells(text: str) -> dict[str, Any]:
+    if "\\ud" in text:
+        # A stored row may hold half a surrogate pair, which no file can. It becomes the replacement character.
+        text = json.dumps(json.loads(text), ensure_ascii=False)
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return json.loads(text)
+
+
+def table(model: str) -> pd.DataFrame:
+    """A model's rows, oldest first: the time of arrival, under a name that no row uses, then the cells as sent."""
+    found = listed(model)
+    cells = pd.DataFrame([reading.cells for reading in found], dtype=object)
+    name, taken = RECEIVED, {column.strip().casefold() for column in cells.columns}
+    while name.casefold() in taken:
+        name += " (server)"
+    cells.insert(0, name, [reading.received for reading in found])
+    return cells
 
 
 def move(model: str, new_name: str | None) -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 from urllib.parse import quote
 
+import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
@@ -58,6 +59,8 @@ def _live(view: View, name: str) -> None:
 
 
 def _sections(view: View, name: str) -> list[Section]:
-    rows, measured = readings.table(name, _MOST_CHARTED), view.study.measured(view.model)
+    measured = view.study.measured(view.model)
     names = view.model.schema_.names + (measured.names if measured else [])
-    return view.study.against_readings(view.model, rows.reindex(columns=names).astype("str").fillna(""))
+    cells = [reading.cells for reading in readings.listed(name, last=_MOST_CHARTED)]
+    rows = pd.DataFrame(cells, columns=names, dtype=object)
+    return view.study.against_readings(view.model, rows.astype("str").fillna(""))

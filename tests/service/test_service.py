@@ -113,8 +113,8 @@ def test_a_released_readings_database_still_opens_whole(home, folder):
     home.mkdir()
     shutil.copy(folder / "readings.sqlite3", home)
     assert readings.table("line")[["Force", "Grade"]].to_numpy().tolist() == [[1.5, "A"], [2, None]]
-    assert not readings.add("line", [{"Force": 1.5, "Grade": "A"}, {"Force": 2, "Grade": None}])
-    assert readings.add("line", [{"Force": 3}])
+    assert readings.add("line", [{"Force": 1.5, "Grade": "A"}, {"Force": 2, "Grade": None}])
+    assert readings.count("line") == 4
 
 
 @pytest.mark.parametrize("path", ["/", "/api/models"])

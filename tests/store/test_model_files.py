@@ -103,7 +103,7 @@ def test_a_name_cannot_leave_the_library(name):
 def test_readings_follow_a_rename_and_go_with_a_delete(data):
     library.add("Línea 2", data)
     library.add("other", b"not a model")
-    readings.add("Línea 2", [{"a": 1}])
+    readings.add("Línea 2", [{"a": 1}], "first")
     with pytest.raises(library.NameTakenError):
         library.rename("Línea 2", "other")
     library.rename("Línea 2", "Line 2")
@@ -111,7 +111,7 @@ def test_readings_follow_a_rename_and_go_with_a_delete(data):
         ("Line 2", False),
         ("other", True),
     ]
-    assert not readings.add("Line 2", [{"a": 1}])
+    assert not readings.add("Line 2", [{"a": 1}], "first")
     assert readings.table("Line 2")["a"].tolist() == [1]
     library.delete("Line 2")
     assert readings.count("Line 2") == 0
