@@ -11,7 +11,7 @@ from core.network.network import ProductNetwork
 from core.store import transaction
 
 Kept = tuple[str, str, str]
-_TABLES = ("CREATE TABLE IF NOT EXISTS kept (form, answer, other_answer, component)",)
+_TABLES = ("CREATE TABLE kept (form, answer, other_answer, component)",)
 _transaction = partial(transaction, "conflicts.sqlite", _TABLES)
 
 
