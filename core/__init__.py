@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import Any
 
+from core.paths import place_compiled_code
+
+place_compiled_code()
+
 # Names load on first use, so that `import core` and `designwise --help` need no numeric library.
 _HOMES = {
     "InputError": "core.errors",
