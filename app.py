@@ -22,12 +22,18 @@ def main() -> None:
     st.navigation([home, *studies], position="top").run()
 
 
+def warm_up() -> None:
+    """Do ahead of time what a first visitor or request would wait for."""
+    samples.warm_up()
+    service.load_api()
+
+
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     """Prepare the samples while the server starts, and end all work when it stops."""
     if TOKEN:
         print(f"\n  Pages and the API need a token. Add this to the address: /?token={TOKEN}", flush=True)
-    threading.Thread(target=samples.warm_up, daemon=True).start()
+    threading.Thread(target=warm_up, daemon=True).start()
     yield
     jobs.stop_all()
 

@@ -1,90 +1,154 @@
 """The routes under /api."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Route
+from fastapi import FastAPI, Header, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
 
 from core import studies
 from core.errors import InputError, quoted
-from core.service._rows import MOST_BODY_BYTES, as_records, as_table, describe, parse_rows
+from core.service import _bodies as bodies
+from core.service._rows import as_records, as_table, describe, respelled
 from core.store import library, read_header, readings
 
+_ERRORS = {
+    401: "The server needs a token",
+    403: "The request comes from another web site",
+    404: "No such model",
+    409: "The key was used for other rows",
+    413: f"The body is over {bodies.MOST_BODY_BYTES // 2**20} MB",
+    422: "A row or the model's file cannot be used; the message names row and column",
+    503: "The disk cannot be read or written",
+}
 _STATUS = {library.NoSuchModelError: 404, readings.KeyReusedError: 409}
+_FORM = 'The body must be JSON of the form {"rows": [{"column": value}]}.'
 
 
 def _json(content: Any, status: int = 200) -> Response:
+    """A finished reply, which spares FastAPI a slow pass over every cell."""
     text = json.dumps(content, allow_nan=False, default=np.generic.item)
     return Response(text, status, {"X-Content-Type-Options": "nosniff"}, "application/json")
 
 
-def _route(path: str, method: str, handle: Callable[[Request, bytes], Any]) -> Route:
-    async def endpoint(request: Request) -> Response:
-        too_large = {
-            "error": f"The body is over {MOST_BODY_BYTES // 2**20} MB, the limit. Send fewer rows at a time."
-        }
-        if int(request.headers.get("content-length", 0)) > MOST_BODY_BYTES:
-            return _json(too_large, 413)
-        body = bytearray()
-        async for piece in request.stream():
-            body += piece
-            if len(body) > MOST_BODY_BYTES:
-                return _json(too_large, 413)
-        try:
-            return await run_in_threadpool(lambda: _json(handle(request, bytes(body))))
-        except InputError as error:
-            return _json({"error": str(error)}, _STATUS.get(type(error), 422))
-        except OSError as error:
-            return _json({"error": error.strerror or str(error)}, 503)
+class _BoundedRequest(Request):
+    """Stops reading at the limit. FastAPI's own limit would reply in plain text."""
 
-    return Route(path, endpoint, methods=[method])
+    content: bytes | None = None
+
+    async def body(self) -> bytes:
+        if self.content is None:
+            announced, content = int(self.headers.get("content-length", 0)), bytearray()
+            async for piece in self.stream():
+                content += piece
+                if max(announced, len(content)) > bodies.MOST_BODY_BYTES:
+                    raise HTTPException(413)
+            self.content = bytes(content)
+        return self.content
 
 
-def _models(request: Request, body: bytes) -> Any:
-    entries = library.entries()
-    return {
-        "models": [
-            {"name": entry.name, **(asdict(entry.header) if entry.header else {"error": entry.problem})}
-            for entry in entries
-        ]
-    }
+class _JSONRoute(APIRoute):
+    """Reads every body as JSON, since `curl -d` calls it a form. `Gate` has turned other sites' forms away."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_as_json(request: Request) -> Response:
+            headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+            return await handle(_BoundedRequest({**request.scope, "headers": headers}, request.receive))
+
+        return handle_as_json
 
 
-def _model(request: Request, body: bytes) -> Any:
-    name = request.path_params["name"]
+def _errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": bodies.Error, "description": _ERRORS[status]} for status in statuses}
+
+
+api = FastAPI(
+    title="Designwise",
+    version="1",
+    description="Answers from saved models. Other machines need the token, and so does this one if a token is set.",
+    openapi_url="/api/openapi.json",
+    # Both pages would load their scripts from the internet.
+    docs_url=None,
+    redoc_url=None,
+    redirect_slashes=False,
+    strict_content_type=False,
+    responses=_errors(401, 403, 503),
+)
+api.router.route_class = _JSONRoute
+
+
+@api.get("/api/models", operation_id="listModels", response_model=bodies.Models)
+def list_models() -> Response:
+    """List the saved models."""
+    models = [
+        {"name": entry.name, **(asdict(entry.header) if entry.header else {"error": entry.problem})}
+        for entry in library.entries()
+    ]
+    return _json({"models": models})
+
+
+@api.get(
+    "/api/models/{name}",
+    operation_id="describeModel",
+    response_model=bodies.Description,
+    responses=_errors(404, 422),
+)
+def describe_model(name: str) -> Response:
+    """Describe a model and its inputs."""
     model, stamp = studies.saved_model(name)
     measured = studies.study_of(model).measured(model)
-    return {
-        "name": name,
-        **asdict(read_header(library.locate(name))),
-        "digest": stamp,
-        "inputs": [describe(column) for column in model.schema_.columns],
-        "measured": [describe(column) for column in measured.columns] if measured else [],
-        "notices": [notice.text for notice in model.notices_],
-    }
+    return _json(
+        {
+            "name": name,
+            **asdict(read_header(library.locate(name))),
+            "digest": stamp,
+            "inputs": [describe(column) for column in model.schema_.columns],
+            "measured": [describe(column) for column in measured.columns] if measured else [],
+            "notices": [notice.text for notice in model.notices_],
+        }
+    )
 
 
-def _predict(request: Request, body: bytes) -> Any:
-    model, _ = studies.saved_model(request.path_params["name"])
+@api.post(
+    "/api/models/{name}/predict",
+    operation_id="predict",
+    response_model=bodies.Answers,
+    responses=_errors(404, 413, 422),
+)
+def predict(name: str, body: bodies.Rows) -> Response:
+    """Answer each row."""
+    model, _ = studies.saved_model(name)
     names = model.schema_.names
-    return {
-        "rows": as_records(studies.study_of(model).answer(model, as_table(parse_rows(body, names), names)))
-    }
+    answers = studies.study_of(model).answer(model, as_table(respelled(body.rows, names), names))
+    return _json({"rows": as_records(answers)})
 
 
-def _readings(request: Request, body: bytes) -> Any:
-    name = library.locate(request.path_params["name"]).stem
+@api.post(
+    "/api/models/{name}/readings",
+    operation_id="addReadings",
+    response_model=bodies.Receipt,
+    responses=_errors(404, 409, 413, 422),
+)
+def add_readings(
+    name: str,
+    body: bodies.Rows,
+    key: Annotated[
+        str,
+        Header(alias="Idempotency-Key", description="Marks a retry. Without it, rows are always stored."),
+    ] = "",
+) -> Response:
+    """Store measured rows, all or none."""
     model, _ = studies.saved_model(name)
     measured = studies.study_of(model).measured(model)
     names = model.schema_.names + (measured.names if measured else [])
-    rows = parse_rows(body, names)
+    rows = respelled(body.rows, names)
     cells = as_table(rows, names)
     # A row that cannot be read is refused now, not found when the page charts it.
     model.schema_.encode(cells)
@@ -94,19 +158,57 @@ def _readings(request: Request, body: bytes) -> Any:
             raise InputError(
                 f"Row {lacking.argmax() + 1} lacks a measured value. Give {quoted(measured.names)}."
             )
-    stored = library.add_readings(name, rows, request.headers.get("idempotency-key"))
-    return {"stored": len(rows) if stored else 0, "duplicate": not stored}
+    stored = library.add_readings(name, rows, key)
+    return _json({"stored": len(rows) if stored else 0, "duplicate": not stored})
 
 
-def _unknown(request: Request) -> Response:
+@api.exception_handler(InputError)
+def _bad_input(request: Request, error: InputError) -> Response:
+    return _json({"error": str(error)}, _STATUS.get(type(error), 422))
+
+
+@api.exception_handler(OSError)
+def _bad_disk(request: Request, error: OSError) -> Response:
+    if isinstance(error, FileNotFoundError):
+        return _json({"error": "The model has just been renamed or deleted."}, 404)
+    return _json({"error": error.strerror or str(error)}, 503)
+
+
+@api.exception_handler(HTTPException)
+def _bad_request(request: Request, error: HTTPException) -> Response:
+    if error.status_code == 413:
+        return _json({"error": f"{_ERRORS[413]}, the limit. Send fewer rows at a time."}, 413)
+    if error.status_code == 400:
+        return _json({"error": _FORM}, 422)
     return _json({"error": "No such route, or not for this method. /api/openapi.json lists the routes."}, 404)
 
 
-ROUTES = [
-    _route("/api/models", "GET", _models),
-    _route("/api/models/{name}", "GET", _model),
-    _route("/api/models/{name}/predict", "POST", _predict),
-    _route("/api/models/{name}/readings", "POST", _readings),
-    Route("/api/openapi.json", lambda request: FileResponse(Path(__file__).with_name("openapi.json"))),
-    Route("/api/{rest:path}", _unknown, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
-]
+@api.exception_handler(RequestValidationError)
+def _bad_body(request: Request, error: RequestValidationError) -> Response:
+    try:
+        library.locate(request.path_params["name"])
+    except library.NoSuchModelError as missing:
+        return _bad_input(request, missing)
+    return _json({"error": _in_our_words(error)}, 422)
+
+
+def _in_our_words(error: RequestValidationError) -> str:
+    """The first fault that pydantic found, with rows counted from 1."""
+    first = error.errors()[0]
+    match first["loc"]:
+        case ("body", "rows", row, column, *_):
+            if isinstance(first["input"], str):
+                problem = "the text holds half a surrogate pair. Send whole Unicode characters."
+            else:
+                problem = "expected a finite number, text or null."
+            return f"Column '{column}', row {row + 1}: {problem}"
+        case ("body", "rows", row):
+            return f"Row {row + 1} must be an object of column names and values."
+        case ("body", "rows") if first["type"] != "missing":
+            return f"'rows' must be a list of 1 to {bodies.MOST_ROWS:,} objects."
+    return _FORM
+
+
+# `Gate` checks the token, for pages too, so FastAPI only has to declare it. The description is kept once made.
+api.openapi()["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+api.openapi()["security"] = [{}, {"token": []}]

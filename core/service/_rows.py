@@ -1,7 +1,7 @@
 """Rows between JSON and tables."""
 
-import json
 import math
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -9,40 +9,31 @@ import pandas as pd
 from core.errors import InputError, quoted
 from core.tables import Column, find_column
 
-MOST_ROWS = 20_000
-MOST_BODY_BYTES = 10 * 2**20
 
-
-def parse_rows(body: bytes, names: list[str]) -> list[dict[str, Any]]:
-    """The rows of a request, with the model's columns under the model's own spelling."""
-    try:
-        rows = json.loads(body)["rows"]
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InputError('The body must be JSON of the form {"rows": [{"column": value}]}.') from error
-    if not isinstance(rows, list) or not 0 < len(rows) <= MOST_ROWS:
-        raise InputError(f"'rows' must be a list of 1 to {MOST_ROWS:,} objects.")
-    known, spelled, parsed = set(names), {name: name for name in names}, []
+def respelled(rows: list[dict[str, Any]], names: list[str]) -> list[dict[str, Any]]:
+    """Rows with the model's columns under the model's own spelling."""
+    spelled = {name: name for name in names}
+    checked: dict[tuple[str, ...], list[str]] = {}
+    result = []
     for number, row in enumerate(rows, 1):
-        if not isinstance(row, dict):
-            raise InputError(f"Row {number} must be an object of column names and values.")
-        cells: dict[str, Any] = {}
-        for key, value in row.items():
-            if key not in spelled:
-                spelled[key] = find_column(key, names) or key
-            if spelled[key] in cells:
-                raise InputError(f"Column '{spelled[key]}', row {number}: given twice. Keep one.")
-            if isinstance(value, list | dict) or (isinstance(value, float) and not math.isfinite(value)):
-                raise InputError(f"Column '{key}', row {number}: expected a finite number, text or null.")
-            cells[spelled[key]] = value
-        # A column may be left out, and others may come along, but both at once is how a misspelt name looks.
-        if (strangers := cells.keys() - known) and (absent := [name for name in names if name not in cells]):
-            raise InputError(
-                f"Row {number} has {quoted(sorted(strangers))}, which the model does not know, and "
-                f"lacks {quoted(absent)}. "
-                "Correct the name, or give null for what is not known."
-            )
-        parsed.append(cells)
-    return parsed
+        if (keys := tuple(row)) not in checked:
+            spelled |= {key: find_column(key, names) or key for key in keys if key not in spelled}
+            checked[keys] = [spelled[key] for key in keys]
+            _check_columns(checked[keys], names, number)
+        result.append(dict(zip(checked[keys], row.values(), strict=True)))
+    return result
+
+
+def _check_columns(columns: list[str], names: list[str], number: int) -> None:
+    given = Counter(columns)
+    if len(given) < len(columns):
+        raise InputError(f"Column '{given.most_common(1)[0][0]}', row {number}: given twice. Keep one.")
+    # A column may be left out, and others may come along, but both at once is how a misspelt name looks.
+    if (strangers := given.keys() - names) and (absent := [name for name in names if name not in given]):
+        raise InputError(
+            f"Row {number} has {quoted(sorted(strangers))}, which the model does not know, and "
+            f"lacks {quoted(absent)}. Correct the name, or give null for what is not known."
+        )
 
 
 def as_table(rows: list[dict[str, Any]], names: list[str]) -> pd.DataFrame:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from core import service, studies
 from core.samples import sample_model
+from core.service import _bodies
 from core.store import readings
 from tests.browser.driving import serving
 
@@ -47,14 +49,42 @@ def test_models_are_listed_and_described(api):
 
 
 def test_the_openapi_description_has_every_route(api):
-    described = {
-        (path, method.upper())
-        for path, methods in api.get("/api/openapi.json").json()["paths"].items()
-        for method in methods
+    description = api.get("/api/openapi.json").json()
+    assert {path: list(methods) for path, methods in description["paths"].items()} == {
+        "/api/models": ["get"],
+        "/api/models/{name}": ["get"],
+        "/api/models/{name}/predict": ["post"],
+        "/api/models/{name}/readings": ["post"],
     }
-    assert described == {
-        (route.path, min(route.methods)) for route in service.ROUTES if route.path.startswith("/api/models")
-    }
+    assert description["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+    assert api.head("/api/models").status_code == 200
+    for reply in (api.get("/api/docs"), api.get("/api/models/"), api.delete("/api/models/quality")):
+        assert (reply.status_code, list(reply.json())) == (404, ["error"])
+
+
+@pytest.mark.parametrize("key", studies.KEYS)
+def test_replies_are_as_the_openapi_description_says(api, key):
+    rows = records(sample_model(key).schema_.example())
+    _bodies.Models.model_validate_json(api.get("/api/models").content, extra="forbid")
+    _bodies.Description.model_validate_json(api.get(f"/api/models/{key}").content, extra="forbid")
+    _bodies.Answers.model_validate_json(api.post(f"/api/models/{key}/predict", json={"rows": rows}).content)
+
+
+@pytest.mark.parametrize("kind", ["application/x-www-form-urlencoded", "text/plain", "application/json"])
+def test_a_body_is_json_whatever_curl_calls_it(api, kind):
+    reply = api.post(
+        "/api/models/configurator/predict", content=b'{"rows": [{}]}', headers={"Content-Type": kind}
+    )
+    assert reply.status_code == 200
+
+
+@pytest.mark.parametrize("route", ["predict", "readings"])
+@pytest.mark.parametrize("cell", [{"Note": "a\ud800"}, {"Note\udc00": 1}, {"Note": float("nan")}])
+def test_what_no_file_can_hold_is_refused_with_its_place(api, designs, route, cell):
+    body = json.dumps({"rows": [designs[0], designs[0] | cell]})
+    reply = api.post(f"/api/models/performance/{route}", content=body)
+    assert reply.status_code == 422
+    assert re.match("Column 'Note.*', row 2: ", reply.json()["error"])
 
 
 @pytest.mark.parametrize("key", studies.KEYS)
@@ -81,9 +111,11 @@ def test_bad_rows_get_a_4xx_that_names_row_and_column(api, designs):
         response = api.post("/api/models/performance/predict", json={"rows": [designs[0], bad]})
         assert response.status_code == 422
         assert all(part.lower() in response.json()["error"].lower() for part in (name, "row 2", words))
-    for body in (b"", b"[]", b'{"rows": []}', b'{"rows": [3]}', b"\xff"):
+    for body in (b"", b"[]", b'{"rows": []}', b'{"rows": [3]}', b"\xff", b"[" * 10_000):
         assert api.post("/api/models/performance/predict", content=body).status_code == 422
     assert api.post("/api/models/performance/predict", content=b" " * (10 * 2**20 + 1)).status_code == 413
+    assert api.post("/api/models/performance/predict", content=iter([b" " * 2**20] * 11)).status_code == 413
+    assert api.post("/api/models/absent/predict", json={"rows": []}).status_code == 404
 
 
 def test_a_retried_reading_is_stored_once(api, designs):
@@ -91,8 +123,10 @@ def test_a_retried_reading_is_stored_once(api, designs):
         return api.post("/api/models/performance/readings", json={"rows": rows}, headers=headers)
 
     with ThreadPoolExecutor(6) as pool:
-        assert sum(response.json()["stored"] for response in pool.map(send, [designs[:4]] * 6)) == 4
-    assert send(designs[:4], **{"Idempotency-Key": "second run"}).json() == {"stored": 4, "duplicate": False}
+        replies = pool.map(lambda rows: send(rows, **{"Idempotency-Key": "first run"}), [designs[:4]] * 6)
+        assert sum(reply.json()["stored"] for reply in replies) == 4
+    for headers in ({}, {}, {"Idempotency-Key": "second run"}):
+        assert send(designs[:4], **headers).json() == {"stored": 4, "duplicate": False}
     assert send(designs[4:], **{"Idempotency-Key": "second run"}).status_code == 409
     unmeasured = {name: designs[0][name] for name in sample_model("performance").schema_.names}
     assert "Row 1 lacks a measured value" in send([unmeasured]).json()["error"]
