@@ -16,6 +16,7 @@ def stored(name: str) -> Callable[[Class], Class]:
     The name and the class's `fields` are part of the file format, so a change to either needs an entry in
     `core.store.migrations`. Values may be scalars, arrays, frames, series, lists, tuples, dicts and other stored
     objects. Loading skips `__init__`: keep caches in a `functools.cached_property` with a leading underscore.
+    It then calls `_reopened()`, if the class has it, to work out what a migration had to leave open.
     """
 
     def register(cls: Class) -> Class:

@@ -25,7 +25,7 @@ STORY = [
     ),
     Step(
         "Answer",
-        "Name the accuracy you need, and held-out runs set the confidence that gives it. "
+        "Name the accuracy you need, and held-out runs set the thresholds that give it for every grade. "
         "The rest go to a person, likeliest errors first, with every run that may be grade 5.",
         {queue.CRITICAL: ["5"]},
         tab="Review queue",
@@ -43,5 +43,6 @@ frame.render(
     run.answer,
     {"Review queue": queue.tab, "Evidence calculator": calculator.tab},
     story=STORY,
+    present=run.present,
     adjust=queue.adjust,
 )

@@ -1,6 +1,7 @@
 """What a person reviews: one run's evidence, the queue, and what the thresholds trade."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,10 @@ import pandas as pd
 from core.errors import Notice
 from core.quality.fusion.ensemble import dempster
 from core.quality.model import FusionClassifier, Runs, run_names
+from core.quality.review.outcomes import Outcome, tested_runs
+from core.quality.review.wording import promise_notices
 from core.tables import find_column
-from core.validation import Estimate, percent, share_interval
+from core.validation import percent
 
 FUSED, STEP_CONFLICT = "Fused", "Conflict"
 
@@ -18,9 +21,9 @@ def training_runs(model: FusionClassifier) -> Runs:
     """The model's own runs, each with the masses of SVMs that did not train on it."""
     held = model.held_out_
     runs = model.runs_from(
-        pd.Index(model.held_out_names_, name="Run"), model.readings_[held.rows], held.source_masses
+        pd.Index(model.held_out_names_, name="Run"), model.X_[held.rows], held.source_masses
     )
-    return replace(runs, recorded=model.classes_[held.grades])
+    return replace(runs, recorded=model.classes_[held.y])
 
 
 def new_runs(model: FusionClassifier, table: pd.DataFrame) -> Runs:
@@ -61,7 +64,9 @@ class Verdict:
 
     title: str
     text: str
-    accepted: bool
+    status: str
+    """'Needs review', or the grade given. Never 'accepted', which would be read as said of the product."""
+    tone: Literal["review", "bad", "good", "neutral"]
     notices: tuple[Notice, ...]
 
 
@@ -69,7 +74,7 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
     """The decision on the first of some runs."""
     decided, masses = model.judge(run).iloc[0], run.masses[0]
     best, second = np.argsort(-masses, kind="stable")[:2]
-    names = [_as_grade(name) for name in model.class_names]
+    names = [model.grades.label(grade) for grade in range(len(masses))]
     opening = "" if decided["accepted"] else f"{decided['reason']} "
     if doubted := any(failed[0] for failed in run.doubts.values()):
         title = f"{run.names[0]} cannot be graded"
@@ -83,22 +88,21 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
         )
         text = f"{opening}It is the choice of {agreeing} SVMs. Runner-up: {names[second]}, {percent(masses[second])}."
     if run.recorded is not None:
-        text += f" The record, kept from the SVMs, says {_as_grade(str(run.recorded[0]))}."
+        text += (
+            f" The record, kept from the SVMs, says {names[model.classes_.tolist().index(run.recorded[0])]}."
+        )
     notices = (
         (Notice("readings", decided["notices"], "warning" if doubted else "info"),)
         if decided["notices"]
         else ()
     )
-    return Verdict(title, text.strip(), bool(decided["accepted"]), notices)
-
-
-def _as_grade(name: str) -> str:
-    """'grade 3' and 'grade B', but 'scrap'."""
-    return f"grade {name}" if len(name) <= 2 or name[0].isdigit() else name
-
-
-def _heading(name: str) -> str:
-    return f"Grade {name}" if _as_grade(name) != name else name
+    if not decided["accepted"]:
+        return Verdict(title, text.strip(), "Needs review", "review", notices)
+    failures, status = model.grades.failures, f"Graded {names[best].removeprefix('grade ')}"
+    if best in failures:
+        return Verdict(title, text, status, "bad", notices)
+    # Beside 'pass' and 'scrap', nothing says that 'rework' is good.
+    return Verdict(title, text, status, "good" if len(failures) == len(names) - 1 else "neutral", notices)
 
 
 def mass_table(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
@@ -119,7 +123,7 @@ def fusion_steps(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
         steps[f"Fused with {name}"] = [*state, combined.conflict[0]]
     if model.preset != "published":
         steps["Shared evidence counted once"] = [*runs.masses[at], np.nan]
-    columns = [*(_heading(name) for name in model.class_names), STEP_CONFLICT]
+    columns = [*map(model.grades.heading, range(len(state))), STEP_CONFLICT]
     return pd.DataFrame(list(steps.values()), pd.Index(steps, name="Fusion, step by step"), columns)
 
 
@@ -145,29 +149,31 @@ def standouts(model: FusionClassifier, readings: np.ndarray, count: int = 8) -> 
     )
 
 
+def outcome(model: FusionClassifier) -> Outcome:
+    """What the review settings give: on the validation's runs, or until then on those that set the thresholds."""
+    if model.validation_ is not None:
+        return Outcome.of(model.grades, model.policy_, tested_runs(model.validation_.tables))
+    held = model.held_out_
+    runs = {
+        "grade": held.y,
+        "predicted": held.masses.argmax(axis=1),
+        "accepted": model.policy_.accepts(held.masses),
+        "unit": held.units,
+    }
+    return Outcome.of(model.grades, model.policy_, pd.DataFrame(runs), held.typical)
+
+
 @dataclass(frozen=True)
 class TradeOff:
-    """What the review settings give on held-out training runs, and what any other confidence would."""
+    """What the review settings give, and what any other confidence would."""
 
+    outcome: Outcome
     curve: pd.DataFrame
-    share: float
-    accuracy: Estimate
     needed: float | None
-
-    def sentence(self) -> str:
-        if self.share == 0:
-            return "No held-out run is accepted: all go to review."
-        return (
-            f"{self.share:.0%} of held-out runs are accepted, with an accuracy of {self.accuracy.percent()}."
-        )
+    notices: tuple[Notice, ...]
 
 
 def trade_off(model: FusionClassifier) -> TradeOff:
-    held = model.held_out_
-    accepted = model.policy_.accepts(held.masses)
-    return TradeOff(
-        model.policy_.curve(held.masses, held.grades, held.units),
-        float(accepted.mean()),
-        share_interval(held.right[accepted], held.units[accepted]),
-        model.accuracy if model.thresholds is None else None,
-    )
+    found, policy = outcome(model), model.policy_
+    notices = (*promise_notices(policy, model.grades, model.held_out_), *found.shortfalls(policy))
+    return TradeOff(found, policy.curve(model.held_out_), policy.accuracy, notices)

@@ -86,17 +86,17 @@ def trade_off_figure(trade: TradeOff) -> Figure:
     ]
     if trade.needed is not None:
         traces.append(guide([0, 1], [trade.needed] * 2, "Needed"))
-    if trade.share > 0:
+    if (share := 1 - trade.outcome.reviewed) > 0:
         text = "%{y:.1%} on %{x:.0%} of runs<extra></extra>"
         traces.append(
-            dots([trade.share], [trade.accuracy.value], "Your settings", SECOND, 13, hovertemplate=text)
+            dots([share], [trade.outcome.accuracy.value], "Your settings", SECOND, 13, hovertemplate=text)
         )
     lowest = min([*some["accuracy"], trade.needed or 1])
     return figure(
         traces,
-        "Accuracy against share accepted, on held-out runs",
-        "Share of runs accepted",
-        "Accuracy of accepted runs",
+        "Accuracy against share graded without review",
+        "Share of held-out runs graded without review",
+        "Accuracy of those grades",
         height=360,
         xaxis={"tickformat": ".0%", "range": [0, 1.02]},
         yaxis={"tickformat": ".0%", "range": [max(0, lowest - 0.12), 1.01]},
@@ -105,7 +105,7 @@ def trade_off_figure(trade: TradeOff) -> Figure:
 
 
 def fate_figure(fates: pd.DataFrame, title: str) -> Figure:
-    """Stacked shares of three columns of counts: accepted rightly, reviewed, accepted wrongly."""
+    """Stacked shares of three columns of counts: graded rightly, reviewed, graded wrongly."""
     totals = fates.sum(axis=1).clip(lower=1)
     text = "%{customdata} runs (%{x:.0%})"
     traces = [

@@ -3,23 +3,26 @@
 import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError, Notice, quoted
+from core.errors import InputError, quoted
 from core.estimator import Labelled, TableClassifier
-from core.quality.fusion.ensemble import Ensemble, HeldOut, Recipe, dempster, fuse
+from core.quality.fusion.ensemble import Ensemble, Recipe, dempster, fuse
+from core.quality.fusion.held_out import HeldOut
+from core.quality.review.grades import Grades
 from core.quality.review.novelty import Watch
+from core.quality.review.outcomes import restated
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Policy, Thresholds
+from core.quality.review.wording import PROMISE_NOTICES, promise_notices, reasons
 from core.store import stored
 from core.study import PRESET, Progress, silent
 from core.tables import Kind, as_frame, label_key, row_numbers
 from core.validation import Splitter
 
 FEWEST_RUNS, MOST_GRADES = 10, 30
-OUT_OF_REACH = "accuracy_out_of_reach"
 _REVIEW_SETTINGS = {"accuracy", "thresholds", "critical", "critical_chance"}
 
 
@@ -49,14 +52,15 @@ class Runs:
 class FusionClassifier(TableClassifier):
     """RBF, linear and sigmoid SVMs, fused by Dempster's rule.
 
-    The default accepts a run above the confidence at which held-out runs reach `accuracy`, with 95%
-    certainty. `thresholds` sets the tests by hand instead. A run with `critical_chance` or more of a
-    `critical` grade always goes to review. `as_published` gives the paper's method.
+    By default a grade is accepted so that `accuracy` of the accepted grades are right, with 95% certainty, and
+    at most the rest of any one grade's runs are accepted as another. `thresholds` sets the tests by hand
+    instead; 'auto' is the paper's under its preset, and None otherwise. A run with `critical_chance` or more of a
+    `critical` grade always goes to review.
     """
 
     splitter_: Splitter
-    readings_: np.ndarray
-    grades_: np.ndarray
+    X_: np.ndarray
+    y_: np.ndarray
     ensemble_: Ensemble
     held_out_: HeldOut
     held_out_names_: np.ndarray
@@ -71,7 +75,7 @@ class FusionClassifier(TableClassifier):
         preset: str = "default",
         polynomial: bool = False,
         accuracy: float = 0.9,
-        thresholds: Thresholds | None = None,
+        thresholds: Thresholds | Literal["auto"] | None = "auto",
         critical: Any = (),
         critical_chance: float = 0.05,
         particles: int = 6,
@@ -91,7 +95,8 @@ class FusionClassifier(TableClassifier):
     @classmethod
     def as_published(cls, **settings: Any) -> Self:
         """The paper's C and γ, plain Dempster and its three thresholds."""
-        settings.setdefault("thresholds", None if "accuracy" in settings else PUBLISHED_THRESHOLDS)
+        if "accuracy" in settings:
+            settings.setdefault("thresholds", None)
         return cls(preset="published", **settings)
 
     def fit(
@@ -124,11 +129,11 @@ class FusionClassifier(TableClassifier):
 
         self._note_columns(table.columns)
         self.schema_, self.splitter_ = data.schema, data.splitter
-        self.readings_, self.grades_, self.n_rows_ = data.values, data.codes, len(graded)
+        self.X_, self.y_, self.n_rows_ = data.values, data.codes, len(graded)
         self.ensemble_, self.held_out_ = Ensemble.fit(
-            self.readings_, self.schema_, self.grades_, self.splitter_, recipe, progress
+            self.X_, self.schema_, self.y_, self.splitter_, recipe, progress
         )
-        self.watch_ = Watch.fit(self.readings_, self.grades_, self.ensemble_.features.scaling)
+        self.watch_ = Watch.fit(self.X_, self.y_, self.ensemble_.features.scaling)
         self.notices_ = data.notices
         self.validation_ = self.comparison_ = None
         self.grade_column_ = str(getattr(y, "name", None) or "Grade")
@@ -151,31 +156,39 @@ class FusionClassifier(TableClassifier):
         changed._settle_policy()
         return changed
 
+    @property
+    def grades(self) -> Grades:
+        return Grades(self.class_names, self.grade_column_)
+
     def policy_for(self, held_out: HeldOut) -> Policy:
-        """The review settings, with the confidence chosen on these runs unless it is set by hand."""
+        """The review settings, with the thresholds chosen on these runs unless they are set by hand."""
         policy = self._requested_policy()
-        if self.thresholds is not None:
+        if self._by_hand() is not None:
             return policy
-        return policy.reaching(self.accuracy, held_out.masses, held_out.grades, held_out.units)
+        # No SVM can both learn a single run and be tested on it, so its limit would send every run to review.
+        # That is right only if the grade is the one that the model is there to find.
+        sought = {0, 1} if len(self.classes_) == 2 else {*self.grades.failures, *policy.critical}
+        unguarded = [
+            grade for grade, runs in enumerate(held_out.counts) if runs < (1 if grade in sought else 2)
+        ]
+        return policy.reaching(self.accuracy, held_out, unguarded)
+
+    def _by_hand(self) -> Thresholds | None:
+        if self.thresholds == "auto":
+            return PUBLISHED_THRESHOLDS if self.preset == "published" else None
+        return self.thresholds
 
     def _settle_policy(self) -> None:
-        self.policy_ = self.policy_for(self.held_out_)
-        others = (notice for notice in self.notices_ if notice.name != OUT_OF_REACH)
-        self.notices_ = (*self.reach_notices(), *others)
+        before, self.policy_ = getattr(self, "policy_", None), self.policy_for(self.held_out_)
+        others = (notice for notice in self.notices_ if notice.name not in PROMISE_NOTICES)
+        self.notices_ = (*promise_notices(self.policy_, self.grades, self.held_out_), *others)
+        if self.validation_ is not None and self.policy_ != before:
+            self.validation_ = restated(self.grades, self.policy_, self.validation_)
 
-    def reach_notices(self) -> tuple[Notice, ...]:
-        """A warning if the accuracy asked for is out of reach, with the most that can be had."""
-        if self.thresholds is not None or self.policy_.thresholds.confidence < 1:
-            return ()
-        curve = self.policy_.curve(self.held_out_.masses, self.held_out_.grades, self.held_out_.units)
-        text = f"These data cannot promise {100 * self.accuracy:g}% accuracy, so every run goes to review."
-        if len(curve):
-            best = curve.loc[curve["floor"].idxmax()]
-            text += (
-                f" The most they can promise is {np.floor(100 * best['floor']):.0f}%, on {best['share']:.0%} of runs. "
-                "Ask for less, or add graded runs."
-            )
-        return (Notice(OUT_OF_REACH, text),)
+    def _reopened(self) -> None:
+        """A file of version 1 has no limits per grade, but it has the held-out masses that set them."""
+        if self.policy_ is None:
+            self._settle_policy()
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The fused masses, a column for each of `classes_`."""
@@ -217,16 +230,16 @@ class FusionClassifier(TableClassifier):
         masses = runs.masses
         ranked = np.argsort(-masses, axis=1, kind="stable")
         failures = runs.doubts | self.policy_.failures(masses)
-        wording = self._reasons()
-        first_failed = np.argmax([*failures.values(), np.ones(len(masses), dtype=bool)], axis=0)
-        accepted = first_failed == len(failures)
+        wording = reasons(self.policy_, self.grades, masses)
+        texts = [np.asarray(wording[test], dtype=object) for test in failures]
+        accepted = ~np.any(list(failures.values()), axis=0)
         names = np.array(self.class_names, dtype=object)
         return pd.DataFrame(
             {
                 "grade": self.classes_[ranked[:, 0]],
                 "accepted": accepted,
                 "decision": np.where(accepted, names[ranked[:, 0]], "uncertain"),
-                "reason": np.array([*(wording[test] for test in failures), ""], dtype=object)[first_failed],
+                "reason": np.select(list(failures.values()), texts, ""),
                 "confidence": masses.max(axis=1),
                 "runner_up": self.classes_[ranked[:, 1]],
                 "conflict": runs.conflict,
@@ -234,21 +247,6 @@ class FusionClassifier(TableClassifier):
             },
             runs.names,
         )
-
-    def _reasons(self) -> dict[str, str]:
-        policy, limits = self.policy_, self.policy_.thresholds
-        critical = quoted(self.class_names[grade] for grade in policy.critical)
-        unsure = f"The model must be over {limits.confidence:.1%} sure to accept a run."
-        if self.thresholds is None and limits.confidence == 1:
-            unsure = f"The training runs cannot promise {100 * self.accuracy:g}% accuracy."
-        return {
-            "unread": "Too many readings are missing.",
-            "unusual": "The run is unlike every training run.",
-            "critical": f"A critical grade ({critical}) is at least {100 * policy.critical_chance:g}% likely.",
-            "confidence": unsure,
-            "lead": f"The best two grades are too close: the lead must exceed {limits.lead:.0%}.",
-            "rest": f"Too many grades are possible: beyond the best two, they must stay under {limits.rest:.0%}.",
-        }
 
     def _requested_policy(self) -> Policy:
         for name in ("accuracy", "critical_chance"):
@@ -264,7 +262,7 @@ class FusionClassifier(TableClassifier):
                 f"The critical grade {quoted(unknown)} is not in the data. Choose among {quoted(self.class_names, 30)}."
             )
         chosen = tuple(sorted({numbers[label_key(grade)] for grade in critical}))
-        return Policy(self.thresholds or Thresholds(), chosen, self.critical_chance)
+        return Policy(self._by_hand() or Thresholds(), chosen, self.critical_chance)
 
 
 def run_names(table: pd.DataFrame, names: pd.Series | None) -> pd.Index:

@@ -4,23 +4,30 @@ import numpy as np
 import pandas as pd
 
 from core import charts
-from core.quality import figures
+from core.quality import answers, figures
 from core.quality.answers import FUSED
 from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA
-from core.quality.model import FusionClassifier
-from core.quality.validation import review_settings
+from core.quality.model import FusionClassifier, Runs
+from core.quality.review.outcomes import FATES, tested_runs
 from core.study import Section, Validation
-from core.validation import class_scores, confusion, reliability, share_interval
+from core.validation import class_scores, confusion, reliability
 
 _PROFILED_SENSORS = 12
 _MOST_ROWS = 20_000
-_SHARES = ("Accuracy", "Low", "High", "Recall", "Mean confidence", "Share accepted", "Accuracy when accepted")
+_SHARES = ("Accuracy", "Low", "High", "Mean confidence", "Share accepted", "Accuracy when accepted")
+
+
+def run_section(model: FusionClassifier, run: Runs) -> Section:
+    """The verdict on one run, and the masses behind it."""
+    verdict, masses = answers.verdict(model, run), answers.mass_table(model, run, 0)
+    text = f"{verdict.status}. {verdict.text}"
+    return Section(verdict.title, masses, figures.masses_figure(masses), text, verdict.notices)
 
 
 def data_sections(model: FusionClassifier) -> list[Section]:
     order = np.argsort(-model.watch_.influence, kind="stable")
     schema = model.schema_.select(np.array(model.schema_.names, dtype=object)[order])
-    readings, features = model.readings_[:, order], model.ensemble_.features
+    readings, features = model.X_[:, order], model.ensemble_.features
     return [
         _profile(model),
         charts.distribution_section(readings, schema),
@@ -30,7 +37,9 @@ def data_sections(model: FusionClassifier) -> list[Section]:
 
 
 def model_sections(model: FusionClassifier) -> list[Section]:
-    sections = [] if model.validation_ is None else _validation_sections(model, model.validation_)
+    sections = _per_grade(model)
+    if model.validation_ is not None:
+        sections += _validation_sections(model, model.validation_)
     sections += [_convergence(model), _settings(model)]
     if model.comparison_ is not None:
         table, title = model.comparison_.tables["scores"], "The default against the paper's settings"
@@ -44,8 +53,8 @@ def model_sections(model: FusionClassifier) -> list[Section]:
 
 def _profile(model: FusionClassifier) -> Section:
     scaling, step = model.ensemble_.features.scaling, -(-model.n_rows_ // _MOST_ROWS)
-    inputs = pd.DataFrame(scaling.deviations(model.readings_[::step]))
-    means = inputs.groupby(model.grades_[::step]).mean().reindex(range(len(model.classes_))).T
+    inputs = pd.DataFrame(scaling.deviations(model.X_[::step]))
+    means = inputs.groupby(model.y_[::step]).mean().reindex(range(len(model.classes_))).T
     shown = np.argsort(-model.watch_.influence[scaling.columns], kind="stable")[:_PROFILED_SENSORS]
     columns = [model.schema_.columns[at] for at in scaling.columns[shown]]
     names = [
@@ -56,7 +65,7 @@ def _profile(model: FusionClassifier) -> Section:
     title = "The most telling sensors, by grade"
     counts = ", ".join(
         f"{name} ({count:,} runs)"
-        for name, count in zip(model.class_names, np.bincount(model.grades_), strict=True)
+        for name, count in zip(model.class_names, np.bincount(model.y_), strict=True)
     )
     chart = charts.heatmap(table, title, "Standard deviations from typical", diverging=True, digits=".1f")
     return Section(title, table.rename_axis("Sensor"), chart, f"Grades: {counts}.")
@@ -102,12 +111,6 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
     chart = charts.intervals(scores, title, "Accuracy", colours=colours, digits=".0%")
     gain, *warnings = validation.notices
     text = f"On {len(runs):,} runs that no step of the fit had seen, with 95% intervals. {gain.text}"
-    accepted, settings_note = runs["accepted"].to_numpy(), "Each split chose its own threshold."
-    if not np.array_equal(validation.tables["settings"], review_settings(model)):
-        accepted = model.policy_.accepts(masses) & ~runs["doubted"].to_numpy()
-        settings_note = "The review settings have changed since validation, and are applied to its masses."
-    elif model.thresholds is not None:
-        settings_note = "The thresholds are fixed."
     return [
         Section(title, scores, chart, text, tuple(warnings)),
         Section(
@@ -118,39 +121,19 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
         ),
         charts.confusion_section(confusion(grades, masses.argmax(axis=1), model.class_names)),
         charts.reliability_section(reliability(masses.max(axis=1), masses.argmax(axis=1) == grades)),
-        *_per_grade(model, masses.argmax(axis=1), grades, accepted, settings_note),
     ]
 
 
-def _per_grade(
-    model: FusionClassifier, predicted: np.ndarray, grades: np.ndarray, accepted: np.ndarray, note: str
-) -> list[Section]:
-    recall = (
-        class_scores(grades, predicted, model.class_names)
-        .rename(columns={"Rows": "Runs"})
-        .rename_axis("Grade")
-    )
-    right = predicted == grades
-    kinds = {
-        "Accepted rightly": accepted & right,
-        "Reviewed": ~accepted,
-        "Accepted wrongly": accepted & ~right,
-    }
-    fates = pd.DataFrame(
-        {name: np.bincount(grades[runs], minlength=len(recall)) for name, runs in kinds.items()}, recall.index
-    )
-    title = "What becomes of each grade's runs"
-    kept = f", with an accuracy of {share_interval(right[accepted]).percent()}" if accepted.any() else ""
+def _per_grade(model: FusionClassifier) -> list[Section]:
+    outcome, title = answers.outcome(model), "What becomes of each grade's runs"
+    table, fates = outcome.by_grade, outcome.by_grade[list(FATES)]
+    text = "These runs set the thresholds. Score on held-out rows to test them on others."
+    if model.validation_ is not None:
+        runs = tested_runs(model.validation_.tables)
+        scores = class_scores(runs["grade"].to_numpy(), runs["predicted"].to_numpy(), model.class_names)
+        table = table.assign(Recall=scores["Recall"].to_numpy())
+        text = "Low and High bound the share caught. Recall is the share whose likeliest grade is their own."
     return [
-        Section(
-            title,
-            fates,
-            figures.fate_figure(fates, title),
-            f"{accepted.mean():.0%} of runs are accepted{kept}. {note}",
-        ),
-        Section(
-            "Recall and wrongly accepted runs per grade",
-            recall.join(fates["Accepted wrongly"]),
-            shares=_SHARES,
-        ),
+        Section(title, fates, figures.fate_figure(fates, title), f"{outcome.headline()}. {outcome.detail()}"),
+        Section("Caught and missed, by grade", table, text=text, shares=("Caught", "Low", "High", "Recall")),
     ]

@@ -5,10 +5,9 @@ import pandas as pd
 from core.errors import Notice
 from core.estimator import review_inputs
 from core.paths import SAMPLES
-from core.quality import answers, figures, sections, validation
+from core.quality import answers, sections, validation
 from core.quality.model import FusionClassifier
 from core.quality.review import readings
-from core.quality.review.policy import PUBLISHED_THRESHOLDS
 from core.study import (
     GROUP,
     PRESET,
@@ -40,11 +39,13 @@ A particle swarm tunes each, and Platt scaling turns its output into a mass on e
 plain Dempster claims far more confidence than it has accuracy. The default therefore raises each SVM's masses to
 an exponent, fitted on runs that the SVMs did not train on.
 
-**A run is accepted** above the confidence at which held-out runs reach the accuracy that you need, with 95%
-certainty. It goes to review otherwise, or if it may have a critical grade, is unlike every training run, or lacks
-too many readings.
+**A grade is given without review** only if every other grade is ruled out, and the confidence is one at which
+held-out runs reach the accuracy that you need, with 95% certainty. At 90%, a grade is ruled out below the mass that
+the lowest tenth of its own held-out runs were given (class-conditional conformal prediction), so nine in ten of its
+runs are caught, however rare it is. A run also goes to review if it may have a critical grade, is unlike every
+training run, or lacks too many readings.
 
-**As published**, C is 1.828 and γ is 0.1, the rule is plain Dempster, and a run is accepted when its best grade
+**As published**, C is 1.828 and γ is 0.1, the rule is plain Dempster, and the best grade stands when it
 leads by more than 0.34, less than 0.06 lies outside the best two, and the best exceeds 0.6. The paper builds its
 frame from the engineer's grade, which a new run does not have; both presets fuse over all grades instead.
 
@@ -73,7 +74,8 @@ class QualityStudy(Study):
             "accuracy",
             "Accuracy needed",
             _DEFAULTS.accuracy,
-            "The share of accepted runs that must be right. The published preset has its own thresholds.",
+            "The share of unreviewed grades that must be right, and of each grade's runs that must be caught. "
+            "The published preset has its own thresholds.",
             low=0.5,
             high=0.999,
         ),
@@ -119,8 +121,6 @@ class QualityStudy(Study):
         # A grade's own name may hold a comma.
         parts = [critical] if critical in set(target.dropna()) else critical.split(",")
         settings["critical"] = [part.strip() for part in parts if part.strip()]
-        if settings["preset"] == "published":
-            settings["thresholds"] = PUBLISHED_THRESHOLDS
         return FusionClassifier(random_state=settings.pop("seed"), **settings).fit(
             task.table[task.roles["inputs"]],
             target,
@@ -149,10 +149,7 @@ class QualityStudy(Study):
     def highlight(self, model: FusionClassifier) -> Section:
         is_sample = model.schema_ == Schema.infer(self.sample().table.drop(columns=["Run", "Grade"])).usable()
         runs = answers.new_runs(model, read_table(NEW_RUNS)) if is_sample else answers.training_runs(model)
-        run = runs.only(answers.least_sure(runs))
-        verdict, masses = answers.verdict(model, run), answers.mass_table(model, run, 0)
-        text = f"{'Accepted' if verdict.accepted else 'Needs review'}. {verdict.text}"
-        return Section(verdict.title, masses, figures.masses_figure(masses), text, verdict.notices)
+        return sections.run_section(model, runs.only(answers.least_sure(runs)))
 
     def measured(self, model: FusionClassifier) -> Schema:
         return readings.grade_schema(model)

@@ -8,9 +8,11 @@ from joblib import delayed
 
 from core.errors import InputError, Notice, quoted
 from core.quality.answers import FUSED
-from core.quality.fusion.ensemble import Ensemble, HeldOut, dempster, fuse
+from core.quality.fusion.ensemble import Ensemble, dempster, fuse
+from core.quality.fusion.held_out import HeldOut, held_shares
 from core.quality.model import FusionClassifier
 from core.quality.review.novelty import Watch
+from core.quality.review.outcomes import stated
 from core.quality.review.policy import PUBLISHED_THRESHOLDS
 from core.study import Progress, Validation, silent
 from core.svm import EXACT_ROWS, log_loss
@@ -23,7 +25,7 @@ _NOTICEABLE_GAP = 0.05
 
 
 @dataclass(frozen=True)
-class _Outcome:
+class _Tested:
     """One split's test runs. `masses` holds each method's."""
 
     rows: np.ndarray
@@ -36,7 +38,7 @@ def validate(model: FusionClassifier, progress: Progress = silent) -> Validation
     """The paper's Table 10 with baselines, and each run's held-out masses and decision."""
     outcomes = _run([(model, split) for split in _splits(model, 1)], progress, baselines=True)
     rows = np.concatenate([outcome.rows for outcome in outcomes])
-    grades, units = model.grades_[rows], model.splitter_.units[rows]
+    grades, units = model.y_[rows], model.splitter_.units[rows]
     masses = {
         method: np.concatenate([one.masses[method] for one in outcomes]) for method in outcomes[0].masses
     }
@@ -60,23 +62,10 @@ def validate(model: FusionClassifier, progress: Progress = silent) -> Validation
     runs = pd.DataFrame({"grade": grades, "unit": units, "accepted": accepted, "doubted": doubted}, rows)
     notices = (
         _gain_notice(right, model.ensemble_.names, units),
-        *_honesty_notices(model, masses[FUSED], grades, units, accepted),
+        *_honesty_notices(model, masses[FUSED], grades, units),
     )
-    tables = {
-        "scores": scores,
-        "runs": runs,
-        "masses": pd.DataFrame(masses[FUSED], rows),
-        "settings": review_settings(model),
-    }
-    return Validation(f"Accuracy {share_interval(right[FUSED], units).percent()}", tables, notices)
-
-
-def review_settings(model: FusionClassifier) -> pd.DataFrame:
-    """Kept with a validation, whose decisions hold only while these stay the same."""
-    policy = model.policy_
-    return pd.DataFrame(
-        [[*vars(policy.thresholds).values(), policy.critical_chance, *policy.critical]], dtype=float
-    )
+    tables = {"scores": scores, "runs": runs, "masses": pd.DataFrame(masses[FUSED], rows)}
+    return stated(model.grades, model.policy_, tables, notices)
 
 
 def compare(model: FusionClassifier, progress: Progress = silent) -> Validation:
@@ -94,7 +83,7 @@ def compare(model: FusionClassifier, progress: Progress = silent) -> Validation:
         "Commonest grade": [],
     }
     for (train, _), outcome in zip(splits, outcomes, strict=False):
-        shares = np.bincount(model.grades_[train], minlength=len(model.classes_)) / len(train)
+        shares = np.bincount(model.y_[train], minlength=len(model.classes_)) / len(train)
         masses = np.tile(shares, (len(outcome.rows), 1))
         found["Commonest grade"].append(
             replace(outcome, masses={FUSED: masses}, accepted=np.ones(len(masses), bool))
@@ -118,8 +107,8 @@ def compare(model: FusionClassifier, progress: Progress = silent) -> Validation:
     )
 
 
-def _summary(model: FusionClassifier, outcomes: list[_Outcome]) -> tuple[float, ...]:
-    right = [one.masses[FUSED].argmax(axis=1) == model.grades_[one.rows] for one in outcomes]
+def _summary(model: FusionClassifier, outcomes: list[_Tested]) -> tuple[float, ...]:
+    right = [one.masses[FUSED].argmax(axis=1) == model.y_[one.rows] for one in outcomes]
     masses, rows = (
         np.concatenate(parts)
         for parts in zip(*((one.masses[FUSED], one.rows) for one in outcomes), strict=True)
@@ -133,18 +122,18 @@ def _summary(model: FusionClassifier, outcomes: list[_Outcome]) -> tuple[float, 
     return (
         *np.clip(accuracy, 0, 1),
         masses.max(axis=1).mean(),
-        log_loss(masses, model.grades_[rows]),
+        log_loss(masses, model.y_[rows]),
         accepted.mean(),
         share_interval(np.concatenate(right)[accepted]).value,
     )
 
 
 def _splits(model: FusionClassifier, repeats: int) -> list[Split]:
-    splits = model.splitter_.splits(_FOLDS, repeats, model.grades_, model.random_state)
+    splits = model.splitter_.splits(_FOLDS, repeats, model.y_, model.random_state)
     learnable = [
         (train, test[:: -(-len(test) // _MOST_TESTED)])
         for train, test in splits
-        if np.ptp(model.grades_[train]) > 0 and np.ptp(model.splitter_.units[train]) > 0
+        if np.ptp(model.y_[train]) > 0 and np.ptp(model.splitter_.units[train]) > 0
     ]
     if not learnable:
         raise InputError(
@@ -154,24 +143,22 @@ def _splits(model: FusionClassifier, repeats: int) -> list[Split]:
     return learnable[-1:] if model.n_rows_ > 2 * EXACT_ROWS else learnable
 
 
-def _run(
-    jobs: list[tuple[FusionClassifier, Split]], progress: Progress, *, baselines: bool
-) -> list[_Outcome]:
+def _run(jobs: list[tuple[FusionClassifier, Split]], progress: Progress, *, baselines: bool) -> list[_Tested]:
     calls = [delayed(_test)(model, *split, baselines) for model, split in jobs]
     return each_split(calls, progress, "Refitting on parts of the runs")
 
 
 @one_blas_thread()
-def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baselines: bool) -> _Outcome:
-    present, grades = np.unique(model.grades_[train], return_inverse=True)
-    readings, recipe = model.readings_[train], model.recipe()
+def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baselines: bool) -> _Tested:
+    present, grades = np.unique(model.y_[train], return_inverse=True)
+    readings, recipe = model.X_[train], model.recipe()
     ensemble, held = Ensemble.fit(readings, model.schema_, grades, model.splitter_.take(train), recipe)
 
     def widened(masses: np.ndarray) -> np.ndarray:
         """A rare grade can be absent from a split's training runs; it then gets no mass."""
         return masses @ np.eye(len(model.classes_))[present]
 
-    sources = ensemble.source_masses(model.readings_[test])
+    sources = ensemble.source_masses(model.X_[test])
     masses = {}
     if baselines:
         masses = dict(zip(ensemble.names, sources.swapaxes(0, 1), strict=True))
@@ -182,17 +169,20 @@ def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baseline
     doubted = np.zeros(len(test), dtype=bool)
     if not recipe.published:
         watch = Watch.fit(readings, grades, ensemble.features.scaling)
-        doubted = np.any(list(watch.failures(model.readings_[test]).values()), axis=0)
-    policy = model.policy_for(replace(held, grades=present[held.grades], masses=widened(held.masses)))
+        doubted = np.any(list(watch.failures(model.X_[test]).values()), axis=0)
+    counts = np.bincount(model.y_[train], minlength=len(model.classes_))
+    policy = model.policy_for(replace(held, y=present[held.y], masses=widened(held.masses), counts=counts))
     masses = {method: widened(found) for method, found in masses.items()}
-    return _Outcome(test, masses, doubted, policy.accepts(masses[FUSED]) & ~doubted)
+    return _Tested(test, masses, doubted, policy.accepts(masses[FUSED]) & ~doubted)
 
 
 def _stacked(held: HeldOut, sources: np.ndarray) -> np.ndarray:
     """Logistic regression on the SVMs' held-out masses, as scikit-learn's stacking does it."""
     from sklearn.linear_model import LogisticRegression
 
-    stack = LogisticRegression(max_iter=1000).fit(held.source_masses.reshape(len(held.rows), -1), held.grades)
+    weights = 1 / held_shares(held.y, held.counts)[held.y]
+    stack = LogisticRegression(max_iter=1000)
+    stack.fit(held.source_masses.reshape(len(held.rows), -1), held.y, sample_weight=weights)
     return stack.predict_proba(sources.reshape(len(sources), -1)) @ np.eye(sources.shape[2])[stack.classes_]
 
 
@@ -209,14 +199,14 @@ def _gain_notice(right: dict[str, np.ndarray], names: list[str], units: np.ndarr
 
 
 def _honesty_notices(
-    model: FusionClassifier, masses: np.ndarray, grades: np.ndarray, units: np.ndarray, accepted: np.ndarray
+    model: FusionClassifier, masses: np.ndarray, grades: np.ndarray, units: np.ndarray
 ) -> list[Notice]:
     notices, predicted = [], masses.argmax(axis=1)
     right = predicted == grades
     if never := [name for number, name in enumerate(model.class_names) if number not in predicted]:
         text = (
-            f"On held-out runs the model never predicts grade {quoted(never, 10)}. "
-            "Mark any that matters as critical, and add runs of it."
+            f"On held-out runs the model never predicts grade {quoted(never, 10)}, "
+            "so only a review can catch it. Add runs of it."
         )
         notices.append(Notice("never_predicted", text))
     accuracy, confidence = share_interval(right, units), masses.max(axis=1).mean()
@@ -226,11 +216,4 @@ def _honesty_notices(
     if accuracy.low <= (commonest := np.bincount(grades).max() / len(grades)):
         text = f"Always naming the commonest grade gives {commonest:.0%} accuracy; the model is not clearly better."
         notices.append(Notice("no_better_than_commonest", text))
-    kept = share_interval(right[accepted], units[accepted])
-    if model.thresholds is None and kept.high < model.accuracy:
-        text = (
-            f"When fitted to give {100 * model.accuracy:g}% accuracy, accepted runs reached only {kept.percent()}. "
-            "The line may drift, or differ between groups: ask for more than you need."
-        )
-        notices.append(Notice("accuracy_not_met", text))
     return notices

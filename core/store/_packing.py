@@ -91,6 +91,8 @@ def _built(kept: Stored) -> Any:
     _check_fields(cls, kept.fields)
     instance: Any = object.__new__(cls)
     vars(instance).update(kept.fields)
+    if hasattr(cls, "_reopened"):
+        instance._reopened()
     return instance
 
 

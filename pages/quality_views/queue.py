@@ -17,7 +17,7 @@ MODE, CRITICAL = "review.mode", "review.critical"
 BY_ACCURACY, BY_HAND = "Name the accuracy", "Set thresholds"
 # Name: label, lowest, highest, step.
 _SLIDERS = {
-    "accuracy": ("Accuracy needed among accepted runs (%)", 50.0, 99.9, 0.1),
+    "accuracy": ("Accuracy needed (%)", 50.0, 99.9, 0.1),
     "confidence": ("Best grade's mass above (ε3)", 0.0, 1.0, 0.005),
     "lead": ("Its lead over the second above (ε1)", 0.0, 1.0, 0.01),
     "rest": ("Mass outside those two below (ε2)", 0.0, 1.0, 0.01),
@@ -27,7 +27,7 @@ _SLIDERS = {
 
 def _defaults(model: FusionClassifier) -> dict[str, Any]:
     return {
-        "mode": BY_ACCURACY if model.thresholds is None else BY_HAND,
+        "mode": BY_ACCURACY if model.policy_.accuracy is not None else BY_HAND,
         "critical": [model.class_names[grade] for grade in model.policy_.critical],
         "accuracy": round(100 * model.accuracy, 6),
         "critical_chance": round(100 * model.critical_chance, 6),
@@ -93,10 +93,10 @@ def _controls(view: View) -> None:
     )
     if settings["mode"] == BY_ACCURACY:
         slider("accuracy", "%.1f")
-        if (confidence := view.model.policy_.thresholds.confidence) < 1:
-            st.caption(
-                f"To keep that promise, a run is accepted only if the model is over {confidence:.1%} sure."
-            )
+        st.caption(
+            f"At least {settings['accuracy']:g}% of the grades given without review are right, and at most "
+            f"{100 - settings['accuracy']:.3g}% of any grade's runs pass as another."
+        )
     else:
         for name in ("confidence", "lead", "rest"):
             slider(name, "%.2f")
@@ -116,10 +116,12 @@ def _controls(view: View) -> None:
 def tab(view: View) -> None:
     left, right = st.columns([2, 5], gap="medium")
     with right:
-        trade = view.memo("trade-off", lambda: answers.trade_off(view.model), view.adjustment)
-        st.markdown(f"**{literal(trade.sentence())}**")
+        state = (view.adjustment, view.model.validation_ is None)
+        trade = view.memo("trade-off", lambda: answers.trade_off(view.model), state)
+        st.markdown(f"**{literal(trade.outcome.headline())}.**")
+        st.caption(f"On held-out training runs. {trade.outcome.detail()} The Model tab gives every grade.")
         with st.container():
-            show.notices(view.model.reach_notices())
+            show.notices(trade.notices)
         show.chart(figures.trade_off_figure(trade), "trade-off")
         show.download(trade.curve, "accuracy against share accepted", "numbers-trade-off")
     with left:

@@ -6,9 +6,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.quality import answers, figures
+from core.quality import answers, figures, sections
 from core.quality.model import Runs
 from core.quality.study import NEW_RUNS
+from core.study import Section
 from core.tables import read_cells, read_table
 from pages.shared import files, look, show
 from pages.shared.show import literal
@@ -17,6 +18,7 @@ from pages.shared.view import View
 RUN, RUNS = "review.run", "review.runs"
 NEW, TRAINING = "New runs", "Training runs"
 _SLOT = "runs"
+_COLOURS = {"review": "orange", "bad": "red", "good": "green", "neutral": "blue"}
 _MOST_RUNS, _MOST_LISTED = 50_000, 2_000
 
 
@@ -116,6 +118,7 @@ def answer(view: View) -> None:
     )
     edited = not np.array_equal(readings, original, equal_nan=True)
     run = model.runs_from(runs.names[[at]], readings[None]) if edited else runs.only(at)
+    view.inputs.private["run"] = run
     masses = answers.mass_table(model, run, 0)
     with right:
         _verdict(view, run, edited)
@@ -133,9 +136,15 @@ def answer(view: View) -> None:
     view.inputs.update_address()  # A fragment's rerun never reaches the end of the page, where the frame does this.
 
 
+def present(view: View) -> Section:
+    """The run on show, for the report."""
+    run = view.inputs.private.get("run")
+    return view.study.highlight(view.model) if run is None else sections.run_section(view.model, run)
+
+
 def _verdict(view: View, run: Runs, edited: bool) -> None:
     verdict = answers.verdict(view.model, run)
-    badges = {"Accepted": "green"} if verdict.accepted else {"Needs review": "orange"}
+    badges = {literal(verdict.status): _COLOURS[verdict.tone]}
     show.headline(verdict.title, badges | ({"Readings changed": "gray"} if edited else {}))
     st.markdown(literal(verdict.text))
     with st.container():

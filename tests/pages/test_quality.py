@@ -2,14 +2,16 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
 from core.quality.study import NEW_RUNS
 from core.samples import sample_model
+from pages.quality_views import run
 
-NEEDED = "Accuracy needed among accepted runs (%)"
+NEEDED = "Accuracy needed (%)"
 
 
 def queued(page):
@@ -22,6 +24,30 @@ def test_it_opens_on_a_run_with_the_models_answer(visit):
     assert f"R{197 + at} may be grade {decided['grade'][at]}" in page.app.subheader[0].value
     assert f"Conflict: **{decided['conflict'][at]:.0%}**" in page.text
     assert queued(page) == (~decided["accepted"]).sum()
+
+
+def test_the_report_shows_the_run_on_the_page(visit, monkeypatch):
+    reported = []
+
+    def present(view, shown=run.present):
+        reported.append(shown(view))
+        return reported[-1]
+
+    monkeypatch.setattr(run, "present", present)
+    page = visit("quality", {"in.review.run": "R203", "in.Welding temperature (°C)": "400"})
+    page.app.session_state["save-quality"] = True
+    assert page.run().app.subheader[0].value == reported[-1].title == "R203 cannot be graded"
+
+
+def test_a_confident_failure_is_red_and_never_called_accepted(visit, tmp_path):
+    heat = np.random.default_rng(0).normal(size=200) + 8 * (np.arange(200) < 40)
+    pd.DataFrame({"Heat": heat, "Result": np.where(heat > 4, "fail", "pass")}).to_csv(
+        tmp_path / "line.csv", index=False
+    )
+    page = visit("quality").fit(tmp_path / "line.csv").set("selectbox", "Run", "Row 2")
+    assert ":red-badge[Graded fail]" in page.text
+    assert "Failures: 40 of 40 caught, 0 missed" in page.text
+    assert "ccepted" not in page.text
 
 
 def test_a_wild_reading_needs_review_until_another_run_is_chosen(visit):

@@ -70,12 +70,12 @@ def test_a_real_chance_of_a_critical_grade_always_goes_to_review(fitted):
 
 def test_the_published_preset_is_libsvm_then_plain_dempster_then_three_thresholds(task, sensors):
     published = FusionClassifier.as_published().fit(sensors, task.table["Grade"])
-    features = published.ensemble_.features(published.readings_)
+    features = published.ensemble_.features(published.X_)
     assert features.min(axis=0) == pytest.approx(0, abs=1e-6)
     assert features.max(axis=0) == pytest.approx(1)
     for source, kernel in zip(published.ensemble_.sources, ["rbf", "linear", "sigmoid"], strict=True):
         peer = SVC(C=1.828, gamma=0.1, kernel=kernel, decision_function_shape="ovo").fit(
-            features, published.grades_
+            features, published.y_
         )
         assert source.machine.decisions(features) == pytest.approx(peer.decision_function(features), abs=0.02)
     fused = combine(published.observe(sensors).source_masses, range(5))

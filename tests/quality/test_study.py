@@ -87,7 +87,7 @@ def test_a_grade_that_is_never_predicted_is_named(task):
     table.iloc[0, -1] = 9
     fitted = fit_table(table)
     fitted.validation_ = STUDY.validate(fitted)
-    accuracy, _, counts, *_ = STUDY.sections(fitted, "model")
+    _, _, accuracy, _, counts, *_ = STUDY.sections(fitted, "model")
     assert any("never predicts grade '9'" in notice.text for notice in accuracy.notices)
     assert counts.table.loc["9"].sum() == 1
 
@@ -109,11 +109,9 @@ def test_the_per_grade_table_follows_the_review_settings(model):
             one.table for one in STUDY.sections(fitted, "model") if one.title.startswith("What becomes")
         )
 
-    assert fates(model).sum(axis=1).tolist() == np.bincount(model.grades_).tolist()
+    assert fates(model).sum(axis=1).tolist() == np.bincount(model.y_).tolist()
     assert (
-        fates(model.with_review(critical=[5])).loc["5", "Accepted rightly"]
-        == 0
-        < fates(model).loc["5"].iloc[0]
+        fates(model.with_review(critical=[5])).loc["5", "Graded rightly"] == 0 < fates(model).loc["5"].iloc[0]
     )
 
 
@@ -130,7 +128,11 @@ def test_the_queue_holds_the_unaccepted_runs_with_likeliest_errors_first(model):
 def test_training_runs_are_shown_as_held_out(model):
     runs = answers.training_runs(model)
     assert runs.names[0] == "R001"
-    assert np.mean(model.judge(runs)["grade"] == runs.recorded) == model.held_out_.right.mean() < 0.97
+    assert (
+        np.mean(model.judge(runs)["grade"] == runs.recorded)
+        == np.mean(model.held_out_.masses.argmax(axis=1) == model.held_out_.y)
+        < 0.97
+    )
 
 
 def test_steps_multiply_to_the_runs_conflict_and_end_on_its_masses(model, sensors):

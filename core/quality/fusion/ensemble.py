@@ -6,6 +6,7 @@ import numpy as np
 
 from core.quality.evidence.combination import Combination, combine
 from core.quality.fusion.features import Features
+from core.quality.fusion.held_out import HeldOut, typical_runs
 from core.quality.fusion.sources import Source, Training, fit_source
 from core.store import stored
 from core.study import Progress, part_of, silent
@@ -29,23 +30,6 @@ class Recipe:
     random_state: int | None = 0
 
 
-@stored("quality.held_out")
-@dataclass(frozen=True)
-class HeldOut:
-    """Training runs as seen by SVMs that did not train on them."""
-
-    rows: np.ndarray
-    grades: np.ndarray
-    units: np.ndarray
-    source_masses: np.ndarray
-    """(runs, sources, grades)"""
-    masses: np.ndarray
-
-    @property
-    def right(self) -> np.ndarray:
-        return self.masses.argmax(axis=1) == self.grades
-
-
 @stored("quality.ensemble")
 @dataclass(frozen=True)
 class Ensemble:
@@ -59,7 +43,7 @@ class Ensemble:
         cls,
         readings: np.ndarray,
         schema: Schema,
-        grades: np.ndarray,
+        y: np.ndarray,
         splitter: Splitter,
         recipe: Recipe,
         progress: Progress = silent,
@@ -68,7 +52,7 @@ class Ensemble:
         progress(0, "Screening and scaling the sensors")
         features = Features.fit(readings, schema, published=recipe.published)
         inputs = np.concatenate([features(block) for block in _blocks(readings)])
-        training = Training.of(inputs, grades, splitter, recipe.random_state)
+        training = Training.of(inputs, y, splitter, recipe.random_state)
         names = ["RBF", "Linear", "Sigmoid", *(["Polynomial"] if recipe.polynomial else [])]
         swarm = None if recipe.published else (recipe.particles, recipe.iterations)
         fitted = [
@@ -76,10 +60,12 @@ class Ensemble:
             for at, name in enumerate(names)
         ]
         rows, source_masses = training.held_out, np.stack([masses for _, masses in fitted], axis=1)
-        exponents = np.ones(len(names)) if recipe.published else fit_exponents(source_masses, grades[rows])
-        held_out = HeldOut(
-            rows, grades[rows], splitter.units[rows], source_masses, fuse(source_masses, exponents)
-        )
+        counts, exponents = np.bincount(y), np.ones(len(names))
+        if not recipe.published:
+            typical = typical_runs(y[rows], counts)
+            exponents = fit_exponents(source_masses[typical], y[rows][typical])
+        masses = fuse(source_masses, exponents)
+        held_out = HeldOut(rows, y[rows], splitter.units[rows], source_masses, masses, counts)
         return cls(features, tuple(source for source, _ in fitted), exponents), held_out
 
     @property
@@ -109,7 +95,7 @@ def fuse(source_masses: np.ndarray, exponents: np.ndarray) -> np.ndarray:
     return dempster(raised / raised.sum(axis=2, keepdims=True)).masses
 
 
-def fit_exponents(source_masses: np.ndarray, grades: np.ndarray) -> np.ndarray:
+def fit_exponents(source_masses: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The exponents with the least log loss on held-out masses.
 
     Dempster's rule multiplies masses, which counts evidence that the SVMs share once for each of them.
@@ -122,7 +108,7 @@ def fit_exponents(source_masses: np.ndarray, grades: np.ndarray) -> np.ndarray:
     logs = np.log(source_masses)
     # Half a run's worth of doubt: a table without a single error does not prove that there will be none.
     doubt = 0.5 / runs
-    targets = np.eye(count)[grades] * (1 - doubt) + doubt / count
+    targets = np.eye(count)[y] * (1 - doubt) + doubt / count
 
     def loss(exponents: np.ndarray) -> tuple[float, np.ndarray]:
         fused = log_softmax(exponents @ logs, axis=1)

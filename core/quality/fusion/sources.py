@@ -1,11 +1,11 @@
 """One source of evidence: an SVM, tuned by a particle swarm, whose calibrated probabilities are its masses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from core.errors import InputError
+from core.quality.fusion.held_out import FOLDS, deal_folds, held_shares, hold_out_once, sample
 from core.store import stored
 from core.study import Progress, part_of
 from core.svm import EXACT_ROWS, SVM, Calibration, CrossValidation, Kernel, log_loss
@@ -13,9 +13,8 @@ from core.swarm import minimise
 from core.validation import Splitter, one_blas_thread
 
 PUBLISHED_COST, PUBLISHED_GAMMA = 1.828, 0.1
-_FOLDS, _TUNING_FOLDS = 5, 4
+_TUNING_FOLDS = 4
 _TUNING_TOLERANCE = 1e-2
-_MOST_HELD_OUT = 5_000
 
 
 @dataclass(frozen=True)
@@ -57,33 +56,28 @@ class Training:
     """What all sources learn from. They hold out the same rows, so that their masses there can be fused."""
 
     features: np.ndarray
-    grades: np.ndarray
+    y: np.ndarray
     splitter: Splitter
     folds: np.ndarray
+    train: np.ndarray
     held_out: np.ndarray
     random_state: int | None
 
     @classmethod
     def of(
-        cls, features: np.ndarray, grades: np.ndarray, splitter: Splitter, random_state: int | None
+        cls, features: np.ndarray, y: np.ndarray, splitter: Splitter, random_state: int | None
     ) -> "Training":
-        folds, held_out = splitter.folds(_FOLDS, grades, random_state), np.arange(len(grades))
-        if len(grades) > EXACT_ROWS:
-            # One fold of a large table is enough to calibrate on. A grade found only there must train instead.
-            folds[~np.isin(grades, grades[folds != 0])] = 1
-            if not (folds == 0).any():
-                raise InputError("Each group has its own grade, so none can be held out. Use smaller groups.")
-            held_out = np.sort(
-                np.random.default_rng(random_state).permutation(held_out[folds == 0])[:_MOST_HELD_OUT]
-            )
-        return cls(features, grades, splitter, folds, held_out, random_state)
+        folds, train, held_out = deal_folds(splitter, y, random_state), np.arange(len(y)), np.arange(len(y))
+        if len(y) > EXACT_ROWS:
+            train, held_out = hold_out_once(splitter, y, folds, random_state)
+        return cls(features, y, splitter, folds, train, held_out, random_state)
 
 
 def fit_source(
     name: str, training: Training, swarm: tuple[int, int] | None, progress: Progress
 ) -> tuple[Source, np.ndarray]:
     """The source, and its masses on the held-out rows. `swarm` is (particles, iterations), or None not to tune."""
-    family, features, grades = FAMILIES[name], training.features, training.grades
+    family, features, y = FAMILIES[name], training.features, training.y
     cost, gamma, history = PUBLISHED_COST, PUBLISHED_GAMMA, np.empty(0)
     if swarm:
         cost, gamma, history = _tune(
@@ -91,9 +85,9 @@ def fit_source(
         )
     progress(0.7, f"Fitting the {name} SVM")
     kernel = Kernel(family.kernel, gamma)
-    if len(grades) <= EXACT_ROWS:
-        decisions = CrossValidation(family.kernel, features, grades, training.folds).decisions(cost, gamma)
-        machine = SVM.fit(kernel, cost, features, grades)
+    if len(y) <= EXACT_ROWS:
+        decisions = CrossValidation(family.kernel, features, y, training.folds).decisions(cost, gamma)
+        machine = SVM.fit(kernel, cost, features, y)
     else:
         machine = _fit_large(kernel, cost, training, part_of(progress, 0.7, 1))
         decisions = machine.decisions(features[training.held_out])
@@ -101,11 +95,18 @@ def fit_source(
     if family.kernel == "linear":
         weights = machine.vectors.T @ machine.weights
         machine = SVM(kernel, np.eye(len(weights)), weights, machine.intercepts)
-    held_grades = grades[training.held_out]
-    source = Source(name, cost, machine, Calibration.fit(decisions, held_grades), support_vectors, history)
-    return source, source.calibration.probabilities(decisions) if len(
-        grades
-    ) > EXACT_ROWS else _cross_calibrated(decisions, held_grades, training.folds)
+    calibration = _calibrated(decisions, y[training.held_out], np.bincount(y))
+    source = Source(name, cost, machine, calibration, support_vectors, history)
+    if len(y) > EXACT_ROWS:
+        return source, calibration.probabilities(decisions)
+    return source, _cross_calibrated(decisions, y, training.folds)
+
+
+def _calibrated(decisions: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Calibration:
+    """Sigmoids for the table's own mix of grades, though the held-out runs may have more of the rare ones."""
+    calibration, logs = Calibration.fit(decisions, y), np.log(held_shares(y, counts))
+    first, second = np.triu_indices(len(counts), 1)
+    return replace(calibration, offsets=calibration.offsets - logs[first] + logs[second])
 
 
 @one_blas_thread()
@@ -113,13 +114,13 @@ def _tune(
     family: _Family, training: Training, particles: int, iterations: int, progress: Progress
 ) -> tuple[float, float, np.ndarray]:
     seed = training.random_state
-    rows = training.splitter.sample(family.tuning_rows, training.grades, seed)
-    grades = training.grades[rows]
+    rows = training.splitter.sample(family.tuning_rows, training.y, seed)
+    y = training.y[rows]
     # Folds of their own: the masses that set thresholds should not come from the split that chose C and γ.
-    folds = training.splitter.take(rows).folds(_TUNING_FOLDS, grades, None if seed is None else seed + 1)
-    trials = CrossValidation(family.kernel, training.features[rows], grades, folds, _TUNING_TOLERANCE)
+    folds = training.splitter.take(rows).folds(_TUNING_FOLDS, y, None if seed is None else seed + 1)
+    trials = CrossValidation(family.kernel, training.features[rows], y, folds, _TUNING_TOLERANCE)
     search = minimise(
-        lambda logs: trials.score(10 ** logs[:, 0], 10 ** logs[:, -1], partial(_loss, grades=grades)),
+        lambda logs: trials.score(10 ** logs[:, 0], 10 ** logs[:, -1], partial(_loss, y=y)),
         family.bounds,
         "pso",
         particles=max(2, particles * len(family.bounds) // 2),
@@ -134,26 +135,26 @@ def _tune(
 
 def _fit_large(kernel: Kernel, cost: float, training: Training, progress: Progress) -> SVM:
     """A machine that has not seen the held-out rows, in time that grows no faster than the table."""
-    rows = np.flatnonzero(training.folds != 0)
-    features, grades, splitter = training.features[rows], training.grades[rows], training.splitter.take(rows)
-    some = splitter.sample(EXACT_ROWS, grades, training.random_state)
-    machines = [SVM.fit(kernel, cost, features[some], grades[some])]
+    rows = training.train
+    features, y, splitter = training.features[rows], training.y[rows], training.splitter.take(rows)
+    some = sample(np.arange(len(y)), y, EXACT_ROWS, training.random_state)
+    machines = [SVM.fit(kernel, cost, features[some], y[some])]
     if kernel.family == "gaussian" and len(rows) > EXACT_ROWS:
         # An approximate kernel on all runs overtakes the exact one on a sample only once the table is far larger.
-        folds = splitter.folds(_FOLDS, grades, training.random_state)
-        machines.append(SVM.fit_low_rank(kernel, features, grades, folds, training.random_state, progress)[0])
-    held_features, held_grades = training.features[training.held_out], training.grades[training.held_out]
-    return min(machines, key=lambda machine: _loss(machine.decisions(held_features), held_grades))
+        folds = splitter.folds(FOLDS, y, training.random_state)
+        machines.append(SVM.fit_low_rank(kernel, features, y, folds, training.random_state, progress)[0])
+    held_features, held_y = training.features[training.held_out], training.y[training.held_out]
+    return min(machines, key=lambda machine: _loss(machine.decisions(held_features), held_y))
 
 
-def _loss(decisions: np.ndarray, grades: np.ndarray) -> float:
-    return log_loss(Calibration.fit(decisions, grades).probabilities(decisions), grades)
+def _loss(decisions: np.ndarray, y: np.ndarray) -> float:
+    return log_loss(Calibration.fit(decisions, y).probabilities(decisions), y)
 
 
-def _cross_calibrated(decisions: np.ndarray, grades: np.ndarray, folds: np.ndarray) -> np.ndarray:
+def _cross_calibrated(decisions: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
     """Masses from sigmoids that were fitted on the other folds: on few runs, they too would flatter."""
-    masses = np.empty((len(grades), grades.max() + 1))
+    masses = np.empty((len(y), y.max() + 1))
     for fold in np.unique(folds):
         held = folds == fold
-        masses[held] = Calibration.fit(decisions[~held], grades[~held]).probabilities(decisions[held])
+        masses[held] = Calibration.fit(decisions[~held], y[~held]).probabilities(decisions[held])
     return masses

@@ -31,14 +31,14 @@ class Watch:
     unread_allowed: float
 
     @classmethod
-    def fit(cls, readings: np.ndarray, grades: np.ndarray, scaling: Scaling) -> "Watch":
+    def fit(cls, readings: np.ndarray, y: np.ndarray, scaling: Scaling) -> "Watch":
         low, high = np.fmin.reduce(readings), np.fmax.reduce(readings)
         reach = np.where(high > low, high - low, np.inf)
         rows = np.random.default_rng(0).permutation(len(readings))[:_ROWS_AT_ONCE]
         inputs = np.nan_to_num(scaling.softened(readings[rows]))
         influence = np.zeros(readings.shape[1])
         # The floor stands for what a sensor may tell only together with others.
-        np.maximum.at(influence, scaling.columns, 0.01 + explained_by_class(inputs, grades[rows]))
+        np.maximum.at(influence, scaling.columns, 0.01 + explained_by_class(inputs, y[rows]))
         influence /= influence.sum()
         unread_allowed = np.quantile(np.isnan(readings[rows]) @ influence, 0.95) + _SPARE_UNREAD
         return cls(

@@ -1,11 +1,13 @@
-"""When a fused grade is accepted, and which confidence gives the accuracy that a user needs."""
+"""When a fused grade is accepted, and which thresholds give the accuracy that a user needs."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
+from core.quality.fusion.held_out import HeldOut
 from core.store import stored
 
 BOUND_LEVEL = 0.95
@@ -79,6 +81,20 @@ def confidence_for(curve: pd.DataFrame, accuracy: float) -> float | None:
     return float(reaching.iloc[-1]) if len(reaching) else None
 
 
+def grade_limit(masses: np.ndarray, units: np.ndarray, accuracy: float) -> tuple[float, bool]:
+    """The mass that `accuracy` of a grade's new runs will reach for it, and whether its runs can vouch for that.
+
+    `masses` are what the grade's own held-out runs were given. This is class-conditional conformal prediction: a
+    new run falls below the k-th lowest of n with a probability of at most k / (n + 1).
+    """
+    if len(masses) == 0:
+        return 0.0, False
+    # Runs that fall low together count as one.
+    together = 1 / _worth_of_a_run(masses <= np.quantile(masses, 1 - accuracy), units)
+    rank = int(np.floor((1 - accuracy) * (len(masses) + together) - together + 1 + 1e-9))
+    return float(np.sort(masses)[max(rank, 1) - 1]), rank >= 1
+
+
 @stored("quality.policy")
 @dataclass(frozen=True)
 class Policy:
@@ -88,10 +104,30 @@ class Policy:
     critical: tuple[int, ...] = ()
     """Grade numbers. A run with `critical_chance` or more of one goes to review, however sure its grade."""
     critical_chance: float = 0.05
+    accuracy: float | None = None
+    """What the thresholds were chosen to give, unless they were set by hand."""
+    limits: tuple[float, ...] = ()
+    """For each grade, the mass from which a run is not accepted as any other."""
+    too_rare: tuple[int, ...] = ()
+    """The grades with too few runs for their limits to promise `accuracy`."""
+
+    @property
+    def out_of_reach(self) -> bool:
+        return self.accuracy is not None and self.thresholds.confidence == 1
+
+    def rivals(self, masses: np.ndarray) -> np.ndarray:
+        """(runs, grades): the grades besides a run's best that reach their limits."""
+        reached = masses >= (self.limits or np.inf)
+        reached[np.arange(len(masses)), masses.argmax(axis=1)] = False
+        return reached
 
     def failures(self, masses: np.ndarray) -> dict[str, np.ndarray]:
-        at_risk = np.asarray((masses[:, list(self.critical)] >= self.critical_chance).any(axis=1))
-        return {"critical": at_risk, **self.thresholds.failures(masses)}
+        """For each test, the runs that fail it."""
+        return {
+            "critical": np.any(masses[:, list(self.critical)] >= self.critical_chance, axis=1),
+            "rival": np.any(self.rivals(masses), axis=1),
+            **self.thresholds.failures(masses),
+        }
 
     def accepts(self, masses: np.ndarray) -> np.ndarray:
         return ~np.any(list(self.failures(masses).values()), axis=0)
@@ -99,14 +135,29 @@ class Policy:
     def with_confidence(self, confidence: float) -> "Policy":
         return replace(self, thresholds=replace(self.thresholds, confidence=confidence))
 
-    def curve(self, masses: np.ndarray, grades: np.ndarray, units: np.ndarray) -> pd.DataFrame:
-        """What every confidence threshold would give on graded runs, with the other tests as they are."""
-        eligible = self.with_confidence(0).accepts(masses)
-        return acceptance_curve(masses.max(axis=1), masses.argmax(axis=1) == grades, eligible, units)
+    def curve(self, held: HeldOut) -> pd.DataFrame:
+        """What every confidence threshold would give, with the other tests as they are."""
+        typical = held.typical
+        masses, eligible = held.masses[typical], self.with_confidence(0).accepts(held.masses[typical])
+        right = masses.argmax(axis=1) == held.y[typical]
+        return acceptance_curve(masses.max(axis=1), right, eligible, held.units[typical])
 
-    def reaching(
-        self, accuracy: float, masses: np.ndarray, grades: np.ndarray, units: np.ndarray
-    ) -> "Policy":
-        """This policy with the confidence that gives `accuracy`. If none does, it accepts nothing."""
-        confidence = confidence_for(self.curve(masses, grades, units), accuracy)
-        return self.with_confidence(1.0 if confidence is None else confidence)
+    def reaching(self, accuracy: float, held: HeldOut, unguarded: Collection[int] = ()) -> "Policy":
+        """This policy with the thresholds that give `accuracy`, over accepted runs and for each grade.
+
+        If no confidence gives it, nothing is accepted. The `unguarded` grades get no limit.
+        """
+        found = [
+            (np.inf, False)
+            if grade in unguarded
+            else grade_limit(held.masses[held.y == grade, grade], held.units[held.y == grade], accuracy)
+            for grade in range(len(held.counts))
+        ]
+        policy = replace(
+            self,
+            accuracy=accuracy,
+            limits=tuple(limit for limit, _ in found),
+            too_rare=tuple(grade for grade, (_, vouched) in enumerate(found) if not vouched),
+        )
+        confidence = confidence_for(policy.curve(held), accuracy)
+        return policy.with_confidence(1.0 if confidence is None else confidence)

@@ -6,6 +6,7 @@ import pandas as pd
 from core import charts
 from core.errors import InputError, Notice, quoted
 from core.quality.model import FusionClassifier
+from core.quality.review.outcomes import Outcome
 from core.study import Section
 from core.tables import Column, Schema, find_column
 from core.validation import confusion, share_interval
@@ -27,17 +28,20 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
     so_far = pd.DataFrame(
         {
             "All runs": np.cumsum(right) / count,
-            "Accepted runs": pd.Series(np.cumsum(right & accepted)).div(np.cumsum(accepted)).to_numpy(),
+            "Graded without review": pd.Series(np.cumsum(right & accepted))
+            .div(np.cumsum(accepted))
+            .to_numpy(),
         },
         pd.Index(count, name="Graded runs, in order of arrival"),
     )
     text, notices = f"Accuracy is {share_interval(right).percent()} on {len(right):,} runs.", []
-    if accepted.any():
-        kept = share_interval(right[accepted])
-        text += f" On the {accepted.sum():,} accepted, it is {kept.percent()}."
-        if model.thresholds is None and kept.high < model.accuracy:
-            warning = f"Accepted runs fall clearly short of the {100 * model.accuracy:g}% needed. Refit on recent runs."
-            notices.append(Notice("accuracy_not_met", warning))
+    if known.any():
+        decided = pd.DataFrame({"grade": grades, "predicted": predicted, "accepted": accepted, "unit": count})
+        # A grade that the model lacks is one more, which it always gets wrong.
+        outcome = Outcome.of(
+            model.grades, model.policy_, decided.fillna({"grade": -1}).astype({"grade": int})
+        )
+        text, notices = f"{outcome.headline()}. {text} {outcome.detail()}", outcome.shortfalls(model.policy_)
     if unseen.any():
         warning = f"The model has no grade {quoted(rows[column][unseen].unique())}; such runs count as wrong."
         notices.append(Notice("unknown_grade", warning))
@@ -53,5 +57,5 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
 
 def grade_schema(model: FusionClassifier) -> Schema:
     """The column in which a person's grade arrives."""
-    commonest = int(np.bincount(model.grades_).argmax())
+    commonest = int(np.bincount(model.y_).argmax())
     return Schema((Column.of_levels(model.grade_column_, model.class_names, commonest=commonest),))

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from core.quality import Thresholds
-from core.quality.review.policy import Policy, acceptance_curve, accuracy_floor, confidence_for
+from core.quality.review.policy import Policy, acceptance_curve, accuracy_floor, confidence_for, grade_limit
 
 
 def calibrated_runs(seed, count):
@@ -50,6 +50,28 @@ def test_the_chosen_threshold_gives_the_accuracy_on_new_runs():
     true_accuracy = (np.array(thresholds) + 1) / 2
     assert np.mean(true_accuracy >= 0.85) >= 0.9
     assert true_accuracy.mean() < 0.9
+
+
+@pytest.mark.parametrize(("runs", "rank"), [(9, 1), (18, 1), (19, 2), (99, 10), (100, 10)])
+def test_a_grades_limit_is_the_conformal_order_statistic(runs, rank):
+    masses = np.random.default_rng(0).random(runs)
+    assert grade_limit(masses, np.arange(runs), 0.9) == (np.sort(masses)[rank - 1], True)
+
+
+@pytest.mark.parametrize("copies", [1, 7])
+def test_at_most_a_tenth_of_new_runs_fall_below_the_limit_also_in_groups(copies):
+    # Masses are uniform, so a limit is the share of new runs that fall below it.
+    units = np.repeat(np.arange(25), copies)
+    limits = [
+        grade_limit(np.random.default_rng(seed).random(25)[units], units, 0.9)[0] for seed in range(500)
+    ]
+    assert 0.06 < np.mean(limits) <= 0.1
+
+
+def test_a_grade_too_rare_gets_its_lowest_mass():
+    assert grade_limit(np.array([0.4, 0.02, 0.3]), np.arange(3), 0.9) == (0.02, False)
+    assert grade_limit(np.repeat([0.4, 0.02, 0.3], 20), np.repeat(np.arange(3), 20), 0.9) == (0.02, False)
+    assert grade_limit(np.empty(0), np.empty(0, dtype=int), 0.9) == (0, False)
 
 
 def test_too_few_runs_cannot_promise_a_high_accuracy():
