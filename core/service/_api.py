@@ -1,6 +1,5 @@
 """The routes under /api."""
 
-import json
 from collections.abc import Callable, Coroutine
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -9,6 +8,7 @@ import numpy as np
 from fastapi import FastAPI, Header, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
 from core import studies
@@ -31,8 +31,8 @@ _FORM = 'The body must be JSON of the form {"rows": [{"column": value}]}.'
 
 
 def _json(content: Any, status: int = 200) -> Response:
-    """A finished reply, which spares FastAPI a slow pass over every cell."""
-    text = json.dumps(content, allow_nan=False, default=np.generic.item)
+    """A finished reply, which spares FastAPI a slow pass over every cell. Empty and unbounded numbers are null."""
+    text = to_json(content, inf_nan_mode="null", fallback=np.generic.item)
     return Response(text, status, {"X-Content-Type-Options": "nosniff"}, "application/json")
 
 
@@ -77,6 +77,7 @@ api = FastAPI(
     # Both pages would load their scripts from the internet.
     docs_url=None,
     redoc_url=None,
+    telemetry={"tracing": False, "metrics": False, "logs": False},
     redirect_slashes=False,
     strict_content_type=False,
     responses=_errors(401, 403, 503),

@@ -1,9 +1,9 @@
 """Rows between JSON and tables."""
 
-import math
 from collections import Counter
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from core.errors import InputError, quoted
@@ -13,18 +13,19 @@ from core.tables import Column, find_column
 def respelled(rows: list[dict[str, Any]], names: list[str]) -> list[dict[str, Any]]:
     """Rows with the model's columns under the model's own spelling."""
     spelled = {name: name for name in names}
-    checked: dict[tuple[str, ...], list[str]] = {}
+    checked: dict[tuple[str, ...], tuple[str, ...]] = {}
     result = []
     for number, row in enumerate(rows, 1):
         if (keys := tuple(row)) not in checked:
             spelled |= {key: find_column(key, names) or key for key in keys if key not in spelled}
-            checked[keys] = [spelled[key] for key in keys]
+            checked[keys] = tuple(spelled[key] for key in keys)
             _check_columns(checked[keys], names, number)
-        result.append(dict(zip(checked[keys], row.values(), strict=True)))
+        columns = checked[keys]
+        result.append(row if columns == keys else dict(zip(columns, row.values(), strict=True)))
     return result
 
 
-def _check_columns(columns: list[str], names: list[str], number: int) -> None:
+def _check_columns(columns: tuple[str, ...], names: list[str], number: int) -> None:
     given = Counter(columns)
     if len(given) < len(columns):
         raise InputError(f"Column '{given.most_common(1)[0][0]}', row {number}: given twice. Keep one.")
@@ -38,29 +39,24 @@ def _check_columns(columns: list[str], names: list[str], number: int) -> None:
 
 def as_table(rows: list[dict[str, Any]], names: list[str]) -> pd.DataFrame:
     """Rows as a table of the named columns. One that a row leaves out is empty."""
-    cells = [[row.get(name) for name in names] for row in rows]
+    cells = [list(map(row.get, names)) for row in rows]
     # Any mix of types is read as text would be; numbers alone need no reading.
     numeric = all(
         type(cell) is float or (type(cell) is int and abs(cell) < 2**53) for row in cells for cell in row
     )
-    return pd.DataFrame(cells, columns=names, dtype=float if numeric else object)
-
-
-def _finite(value: Any) -> Any:
-    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+    kind = float if numeric else object
+    return pd.DataFrame(np.array(cells, dtype=kind), columns=names, dtype=kind)
 
 
 def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """A table as JSON objects, with null for what is empty or unbounded."""
-    names = table.columns.tolist()
-    return [dict(zip(names, map(_finite, row), strict=True)) for row in table.to_numpy(dtype=object).tolist()]
+    """A table as JSON objects."""
+    names, rows = table.columns.tolist(), table.to_numpy(dtype=object).tolist()
+    return [
+        {name: None if cell is pd.NA else cell for name, cell in zip(names, row, strict=True)} for row in rows
+    ]
 
 
 def describe(column: Column) -> dict[str, Any]:
     """What a client needs to know to fill in a column."""
-    values = (
-        {"levels": column.levels}
-        if column.levels
-        else {"low": _finite(column.low), "high": _finite(column.high)}
-    )
+    values = {"levels": column.levels} if column.levels else {"low": column.low, "high": column.high}
     return {"name": column.name, "kind": column.kind, **values}
