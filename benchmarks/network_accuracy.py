@@ -13,9 +13,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from core.network import STUDY, ProductNetwork, baselines
-from core.network.advice import advise
-from core.network.encoding import read_orders
+from core.network import STUDY, ProductNetwork
+from core.network.answers import advise
+from core.network.learning import baselines
+from core.network.orders.encoding import read_orders
 
 
 def recommendation_errors(table: pd.DataFrame, fold: int, cars: int) -> pd.DataFrame:
@@ -26,21 +27,21 @@ def recommendation_errors(table: pd.DataFrame, fold: int, cars: int) -> pd.DataF
     codes = read_orders(network.nodes, test).codes
     turn = np.random.default_rng(fold).random(codes.shape).argsort(axis=0)
     guessers = {
-        "network": baselines.network_guesser(network.inference),
+        "network": baselines.network_predictor(network.inference),
         "naive Bayes": baselines.naive_bayes(network.inference.tree, network.orders_),
     }
     return pd.DataFrame(
         {
             name: np.mean(
                 [
-                    ((turn == step) & ((guess(np.where(turn < step, codes, -1)) != codes) | (codes < 0))).any(
-                        axis=0
-                    )
+                    (
+                        (turn == step) & ((predict(np.where(turn < step, codes, -1)) != codes) | (codes < 0))
+                    ).any(axis=0)
                     for step in range(len(codes))
                 ],
                 axis=0,
             )
-            for name, guess in guessers.items()
+            for name, predict in guessers.items()
         }
     )
 
@@ -55,7 +56,7 @@ def coverage(orders: int, empty: float, histories: int = 100) -> float:
         table = table.mask(np.random.default_rng(seed + histories).random(table.shape) < empty)
         advice = advise(ProductNetwork.learn(table, tiers=truth.tiers, edges=truth.edges), evidence)
         wanted = true[pd.MultiIndex.from_frame(advice.products)].to_numpy()
-        held.append((advice.chances["Low"] <= wanted) & (wanted <= advice.chances["High"]))
+        held.append((advice.probabilities["Low"] <= wanted) & (wanted <= advice.chances["High"]))
     return float(np.mean(held))
 
 

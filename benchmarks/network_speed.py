@@ -16,7 +16,7 @@ import pyagrum as gum
 from threadpoolctl import threadpool_limits
 
 from core.network import ProductNetwork
-from core.network.formats import FORMATS
+from core.network.files.formats import FORMATS
 
 QUERIES = 10
 PEER_CUSTOMERS = 40

@@ -3,9 +3,20 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.network import figures
-from core.network.advice import RECOMMENDED, Advice, product_labels, reasons
-from core.network.drawing import SMALL_NETWORK, network_figure
+from core.network import (
+    RECOMMENDED,
+    SMALL_NETWORK,
+    Advice,
+    importance_section,
+    network_figure,
+    offer_section,
+    probabilities_table,
+    product_labels,
+    products_section,
+    questions_section,
+    reasons,
+    verdict,
+)
 from core.study import Section
 from pages.nursing_bed_views import conflicts, editing, questions
 from pages.shared import frame, show
@@ -18,7 +29,7 @@ _MOST_REASONS = 8
 
 def recommendation(view: View, advice: Advice) -> tuple[DeltaGenerator, DeltaGenerator]:
     """Draw the sentence and the top five. Returns the places kept for a conflict and for the network's drawing."""
-    offer, certainty = figures.verdict(advice)
+    offer, certainty = verdict(advice)
     show.headline(offer)
     if product_labels(advice.products)[0] == RECOMMENDED:
         best = advice.products.head(1).astype(str).iloc[0]
@@ -33,7 +44,7 @@ def recommendation(view: View, advice: Advice) -> tuple[DeltaGenerator, DeltaGen
     # Under a story there is room for one chart, and the drawing tells more.
     upper, lower = st.container(), st.container()
     with lower if view.presenting else upper:
-        show.chart(figures.products_section(advice).figure, "products")
+        show.chart(products_section(advice).figure, "products")
     return dilemma, upper if view.presenting else lower
 
 
@@ -78,12 +89,12 @@ def why(view: View) -> None:
     left.markdown(listed or "Answer a question to see what it changes.")
     with right:
         if len(ranked := questions.ranked(view)):
-            show.section(figures.questions_section(ranked), "questions")
+            show.section(questions_section(ranked), "questions")
 
 
 def importance(view: View) -> None:
     """What each answer does to each component."""
-    result = figures.importance_section(view.model, questions.evidence(view))
+    result = importance_section(view.model, questions.evidence(view))
     left, right = st.columns(2, border=True)
     with left:
         show.section(result, "importance")
@@ -100,8 +111,8 @@ def products(view: View) -> None:
     """The numbers behind the two charts."""
     if advice := questions.advice(view, quiet=True):
         for name, table in (
-            ("top products", figures.products_section(advice).table),
-            ("probabilities", figures.probabilities_table(view.model, questions.evidence(view))),
+            ("top products", products_section(advice).table),
+            ("probabilities", probabilities_table(view.model, questions.evidence(view))),
         ):
             show.table(table, shares=("Probability", "Low", "High", "Before"))
             show.download(table, name, f"numbers-{name}")
@@ -112,7 +123,7 @@ def present(view: View) -> Section:
     advice = questions.advice(view, quiet=True)
     if advice is None:
         return Section("No product fits these answers", text="They are impossible together.")
-    return figures.offer_section(advice, questions.evidence(view))
+    return offer_section(advice, questions.evidence(view))
 
 
 _BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}

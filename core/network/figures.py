@@ -1,291 +1,141 @@
-"""The results that the page and the report show, each as a table with its chart."""
+"""The network as cards in columns by tier, each with its posterior as bars and its prior as ticks."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.special import betaincinv
+from plotly.graph_objects import Figure
 
-from core.charts import (
-    DASHES,
-    LEGEND_BELOW,
-    MAIN,
-    MUTED,
-    Trace,
-    band,
-    bars,
-    by_iteration,
-    colour,
-    convergence,
-    curve,
-    distribution_section,
-    faded,
-    figure,
-    heatmap,
-    intervals,
-    plain,
-    room_for,
-    rows,
-    spans,
-    words,
-)
-from core.errors import Notice, quoted
-from core.network import validation
-from core.network.advice import RECOMMENDED, Advice, product_labels
-from core.network.credible import credible_intervals
-from core.network.network import ProductNetwork
-from core.network.nodes import Evidence, scopes_of
-from core.network.parameters import MAX_ITERATIONS, count, normalised
-from core.study import Section, Validation
-from core.validation import percent
+from core.charts import MAIN, MUTED, SECOND, Trace, curve, dots, faded, figure, plain, words
+from core.network.answers import Advice
+from core.network.inference.nodes import TIERS
+from core.network.model import ProductNetwork
 
-_METHODS = (validation.NETWORK, validation.PUBLISHED, validation.NEURAL, validation.NAIVE, validation.SELLER)
-_MOST_BARS = 10
-_MOST_INTERVALS = 500
+SMALL_NETWORK = 12
+_COLUMNS = 6
+_LINE = 17  # Heights are in pixels; a column is one unit wide.
+_GAP = 12
+_HEADING = 22
 
 
-def share_text(share: float) -> str:
-    """Among thousands of products even the best is rare, so small shares keep two digits."""
-    return percent(share) if 0.0995 <= share < 1 - 1e-12 else f"{float(f'{100 * share:.2g}'):g}%"
+@dataclass(frozen=True)
+class _Card:
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+    @property
+    def middle(self) -> float:
+        return (self.top + self.bottom) / 2
 
 
-def verdict(advice: Advice) -> tuple[str, str]:
-    """What to offer, and how sure that is. A product too long for a sentence is not spelled out."""
-    count, label = advice.products.shape[1], product_labels(advice.products)[0]
-    offer = f"this choice of {count} component{'s' * (count > 1)}" if label == RECOMMENDED else label
-    chance, low, high = advice.chances.iloc[0]
-    interval = (
-        "" if advice.similar_orders is None or low == high else f" ({share_text(low)} to {share_text(high)})"
-    )
-    text = f"It is the choice of {share_text(chance)}{interval} of such customers."
-    if len(advice.chances) > 1 and advice.chances["High"][1] > low:
-        text += " The runner-up is about as likely."
-    return f"Offer {offer}", text
+def _lay_out(network: ProductNetwork, lines: int) -> tuple[dict[int, _Card], dict[str, float], int, int]:
+    """Each node's card, the centre of each tier, and the drawing's width and height."""
+    tiers = {tier: own for tier in TIERS if (own := network.inference.tier(tier))}
+    count = len(network.nodes)
+    deepest = 4 if count <= SMALL_NETWORK else ceil(count / _COLUMNS)
+    while sum(ceil(len(own) / deepest) for own in tiers.values()) > _COLUMNS:
+        deepest += 1
+    columns: list[np.ndarray] = []
+    centres = {}
+    for tier, own in tiers.items():
+        parts = np.array_split(own, ceil(len(own) / deepest))
+        centres[tier] = len(columns) + len(parts) / 2
+        columns += parts
+    pitch, rows = _LINE * (lines + 1) + 6 + _GAP, max(map(len, columns))
+    cards = {}
+    for left, column in enumerate(columns):
+        for row, at in enumerate(column.tolist()):
+            top = _HEADING + pitch * (row + (rows - len(column)) / 2)
+            cards[at] = _Card(left + 0.09, left + 0.91, top, top + pitch - _GAP)
+    return cards, centres, len(columns), _HEADING + pitch * rows - _GAP + 2
 
 
-def probabilities_table(network: ProductNetwork, evidence: Evidence) -> pd.DataFrame:
-    """Every option's probability with its credible interval, and what it was before any answer."""
-    options = [(node.name, str(state)) for node in network.nodes for state in node.states]
-    table = pd.DataFrame(options, columns=["Node", "Option"])
-    inference = network.inference
-    table["Probability"], likelihood, _ = inference.posterior(evidence)
-    if network.n_rows_ and len(options) <= _MOST_INTERVALS:
-        events = np.full((len(network.nodes), len(options)), -1, np.int16)
-        for at, node in enumerate(network.nodes):
-            events[at, inference.spans[at]] = range(len(node.states))
-        table[["Low", "High"]] = credible_intervals(inference, likelihood, events)
-    return table.assign(Before=inference.prior)
+def _edge(source: _Card, target: _Card) -> tuple[list[Any], list[Any]]:
+    if source.left == target.left:
+        bulge = source.left - 0.06
+        ends = source.middle + 8, target.middle - 8
+        return [source.left, bulge, bulge, target.left, np.nan], [ends[0], *ends, ends[1], np.nan]
+    start, end = (source.right, target.left) if source.left < target.left else (source.left, target.right)
+    # Arrows from different heights land apart.
+    landing = target.middle + float(np.clip((source.middle - target.middle) / 6, -14, 14))
+    return [start, start, start, end, np.nan], [source.middle] * 3 + [landing, np.nan]
 
 
-def products_section(advice: Advice) -> Section:
-    has_intervals = advice.similar_orders is not None
-    title = "The likeliest products" + (", each with its likely range (95%)" if has_intervals else "")
-    value, low, high = advice.chances.to_numpy().T
-    digits = ".2~p" if value.max() >= 1e-6 else ".1e"
-    reach = np.fmax(value, high)
-    labels = product_labels(advice.products)
-    shares = bars(
-        value,
-        [MAIN] + [faded(MAIN, 0.4)] * (len(value) - 1),
-        error_x=spans(value, low, high, cap=4) | {"visible": has_intervals},
-        hovertext=[plain(label) for label in labels],
-        hoverinfo="text",
-    )
-    numbers = words(
-        reach, np.arange(len(value)), [f"\u00a0\u00a0{share_text(share)}" for share in value], "right", 12
-    )
-    names = rows(labels, 46)
-    chart = figure(
-        [shares, numbers],
-        title,
-        "Probability",
-        height=190,
-        xaxis={"tickformat": digits, "range": [0, reach.max() * 1.3], "nticks": 6},
-        yaxis=names | {"range": [4.5, -0.5]},
-        fixed_margin={"l": room_for(names["ticktext"]), "t": 30, "b": 48},
-        showlegend=False,
-    )
-    return Section(title, pd.concat([advice.products, advice.chances], axis=1), chart)
+def _boxes(boxes: list[tuple[float, float, float, float]], fill: str, outline: str | None = None) -> Trace:
+    x = [x for left, right, _, _ in boxes for x in (left, right, right, left, left, np.nan)]
+    y = [y for _, _, top, bottom in boxes for y in (top, top, bottom, bottom, top, np.nan)]
+    edge = {"color": outline or fill, "width": 1 if outline else 0}
+    return curve(x, y, fill="toself", fillcolor=fill, line=edge, hoverinfo="skip")
 
 
-def offer_section(advice: Advice, evidence: Evidence) -> Section:
-    """The recommendation with its answers and caveats, for a reader who does not see the page."""
-    offer, certainty = verdict(advice)
-    given = "; ".join(f"{name}: {answer}" for name, answer in evidence.items()) or "none yet"
-    conflicts = (Notice("conflict", conflict.text) for conflict in advice.conflicts)
-    text = f"{certainty} The customer's answers: {given}."
-    return replace(products_section(advice), title=offer, text=text, notices=(*advice.notices, *conflicts))
+def _texts(items: list[tuple[float, float, str]], side: str, size: int = 11, **more: Any) -> Trace:
+    x, y, text = zip(*items, strict=True)
+    return words(x, y, text, side, size, **more)
 
 
-def importance_section(network: ProductNetwork, evidence: Evidence) -> Section:
-    title = "How much each component depends on each answer"
-    tests = network.explain(evidence)
-    tests = tests[tests["target"].isin(network.tiers["configuration"])].reset_index(drop=True)
-    if tests.empty:
-        return Section(
-            title, text="Answer a question and leave a component open to see what depends on what."
+def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
+    """A node with more states than its card has lines shows the likeliest; pointing at it lists more."""
+    inference, small = network.inference, len(network.nodes) <= SMALL_NETWORK
+    lines = min(max(inference.tree.sizes), 3) if small else 1
+    cards, centres, width, height = _lay_out(network, lines)
+    letters = 26 if small and width <= 3 else 20
+    names, states, shares, marks, hovers = [], [], [], [], []
+    frames: dict[bool, list[Any]] = {True: [], False: []}
+    bars: dict[bool, list[Any]] = {True: [], False: []}
+    for at, node in enumerate(network.nodes):
+        card, answered = cards[at], at in advice.answered
+        after, before = advice.posterior[inference.spans[at]], inference.prior[inference.spans[at]]
+        likeliest = np.argsort(-after, kind="stable")
+        left, right = card.left + 0.025, card.right - 0.025
+        reach = 0.79 * (right - left)  # The rest is for the percentage.
+        frames[answered].append((card.left, card.right, card.top, card.bottom))
+        names.append((left, card.top + 11, f"<b>{plain(node.name, letters)}</b>"))
+        listed = (
+            f"{plain(node.states[code], 40)}: {after[code]:.1%} (before: {before[code]:.1%})"
+            for code in likeliest[:8]
         )
-    answers, components = pd.unique(tests["evidence"]), pd.unique(tests["target"])
-    grid = pd.DataFrame(
-        tests["necessity"].to_numpy().reshape(len(answers), -1),
-        pd.Index(answers, name="Answer"),
-        pd.Index(components, name="Component"),
+        hovers.append("<br>".join([f"<b>{plain(node.name, 60)}</b>", *listed]))
+        for line, code in enumerate(sorted(likeliest[:lines]), start=1):
+            y = card.top + 11 + _LINE * line
+            bars[answered].append((left, left + after[code] * reach, y - 7, y + 7))
+            marks.append((left + before[code] * reach, y + 7))
+            states.append((left + 0.01, y, plain(node.states[code], letters - 6)))
+            shares.append((right, y, f"{after[code]:.0%}"))
+    edges = [_edge(cards[inference.positions[a]], cards[inference.positions[b]]) for a, b in network.edges]
+    ink = faded(MUTED, 0.9 if small else 0.2)
+    heads = {"symbol": "arrow", "angleref": "previous", "color": ink, "size": [0, 0, 0, 9, 0] * len(edges)}
+    arrows = curve(
+        [x for xs, _ in edges for x in xs],
+        [y for _, ys in edges for y in ys],
+        mode="lines+markers",
+        line={"color": ink, "width": 1},
+        marker=heads | {"opacity": 1, "line": {"width": 0}},
+        hoverinfo="skip",
     )
-    text = (
-        "Necessity is how far a component's probabilities would move without the answer, measured against how far "
-        "all answers moved them: 0 is not at all, and above 1 the answers partly cancel. The table adds "
-        "sufficiency (1 if the answer alone gives the same result; it can be negative), kind and direction."
-    )
-    chart = heatmap(grid, title, "Necessity")
-    # Where answers nearly cancel, necessity has no bound and would wash out every other cell.
-    chart.data[0].update(zmin=0, zmax=1)
-    return Section(title, tests, chart, text)
-
-
-def questions_section(questions: pd.DataFrame) -> Section:
-    title, shown = "What each open question would tell about the components", questions.head(10)
-    chart = figure(
-        [bars(shown["bits"], hovertemplate="%{x:.3f} bits<extra></extra>")],
-        title,
-        "Expected information (bits)",
-        height=120 + 26 * len(shown),
-        yaxis=rows(shown["question"]),
-    )
-    return Section(title, questions, chart)
-
-
-def cliques_section(network: ProductNetwork) -> Section:
-    tree = network.inference.tree
-
-    def named(members: tuple[int, ...]) -> str:
-        return ", ".join(network.nodes[at].name for at in sorted(members))
-
-    last = len(tree.cliques)
-    rows = [
-        (
-            named(clique.members),
-            "" if clique.parent is None else str(last - clique.parent),
-            named(clique.separator),
-            cells,
-        )
-        for clique, cells in zip(tree.cliques, tree.clique_cells, strict=True)
+    ticks = dots([x for x, _ in marks], [y for _, y in marks], "", MUTED, 7, "triangle-up", hoverinfo="skip")
+    traces = [
+        arrows,
+        _boxes(frames[False], faded(MUTED, 0.07), faded(MUTED, 0.6)),
+        _boxes(frames[True], faded(SECOND, 0.07), SECOND),
+        _boxes(bars[False], faded(MAIN, 0.35)),
+        _boxes(bars[True], faded(SECOND, 0.4)),
+        ticks,
+        _texts(names, "right", hoverinfo="text", hovertext=hovers),
+        _texts(states, "right"),
+        _texts(shares, "left"),
+        _texts([(x, 9, tier.capitalize()) for tier, x in centres.items()], "center", 12),
     ]
-    table = pd.DataFrame(
-        rows[::-1], pd.RangeIndex(1, last + 1, name="Clique"), ["Nodes", "Joined to", "Through", "Cells"]
-    )
-    text = f"{last:,} cliques with {tree.cells:,} cells in all. The time that an answer takes grows with the cells."
-    return Section("Cliques of the junction tree", table, text=text, wide=True)
-
-
-def _order_counts(total: int) -> np.ndarray:
-    return np.unique(np.geomspace(min(5, total), total, 40).round().astype(int))
-
-
-def estimate_section(network: ProductNetwork, name: str) -> Section:
-    """The paper's Figure 10: a table's best-filled row as the orders come in."""
-    at = network.inference.position(name)
-    node, scope = network.nodes[at], list(scopes_of(network.nodes)[at])
-    sizes = _order_counts(network.n_rows_)
-    parts = np.split(network.orders_[scope], sizes[:-1], axis=1)
-    totals = count(network.orders_[scope], node.table.shape)
-    row = np.unravel_index(totals.sum(axis=-1).argmax(), node.table.shape[:-1])
-    state = int(totals[row].argmax())
-    counts = np.cumsum([count(part, node.table.shape)[row] for part in parts], axis=0)
-    hits, misses = counts[:, state], counts.sum(axis=1) - counts[:, state]
-    low, high = betaincinv(hits + 0.5, misses + 0.5, [[0.025], [0.975]])
-    table = pd.DataFrame(
-        {"Estimate": normalised(counts)[:, state], "Low": low, "High": high}, pd.Index(sizes, name="Orders")
-    )
-    given = ", ".join(
-        f"{network.nodes[p].name}: {network.nodes[p].states[code]}"
-        for p, code in zip(scope, row, strict=False)
-    )
-    title = f"The estimate of '{node.name}: {node.states[state]}' as orders come in"
-    traces = [band(sizes, low, high), curve(sizes, table["Estimate"])]
-    chart = figure(traces, title, "Orders", "Probability", yaxis={"tickformat": ".0%"}, showlegend=False)
-    return Section(
-        title, table, chart, "The band is a 95% interval." + (f" Among orders with {given}." if given else "")
-    )
-
-
-def em_section(history: list[float]) -> Section:
-    title = "EM's fit to the orders with empty cells"
-    table = by_iteration({"Log posterior": history})
-    text = "It stopped at its limit of iterations before settling." if len(history) == MAX_ITERATIONS else ""
-    return Section(title, table, convergence(table, title, "Log posterior per order"), text)
-
-
-def accuracy_section(result: Validation) -> Section:
-    title, curves = "Held-out accuracy by the number of questions answered", result.tables["curves"]
-    traces: list[Trace] = []
-    for method, scores in curves.groupby("Method", sort=False):
-        number = _METHODS.index(method)
-        x, value, low, high = scores.iloc[:, 1:].to_numpy(dtype=float).T
-        shade = MUTED if method == validation.SELLER else colour(number)
-        errors = spans(value, low, high, shade, cap=4) | {"visible": not traces}
-        traces.append(curve(x, value, method, shade, DASHES[number], error_y=errors))
-    chart = figure(
+    hidden = {"visible": False, "fixedrange": True}
+    return figure(
         traces,
-        title,
-        "Questions answered",
-        "Components guessed right",
-        yaxis={"tickformat": ".0%"},
-        legend=LEGEND_BELOW,
+        "Each option's probability now (bar) and before any answer (▲)",
+        height=height + 32,
+        xaxis=hidden | {"range": [0, width]},
+        yaxis=hidden | {"range": [height, 0]},
+        margin={"l": 0, "r": 0, "t": 30, "b": 2},
+        showlegend=False,
+        hoverdistance=120,
     )
-    text = (
-        f"{result.headline}. Each held-out customer answers in a random order, and every open component is guessed. "
-        "The bars are 95% intervals."
-    )
-    return Section(title, curves.set_index("Method"), chart, text, result.notices)
-
-
-def components_section(table: pd.DataFrame) -> Section:
-    title = "Held-out accuracy of the hardest components"
-    shown = table.dropna().sort_values("Accuracy").head(_MOST_BARS)
-    return Section(title, table, intervals(shown, title, "Guessed right", digits=".0%"))
-
-
-def dropping_section(table: pd.DataFrame) -> Section:
-    title, spare = "Which questions could be dropped", table.index[table["Could be dropped"]]
-    chart = intervals(
-        table.tail(_MOST_BARS),
-        title,
-        "Customers for whom a component changes without it",
-        marks=[validation.DROPPABLE_BELOW],
-        digits=".0%",
-    )
-    text = "No question can safely go: each may change a component for one customer in twenty or more."
-    if len(spare):
-        text = (
-            f"If all other questions are answered, any one of {quoted(spare)} could go. Drop one at a time, and "
-            "keep a question that customers find easier than those which replace it."
-        )
-    return Section(title, table, chart, text)
-
-
-def data_sections(network: ProductNetwork) -> list[Section]:
-    rows = [(node.tier, len(node.states), ", ".join(node.parents)) for node in network.nodes]
-    nodes = pd.DataFrame(
-        rows, pd.Index(network.schema_.names, name="Node"), ["Tier", "Options", "Depends on"]
-    )
-    if not network.n_rows_:
-        return [Section("Nodes", nodes, text="The network comes from a file, so it has no orders to show.")]
-    nodes["Empty cells"] = (network.orders_ < 0).sum(axis=1)
-    values = np.where(network.orders_ < 0, np.float32(np.nan), network.orders_).T
-    return [distribution_section(values, network.schema_), Section("Nodes", nodes)]
-
-
-def model_sections(network: ProductNetwork) -> list[Section]:
-    tables = network.validation_.tables if network.validation_ else {}
-    sections = []
-    if (scores := network.comparison_ or network.validation_) and "curves" in scores.tables:
-        sections += [accuracy_section(scores), components_section(scores.tables["components"])]
-    if "questions" in tables:
-        sections.append(dropping_section(tables["questions"]))
-    if network.n_rows_:
-        # A root's estimate uses every order, and a near-constant one has nothing to converge to.
-        node = min(network.nodes, key=lambda node: (node.table.max() > 0.99, bool(node.parents)))
-        sections.append(estimate_section(network, node.name))
-    if network.em_history_:
-        sections.append(em_section(network.em_history_))
-    return [*sections, cliques_section(network)]

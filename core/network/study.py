@@ -1,23 +1,22 @@
 """The nursing-bed study, as the pages, the command line and the service see it."""
 
 import re
-from difflib import get_close_matches
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice
-from core.network import figures, formats, validation
-from core.network.advice import advise, few_orders_text, unsold_text
-from core.network.completion import Completion, complete_orders
-from core.network.history import FEW_ORDERS
-from core.network.network import ProductNetwork
-from core.network.nodes import TIERS, Edge, Pair
-from core.network.parameters import distinct
+from core.network import sections, validation
+from core.network.answers import advise, answer_rows
+from core.network.files import formats
+from core.network.inference.nodes import TIERS, Edge
+from core.network.model import ProductNetwork
 from core.paths import SAMPLES
+from core.rules import pairs_in_table
 from core.study import (
     GROUP,
     PRESET,
+    SEED,
     TIME,
     ExtraTable,
     Option,
@@ -32,7 +31,6 @@ from core.study import (
     silent,
 )
 from core.tables import Schema, as_frame, find_column, read_table
-from core.validation import Splitter
 
 _METHOD = """
 A Bayesian network joins what is known of the **customer**, the **functions** they need and the
@@ -59,47 +57,12 @@ _HINTS = {
 _BOOKKEEPING = ("fold", "split")
 
 
-def _columns(table: pd.DataFrame, names: list[str], label: str) -> list[tuple]:
-    found = [find_column(name, table.columns) for name in names]
-    if None in found:
-        raise InputError(f"The table of {label} needs the columns {', '.join(names)}. Rename its columns.")
-    return list(table[found].dropna(how="all").itertuples(index=False, name=None))
-
-
 def edges_in(table: pd.DataFrame) -> list[Edge]:
-    return _columns(table, ["From", "To"], "edges")
-
-
-def pairs_in(table: pd.DataFrame) -> list[Pair]:
-    rows = _columns(table, ["Node", "Option", "Other node", "Other option"], "forbidden pairs")
-    return [(row[:2], row[2:]) for row in rows]
-
-
-def _misnamed(network: ProductNetwork, found: list[str | None], header: pd.Index) -> str:
-    """An absent column is an open question, so a misspelt one would otherwise go unnoticed."""
-    spare = {name.casefold(): name for name in header if name not in found}
-    return "".join(
-        f"Column '{spare[alike]}' was not read; rename it if it means '{node.name}'. "
-        for node, column in zip(network.nodes, found, strict=True)
-        if column is None
-        for alike in get_close_matches(node.name.casefold(), spare, 1, 0.8)
-    )
-
-
-def _notices(network: ProductNetwork, completion: Completion, header: pd.Index) -> np.ndarray:
-    texts = np.full(
-        completion.codes.shape[1], _misnamed(network, completion.given.columns, header), dtype=object
-    )
-    for row, problem in completion.problems.items():
-        texts[row] += problem
-    if history := network.history:
-        similar = history.similar(completion.given.codes, FEW_ORDERS)
-        few = np.array([*(few_orders_text(count) + " " for count in range(FEW_ORDERS)), ""], dtype=object)
-        texts += few[np.where(completion.codes[0] < 0, FEW_ORDERS, np.minimum(similar, FEW_ORDERS))]
-        pairs = history.unsold_pair(completion.codes)
-        for row in np.flatnonzero(pairs[:, 0] >= 0).tolist():
-            texts[row] += unsold_text(network.nodes, completion.codes[:, row], pairs[row])
-    return texts
+    """An edge from each row of a table with the columns From and To."""
+    found = [find_column(name, table.columns) for name in ("From", "To")]
+    if None in found:
+        raise InputError("The table of edges needs the columns From, To. Rename its columns.")
+    return list(table[found].dropna(how="all").itertuples(index=False, name=None))
 
 
 class NetworkStudy(Study):
@@ -125,6 +88,7 @@ class NetworkStudy(Study):
             high=1000,
         ),
         Option("bins", "Bands", 4, "How many bands a measured number is cut into.", low=2, high=20),
+        SEED,
     )
     extras = (
         ExtraTable("edges", "Edges", "Columns From and To. Without it, the edges are learned."),
@@ -159,26 +123,23 @@ class NetworkStudy(Study):
         return roles | given
 
     def fit(self, task: Task, progress: Progress = silent) -> ProductNetwork:
-        if not len(task.table):
-            raise InputError("The table has no rows. Give one past order a row.")
         settings = self.settings(task)
-        groups, times = task.values("group"), task.values("time")
-        splitter = Splitter.of(np.zeros((len(task.table), 1)), groups, times)
         network = ProductNetwork.learn(
             task.table.drop(columns=[*task.roles.get("group", []), *task.roles.get("time", [])]),
             tiers={tier: task.roles.get(tier, []) for tier in TIERS},
             edges=edges_in(task.extras["edges"]) if "edges" in task.extras else None,
-            prior=0.0 if settings["preset"] == "published" else settings["prior"],
+            preset=settings["preset"],
+            prior=settings["prior"],
             bins=settings["bins"],
             kinds=task.kinds,
+            groups=task.values("group"),
+            times=task.values("time"),
+            random_state=settings["seed"],
             progress=progress,
         )
-        network.groups_, network.times_ = None if groups is None else splitter.units, splitter.times
-        return (
-            network.with_forbidden(pairs_in(task.extras["forbidden"]))
-            if "forbidden" in task.extras
-            else network
-        )
+        if "forbidden" in task.extras:
+            return network.with_forbidden(pairs_in_table(task.extras["forbidden"]))
+        return network
 
     def review(self, task: Task) -> list[Notice]:
         if task.roles.get("customer") or task.roles.get("function"):
@@ -189,12 +150,7 @@ class NetworkStudy(Study):
         return [Notice("components_only", text, "info")]
 
     def read_model(self, data: bytes, name: str) -> ProductNetwork:
-        network = ProductNetwork(formats.read_nodes(data, name))
-        text = (
-            "The file has no tiers: roots count as the customer, leaves as components, the rest as functions."
-        )
-        network.notices_ = (Notice("tiers_assumed", text, "info"),)
-        return network
+        return ProductNetwork.from_bytes(data, name)
 
     def validate(self, model: ProductNetwork, progress: Progress = silent) -> Validation:
         return validation.validate(model, progress)
@@ -203,36 +159,24 @@ class NetworkStudy(Study):
         return validation.compare(model, progress)
 
     def answer(self, model: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
-        """The likeliest product as `prediction`, its `probability`, and each node's state."""
-        rows = as_frame(rows)
-        completion = complete_orders(model.inference, rows, lenient=True)
-        components = model.inference.tier("configuration")
-        products, which = distinct(completion.codes[components])
-        nodes = [model.nodes[at] for at in components]
-        labels = [
-            "; ".join(f"{node.name}: {node.states[code]}" for node, code in zip(nodes, product, strict=True))
-            if product[0] >= 0
-            else None
-            for product in products.T.tolist()
-        ]
-        columns = {
-            "prediction": pd.array(labels, dtype="str").take(which),
-            "probability": completion.probabilities,
+        return answer_rows(model, as_frame(rows))
+
+    def settings_of(self, model: ProductNetwork) -> dict[str, Any]:
+        if (recipe := model.recipe_) is None:
+            return {"forbidden": model.forbidden}
+        return {
+            "preset": "default" if recipe.prior else "published",
+            "prior": recipe.prior,
+            "edges": "learned" if recipe.edges is None else "given",
+            "forbidden": model.forbidden,
+            "random_state": recipe.random_state,
         }
-        for node, codes in zip(model.nodes, completion.codes, strict=True):
-            columns[f"{node.name} (completed)"] = pd.array(list(map(str, node.states)), dtype="str").take(
-                codes, allow_fill=True
-            )
-        columns["notices"] = (
-            pd.Series(_notices(model, completion, rows.columns), dtype="str").str.strip().array
-        )
-        return pd.DataFrame(columns, index=rows.index)
 
     def highlight(self, model: ProductNetwork) -> Section:
-        return figures.offer_section(advise(model, {}), {})
+        return sections.offer_section(advise(model, {}), {})
 
     def sections(self, model: ProductNetwork, tab: Tab) -> list[Section]:
-        return figures.data_sections(model) if tab == "data" else figures.model_sections(model)
+        return sections.data_sections(model) if tab == "data" else sections.model_sections(model)
 
 
 STUDY = NetworkStudy()

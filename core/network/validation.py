@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
 from core.errors import InputError, Notice, quoted
-from core.network import baselines
-from core.network.importance import information
-from core.network.inference import Inference
-from core.network.learning import Recipe, learn_nodes
-from core.network.network import ProductNetwork
-from core.network.nodes import Node, Pair
+from core.network.inference.compiled import Inference
+from core.network.inference.importance import information
+from core.network.inference.nodes import Node
+from core.network.learning import baselines
+from core.network.learning.recipe import Recipe, learn_nodes
+from core.network.model import ProductNetwork
+from core.rules import Pair
 from core.study import Progress, Validation, part_of, silent
-from core.validation import Splitter, each_split, share_interval
+from core.validation import Estimate, Splitter, cross_validate, score_table, share_interval
 
 NETWORK, PUBLISHED = "Bayesian network", "Bayesian network, as published"
 NEURAL, NAIVE, SELLER = "Neural network", "Naive Bayes", "Best seller"
@@ -42,19 +43,21 @@ def _score_split(
     nodes: Sequence[Node],
     forbidden: Sequence[Pair],
     recipe: Recipe,
-    train: np.ndarray,
-    test: np.ndarray,
+    orders: np.ndarray,
     methods: Sequence[str],
+    train_rows: np.ndarray,
+    test_rows: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """For each method (steps, components, orders): 1 right, 0 wrong, NaN where the option is given or unknown."""
+    train, test = orders[:, train_rows], orders[:, test_rows]
     learned, _ = learn_nodes(nodes, train, recipe)
     inference, questions = Inference(learned, forbidden), questions_of(nodes)
     edges = tuple((parent, node.name) for node in learned for parent in node.parents)
 
-    def with_prior(prior: float) -> baselines.Guesser:
+    def with_prior(prior: float) -> baselines.Predictor:
         if prior == recipe.prior:
-            return baselines.network_guesser(inference)
-        return baselines.network_guesser(
+            return baselines.network_predictor(inference)
+        return baselines.network_predictor(
             Inference(learn_nodes(nodes, train, Recipe(edges, prior))[0], forbidden)
         )
 
@@ -69,16 +72,16 @@ def _score_split(
     turn[questions] = np.random.default_rng(recipe.random_state).random(turn[questions].shape).argsort(axis=0)
     components, results = inference.tier("configuration"), {}
     for method in methods:
-        guess = makers[method]()
+        predict = makers[method]()
         hits = [
-            np.where((turn < step) | (test < 0), np.nan, guess(np.where(turn < step, test, -1)) == test)
+            np.where((turn < step) | (test < 0), np.nan, predict(np.where(turn < step, test, -1)) == test)
             for step in _steps(nodes)
         ]
         results[method] = np.array(hits)[:, components]
     return results
 
 
-def _accuracy(hits: np.ndarray, units: np.ndarray) -> tuple[float, float, float]:
+def _accuracy(hits: np.ndarray, units: np.ndarray) -> Estimate:
     scored = ~np.isnan(hits)
     return share_interval(hits[scored], pd.factorize(np.broadcast_to(units, hits.shape)[scored])[0])
 
@@ -98,13 +101,8 @@ def held_out(network: ProductNetwork, methods: Sequence[str], progress: Progress
         (train, random.permutation(test)[:_TESTED_PER_FOLD])
         for train, test in splitter.splits(_FOLDS, random_state=network.recipe_.random_state)
     ]
-    jobs = (
-        delayed(_score_split)(
-            nodes, network.forbidden, network.recipe_, orders[:, train], orders[:, test], methods
-        )
-        for train, test in splits
-    )
-    scored = each_split(list(jobs), progress, "Testing on held-out orders")
+    score = partial(_score_split, nodes, network.forbidden, network.recipe_, orders, methods)
+    scored = cross_validate(score, splits, progress, "Testing on held-out orders")
     hits = {method: np.concatenate([result[method] for result in scored], axis=2) for method in methods}
     units, steps = splitter.units[np.concatenate([test for _, test in splits])], _steps(nodes)
     curves = pd.DataFrame(
@@ -117,10 +115,9 @@ def held_out(network: ProductNetwork, methods: Sequence[str], progress: Progress
     )
     # With components alone, the last step leaves a single one to guess: half answered is the fairer headline.
     shown = len(steps) // 2 if len(questions_of(nodes)) == len(nodes) else len(steps) - 1
-    by_component = pd.DataFrame(
-        [_accuracy(own, units) for own in hits[methods[0]][shown]],
-        pd.Index(network.tiers["configuration"], name="Component"),
-        ["Accuracy", "Low", "High"],
+    components = zip(network.tiers["configuration"], hits[methods[0]][shown], strict=True)
+    by_component = score_table(
+        {name: _accuracy(own, units) for name, own in components}, "Accuracy", "Component"
     )
     value, low, high = _accuracy(hits[methods[0]][shown], units)
     notices = []
@@ -145,13 +142,13 @@ def droppable_questions(network: ProductNetwork, progress: Progress = silent) ->
     drawn, _ = tree.assignments(inference.potentials, everything, np.random.default_rng(0))
     answers = np.full_like(drawn, -1)
     answers[questions] = drawn[questions]
-    guess = baselines.network_guesser(inference)
-    before, rows = guess(answers)[components], []
+    predict = baselines.network_predictor(inference)
+    before, rows = predict(answers)[components], []
     for done, question in enumerate(questions):
         progress(done / len(questions), "Trying the form without each question")
         fewer = answers.copy()
         fewer[question] = -1
-        rows.append(share_interval((guess(fewer)[components] != before).any(axis=0)))
+        rows.append(share_interval((predict(fewer)[components] != before).any(axis=0)))
     names = pd.Index([network.nodes[at].name for at in questions], name="Question")
     table = pd.DataFrame(rows, names, ["Customers affected", "Low", "High"])
     table["Bits alone"] = information(

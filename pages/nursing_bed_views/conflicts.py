@@ -3,8 +3,7 @@
 import streamlit as st
 
 from core.errors import InputError
-from core.network import tally
-from core.network.advice import Advice
+from core.network import Advice, tally
 from pages.shared import show
 from pages.shared.show import literal
 from pages.shared.view import UPLOAD, View

@@ -6,9 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.network import ProductNetwork, figures
-from core.network.nodes import TIERS
-from core.network.study import edges_in
+from core.network import TIERS, ProductNetwork, edges_in, estimate_section
 from core.study import Progress
 from core.tables import load_table
 from pages.shared import files, show
@@ -87,9 +85,7 @@ def _tables(view: View) -> None:
     )
     _button(view, "Use this table", lambda _: network.with_table(name, edited[list(shares)]))
     if network.n_rows_:
-        show.section(
-            view.memo("estimate", partial(figures.estimate_section, network, name), name), "estimate"
-        )
+        show.section(view.memo("estimate", partial(estimate_section, network, name), name), "estimate")
 
 
 def _forbidden(view: View) -> None:

@@ -6,8 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.network.advice import Advice, advise
-from core.network.nodes import TIERS, Node
+from core.network import TIERS, Advice, Node, advise
 from pages.shared import show
 from pages.shared.show import literal
 from pages.shared.view import View

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.network import STUDY, ProductNetwork
-from core.network.nodes import Node
+from core.network.inference.nodes import Node
 
 
 @dataclass

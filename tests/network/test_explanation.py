@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core.network import ProductNetwork
-from core.network.advice import advise, product_labels, reasons
+from core.network.answers import advise, product_labels, reasons
 
 BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}
 
@@ -79,7 +79,7 @@ def test_credible_intervals_match_draws_from_the_posterior(bed):
         )
         drawn.append(advice.products.merge(network.top(BOTH, k=8), how="left")["probability"])
     limits = np.quantile(drawn, [0.025, 0.975], axis=0).T
-    assert advice.chances[["Low", "High"]].to_numpy() == pytest.approx(limits, abs=0.008)
+    assert advice.probabilities[["Low", "High"]].to_numpy() == pytest.approx(limits, abs=0.008)
 
 
 def test_rare_answers_and_unsold_pairs_are_flagged():

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.network import ranking
+from core.network.inference import ranking
 
 
 def test_posteriors_equal_enumeration(case):

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.network import ProductNetwork, structure
-from core.network.parameters import expected_counts
+from core.network import ProductNetwork
+from core.network.learning import structure
+from core.network.learning.parameters import expected_counts
 from core.paths import SAMPLES
 
 GENERATOR = runpy.run_path(str(SAMPLES / "nursing_bed" / "generate.py"))
@@ -42,7 +43,7 @@ def test_the_score_is_pgmpys_bdeu(bed, beds):
     theirs = BDeu(beds.astype(object), equivalent_sample_size=1).local_score(
         "Board", tuple(beds.columns[[2, 4]])
     )
-    assert structure._Score(bed.orders_, [2] * 8).local_score(7, (2, 4)) == pytest.approx(theirs)
+    assert structure.BDeu(bed.orders_, [2] * 8).local_score(7, (2, 4)) == pytest.approx(theirs)
 
 
 def test_tables_are_counts_plus_the_prior(beds):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.network import STUDY, ProductNetwork
+from core.network import STUDY, ProductNetwork, advise, verdict
 from core.network.validation import NETWORK, NEURAL, PUBLISHED, SELLER
 from core.tables import Schema
 
@@ -98,7 +98,7 @@ def test_a_batch_offers_what_the_page_offers():
 
 @pytest.mark.parametrize("branches", [100, 0])
 def test_a_batch_offers_the_product_that_enumeration_finds(case, branches, monkeypatch):
-    monkeypatch.setattr("core.network.ranking._MOST_BRANCHES", branches)
+    monkeypatch.setattr("core.network.inference.ranking._MOST_BRANCHES", branches)
     components = [f"n{at}" for at in sorted(case.random.permutation(8)[:5])]
     nodes = [
         replace(node, tier=node.tier if node.name in components else "customer")
@@ -112,3 +112,54 @@ def test_a_batch_offers_the_product_that_enumeration_finds(case, branches, monke
         offered = tuple("abcd".index(answer[f"{name} (completed)"]) for name in components)
         assert answer["probability"] == pytest.approx(products[offered])
         assert products[offered] == pytest.approx(products.max())
+
+
+@pytest.mark.parametrize("branches", [100, 0])
+def test_a_batch_breaks_ties_as_the_page_does(case, branches, monkeypatch):
+    monkeypatch.setattr("core.network.inference.ranking._MOST_BRANCHES", branches)
+    nodes = []
+    for at, node in enumerate(case.network.nodes):
+        coarse = case.random.integers(1, 3, node.table.shape)
+        tier = "customer" if at % 3 == 1 else "configuration"
+        nodes.append(replace(node, table=coarse / coarse.sum(axis=-1, keepdims=True), tier=tier))
+    network = ProductNetwork(nodes)
+    asked = [case.evidence(count) for count in (0, 1, 2, 3, 4)] + [
+        dict.fromkeys(network.tiers["customer"], "a")
+    ]
+    answers = STUDY.answer(network, pd.DataFrame(asked, columns=list(network.states)))
+    for evidence, offered in zip(asked, answers["prediction"], strict=True):
+        best = advise(network, evidence).products.iloc[0]
+        assert offered == "; ".join(f"{name}: {state}" for name, state in best.items())
+
+
+def test_a_tie_is_called_one(handmade):
+    assert "just as likely" in verdict(advise(handmade(A=([], 0.5)), {}))[1]
+    assert "runner-up" not in verdict(advise(handmade(A=([], 0.6)), {}))[1]
+
+
+def test_hedged_answers_and_forbidden_pairs_give_one_answer_with_the_same_notices(beds):
+    network = STUDY.fit(replace(STUDY.sample(), table=beds[:60]))
+    network = network.with_forbidden([(("Bed material", "stainless steel"), ("Board", "double board"))])
+    random, asked = np.random.default_rng(0), []
+    for _ in range(40):
+        nodes = [network.nodes[at] for at in random.permutation(7)[:4]]
+        hedges = random.choice(["", "not ", "probably "], 4)
+        asked.append(
+            {
+                node.name: f"{hedge}{random.choice(node.states)}"
+                for node, hedge in zip(nodes, hedges, strict=True)
+            }
+        )
+    answers = STUDY.answer(network, pd.DataFrame(asked))
+    for evidence, (_, answer) in zip(asked, answers.iterrows(), strict=True):
+        advice = advise(network, evidence)
+        best = advice.products.iloc[0]
+        assert answer["prediction"] == "; ".join(f"{name}: {state}" for name, state in best.items())
+        assert answer["probability"] == pytest.approx(advice.probabilities["Probability"][0])
+        assert answer["notices"] == " ".join(notice.text for notice in advice.notices)
+    assert 0 < (answers["notices"] != "").sum() < len(answers)
+
+
+def test_the_seed_and_the_preset_reach_the_network():
+    network = STUDY.fit(replace(STUDY.sample(), options={"seed": 7, "preset": "published"}))
+    assert (network.recipe_.random_state, network.recipe_.prior) == (7, 0)

@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from core.network import tally
+from core.network.orders import tally
 
 
 def test_a_released_tally_still_opens(home):

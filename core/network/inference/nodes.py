@@ -18,9 +18,9 @@ from core.tables import find_column, label_key
 State = str | int | float | bool
 Evidence = Mapping[str, Any]
 Edge = tuple[str, str]
-Pair = tuple[tuple[str, State], tuple[str, State]]
 
 TIERS = ("customer", "function", "configuration")
+MAX_STATES = 1_000
 MAX_TABLE_CELLS = 2_000_000
 
 # "Probably" gives a state these odds when nothing else is known, and multiplies its odds by no less.
@@ -39,6 +39,13 @@ def number_in(value: Any) -> float | None:
 def is_hedged(answer: Any) -> bool:
     """Whether an answer reads 'not X' or 'probably X'."""
     return isinstance(answer, str) and answer.strip().casefold().startswith(("not ", "probably "))
+
+
+def only_state(weights: np.ndarray) -> np.ndarray:
+    """For each row of weights over a node's states, the code of the one state that it allows, or -1."""
+    return np.where(
+        (np.count_nonzero(weights, axis=-1) == 1) & (weights.shape[-1] > 1), weights.argmax(axis=-1), -1
+    )
 
 
 @stored("network.node")
@@ -130,6 +137,14 @@ def unknown_node(name: Any, names: Sequence[str]) -> InputError:
     return InputError(f"The network has no node '{name}'. Its nodes are {quoted(names, 20)}.")
 
 
+def refuse_loops(parents: Mapping[str, Sequence[str]]) -> None:
+    try:
+        TopologicalSorter(parents).prepare()
+    except CycleError as error:
+        loop = " → ".join(f"'{name}'" for name in error.args[1])
+        raise InputError(f"The edges form a loop: {loop}. Remove one of them.") from None
+
+
 def parents_of(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[tuple[int, ...]]:
     """Each node's parents by position, once the edges are known to run forward and to form no loop."""
     position = {node.name: at for at, node in enumerate(nodes)}
@@ -147,11 +162,9 @@ def parents_of(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[tuple[int, 
                 "backward. Edges run from customer to function to configuration: reverse it or change a tier."
             )
         parents[position[target.name]].add(position[source.name])
-    try:
-        TopologicalSorter(dict(enumerate(parents))).prepare()
-    except CycleError as error:
-        loop = " → ".join(f"'{nodes[at].name}'" for at in error.args[1])
-        raise InputError(f"The edges form a loop: {loop}. Remove one of them.") from None
+    refuse_loops(
+        {node.name: [nodes[at].name for at in own] for node, own in zip(nodes, parents, strict=True)}
+    )
     for node, own in zip(nodes, parents, strict=True):
         cells = len(node.states) * math.prod(len(nodes[at].states) for at in own)
         if cells > MAX_TABLE_CELLS:
@@ -168,6 +181,17 @@ def scopes_of(nodes: Sequence[Node]) -> list[tuple[int, ...]]:
     return [(*(position[parent] for parent in node.parents), at) for at, node in enumerate(nodes)]
 
 
+def parent_states(nodes: Sequence[Node]) -> list[list[tuple[State, ...]]]:
+    """For each node, the states of each of its parents."""
+    states = {node.name: node.states for node in nodes}
+    return [[states[parent] for parent in node.parents] for node in nodes]
+
+
+def rows_as_text(node: Node, separator: str) -> list[str]:
+    """Each row of a node's table with all its digits: rounding would make a rare option impossible."""
+    return [separator.join(map(repr, row)) for row in node.table.reshape(-1, len(node.states)).tolist()]
+
+
 def checked_table(name: str, values: Any, shape: Sequence[int]) -> np.ndarray:
     """Probabilities whose rows sum to one. Rounding in a file or by hand is allowed for."""
     try:
@@ -176,7 +200,7 @@ def checked_table(name: str, values: Any, shape: Sequence[int]) -> np.ndarray:
         raise InputError(
             f"The table of '{name}' needs {math.prod(shape[:-1]):,} rows of {shape[-1]} numbers."
         ) from None
-    sums = table.sum(axis=-1, keepdims=True)
+    sums = table.clip(0, 2).sum(axis=-1, keepdims=True)
     faulty = ~((np.abs(sums - 1) <= 0.0101) & (table >= 0).all(axis=-1, keepdims=True)).ravel()
     if faulty.any():
         row = int(faulty.argmax())

@@ -7,7 +7,7 @@ A beta distribution with that variance gives the interval (Van Allen, Singh, Gre
 import numpy as np
 from scipy.special import betaincinv
 
-from core.network.inference import Inference
+from core.network.inference.compiled import Inference
 
 
 def credible_intervals(

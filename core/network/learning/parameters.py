@@ -9,7 +9,8 @@ from math import prod
 
 import numpy as np
 
-from core.network.junction import JunctionTree
+from core.chunks import chunks
+from core.network.inference.junction import JunctionTree
 from core.study import Progress, silent
 
 CHUNK = 8192
@@ -56,8 +57,8 @@ def expected_counts(
 ) -> tuple[list[np.ndarray], float]:
     """EM's expectation step: every table's expected counts, and the log likelihood of the orders."""
     potentials, totals, log_likelihood = tree.potentials(tables), np.zeros(tree.cells), 0.0
-    for start in range(0, len(weights), CHUNK):
-        evidence, share = tree.indicators(codes[:, start : start + CHUNK]), weights[start : start + CHUNK]
+    for rows in chunks(len(weights), CHUNK):
+        evidence, share = tree.indicators(codes[:, rows]), weights[rows]
         for block, beliefs, _, log_mass in tree.calibrated(potentials, evidence):
             totals += beliefs @ share[block]
             log_likelihood += log_mass @ share[block]

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.network.junction import JunctionTree
-from core.network.nodes import Evidence, Node, Pair, scopes_of, unknown_node
-from core.network.ranking import Favourites
+from core.network.inference.junction import JunctionTree
+from core.network.inference.nodes import Evidence, Node, scopes_of, unknown_node
+from core.network.inference.ranking import LikeliestProducts
+from core.rules import Pair, allowed_tables
 from core.tables import find_column
 
 _CLASH_SEARCH_CELLS = 300_000_000
@@ -32,12 +33,8 @@ class Inference:
         self.positions = {node.name: at for at, node in enumerate(nodes)}
         self.names = pd.array(list(self.positions), dtype="str")
         sizes = [len(node.states) for node in nodes]
-        allowed: dict[tuple[int, ...], np.ndarray] = {}
-        for pair in forbidden:
-            options = sorted((self.position(name), self.node(name).code(state)) for name, state in pair)
-            scope, codes = zip(*options, strict=True)
-            allowed.setdefault(scope, np.ones([sizes[at] for at in scope]))[codes] = 0.0
-        self.tables = [*(node.table for node in nodes), *allowed.values()]
+        allowed = allowed_tables(forbidden, self.locate, sizes)
+        self.tables = [*(node.table for node in nodes), *(table.astype(float) for table in allowed.values())]
         self.tree = JunctionTree(sizes, [*scopes_of(nodes), *allowed])
         self.spans = [self.tree.span(at) for at in range(len(nodes))]
         self.potentials = self.tree.potentials(self.tables)
@@ -49,8 +46,8 @@ class Inference:
         self.prior = prior[:, 0]
 
     @cached_property
-    def likeliest_products(self) -> Favourites:
-        return Favourites(self.tree, self.tables, self.tier("configuration"))
+    def likeliest_products(self) -> LikeliestProducts:
+        return LikeliestProducts(self.tree, self.tables, self.tier("configuration"))
 
     def position(self, name: Any) -> int:
         if (
@@ -61,6 +58,10 @@ class Inference:
 
     def node(self, name: Any) -> Node:
         return self.nodes[self.position(name)]
+
+    def locate(self, name: Any, state: Any) -> tuple[int, int]:
+        """The position of a node and the code of one of its states."""
+        return self.position(name), self.node(name).code(state)
 
     def tier(self, tier: str) -> list[int]:
         return [at for at, node in enumerate(self.nodes) if node.tier == tier]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.network.nodes import TIERS, Node, State, is_hedged, number_in
+from core.network.inference.nodes import MAX_STATES, TIERS, Node, State, is_hedged, number_in
 from core.study import check_columns
-from core.tables import FEW_VALUES, Column, Kind, Schema, as_labels, as_numbers, find_column, place
+from core.tables import FEW_VALUES, Column, Kind, Schema, as_labels, as_numbers, find_column
 
 Tiers = Mapping[str, Any] | Sequence[Sequence[str]]
 
-MAX_STATES = 1_000
 _MOST_CODES = 64
 _OTHER = -2
 
@@ -42,7 +42,7 @@ def tier_by_name(tiers: Tiers) -> dict[str, str]:
     return found
 
 
-def _plain(value: Any) -> State:
+def as_state(value: Any) -> State:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, float) and value.is_integer():
         return int(value)
@@ -73,7 +73,7 @@ def _bands(values: np.ndarray, bins: int) -> tuple[tuple[State, ...], tuple[floa
             and values.min() < cuts[0] <= cuts[-1] <= values.max()
         ):
             break
-    texts = [str(_plain(cut)) for cut in cuts]
+    texts = [str(as_state(cut)) for cut in cuts]
     middle = (f"{low} to under {high}" for low, high in pairwise(texts))
     return (f"under {texts[0]}", *middle, f"{texts[-1]} or more"), tuple(cuts)
 
@@ -82,15 +82,15 @@ def _states(
     cells: pd.Series, column: Column, bins: int, is_measure: bool
 ) -> tuple[tuple[State, ...], tuple[float, ...]]:
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return tuple(map(_plain, cells.dtype.categories)), ()
+        return tuple(map(as_state, cells.dtype.categories)), ()
     if column.kind == "number":
         values = as_numbers(cells)
         distinct = np.unique(values := values[~np.isnan(values)])
         if len(distinct) <= bins or (_are_options(distinct) and not is_measure):
-            return tuple(map(_plain, distinct)), ()
+            return tuple(map(as_state, distinct)), ()
         return _bands(values, bins)
     # Levels are text, but True and 2 should come back as they went in.
-    typed = {str(_plain(cell)): _plain(cell) for cell in cells.dropna().unique()}
+    typed = {str(as_state(cell)): as_state(cell) for cell in cells.dropna().unique()}
     return tuple(typed.get(level, level) for level in column.levels or as_labels(cells).dropna().unique()), ()
 
 
@@ -218,23 +218,12 @@ def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
     return orders
 
 
-def with_new_states(nodes: Sequence[Node], table: pd.DataFrame) -> list[Node]:
-    """The nodes with any option that the table is the first to mention. Their tables are not yet extended."""
-    grown = list(nodes)
-    orders = read_orders(nodes, table)
-    for at, (positions, values) in orders.others.items():
-        for which, value in enumerate(values):
-            if grown[at].cuts or (
-                is_hedged(value) and grown[at].find(value.split(maxsplit=1)[1]) is not None
-            ):
-                where = place(table[orders.columns[at]], int((positions == which).argmax()))
-                raise InputError(
-                    f"{where}: '{value}' is not what was sold. Give one option or leave the cell empty."
-                )
-            if grown[at].find(value) is None:
-                grown[at] = replace(grown[at], states=(*grown[at].states, _plain(value)))
-            if len(grown[at].states) > MAX_STATES:
-                raise InputError(
-                    f"Column '{grown[at].name}' has over {MAX_STATES:,} options, the limit. Group them."
-                )
-    return grown
+def misspelt_columns(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> dict[str, str]:
+    """The unread columns whose names are close to that of a node without a column, each with that node's name."""
+    spare = {name.casefold(): name for name in header if name not in orders.columns}
+    return {
+        spare[alike]: node.name
+        for node, column in zip(nodes, orders.columns, strict=True)
+        if column is None
+        for alike in get_close_matches(node.name.casefold(), spare, 1, 0.8)
+    }

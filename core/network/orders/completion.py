@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.chunks import chunks
 from core.errors import InputError
-from core.network.encoding import Orders, read_orders
-from core.network.inference import Inference
-from core.network.nodes import Node, number_in
+from core.network.inference.compiled import Inference
+from core.network.inference.nodes import Node, number_in, only_state
+from core.network.orders.encoding import Orders, read_orders
 from core.tables import place, row_numbers
 
 _CHUNK_VALUES = 1 << 21
@@ -19,9 +20,14 @@ _BRIEF_SEARCH_CELLS = 3e6
 
 @dataclass(frozen=True)
 class Completion:
-    """`codes` is -1 throughout an impossible order. `problems` has a text for each order with a fault."""
+    """`codes` is -1 throughout an impossible order. `problems` has a text for each order with a fault.
+
+    `firm` has the codes of the answers that leave one state, and `exact` is False where a search was cut short.
+    """
 
     given: Orders
+    firm: np.ndarray
+    exact: np.ndarray
     codes: np.ndarray
     probabilities: np.ndarray
     problems: dict[int, str]
@@ -61,14 +67,17 @@ def _answers(
     return answers
 
 
-def _offers(inference: Inference, evidence: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The orders completed around the product that the page offers, and that product's probability.
+def _offers(
+    inference: Inference, evidence: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The orders completed around the product that the page offers, its probability, and whether it is exact.
 
     The page sums over open questions, so the product of the likeliest whole order need not be the likeliest product.
     """
     tree, components = inference.tree, inference.tier("configuration")
+    exact = np.ones(evidence.shape[1], bool)
     if evidence.shape[1] == 0:
-        return codes, np.empty(0)
+        return codes, np.empty(0), exact
     total = inference.log_mass(evidence)
 
     def with_products(products: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
@@ -77,24 +86,25 @@ def _offers(inference: Inference, evidence: np.ndarray, codes: np.ndarray) -> tu
         return evidence[:, rows] * tree.indicators(fixed)
 
     masses = inference.log_mass(with_products(codes[components], slice(None)))
-    chances = np.exp(masses - total)
+    probabilities = np.exp(masses - total)
     asked = np.zeros(len(total), dtype=bool)
     for at in set(range(len(inference.nodes))) - set(components):
         asked |= np.count_nonzero(evidence[inference.spans[at]], axis=0) > 1
     # A product with over half the probability has no rival.
-    doubtful = np.flatnonzero(asked & (chances <= 0.5))
+    doubtful = np.flatnonzero(asked & (probabilities < 0.501))
     if len(doubtful):
         _, first, which = np.unique(evidence[:, doubtful], axis=1, return_index=True, return_inverse=True)
         some = doubtful[first]
-        products = inference.likeliest_products.improved(
+        products, settled = inference.likeliest_products.improved(
             evidence[:, some], codes[components][:, some], masses[some]
         )
+        exact[doubtful] = settled[which]
         offered = with_products(products[:, which], doubtful)
         best = np.exp(inference.log_mass(offered) - total[doubtful])
-        better = best >= chances[doubtful] * (1 - 1e-9)
+        better = best >= probabilities[doubtful] * (1 - 1e-6)
         codes[:, doubtful[better]] = tree.assignments(inference.potentials, offered[:, better])[0]
-        chances[doubtful[better]] = best[better]
-    return codes, np.minimum(chances, 1.0)
+        probabilities[doubtful[better]] = best[better]
+    return codes, np.minimum(probabilities, 1.0), exact
 
 
 def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool) -> Completion:
@@ -103,17 +113,18 @@ def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool)
     problems: dict[int, str] = {}
     weights = _soft_weights(inference, orders, table, problems if lenient else None)
     codes, probabilities = np.empty_like(orders.codes), np.full(len(table), np.nan)
+    firm, exact = orders.codes.copy(), np.ones(len(table), bool)
+    for at, (positions, _) in orders.others.items():
+        firm[at] = np.maximum(firm[at], only_state(weights[at])[positions])
     refusals: dict[str, str] = {}
-    step = max(_CHUNK_VALUES // tree.states, 1)
-    for start in range(0, len(table), step):
-        rows = slice(start, start + step)
+    for rows in chunks(len(table), _CHUNK_VALUES // tree.states):
         evidence = tree.indicators(orders.codes[:, rows])
         if weights:
             evidence = evidence.astype(float)
             for at, (positions, _) in orders.others.items():
                 evidence[inference.spans[at]] *= weights[at][positions[rows]].T
-        codes[:, rows], log_best = tree.assignments(inference.potentials, evidence)
-        for row in (start + np.flatnonzero(log_best == -np.inf)).tolist():
+        codes[:, rows], is_possible = inference.likeliest_products.orders(evidence)
+        for row in (rows.start + np.flatnonzero(~is_possible)).tolist():
             answers = _answers(inference, orders, weights, row)
             if (key := repr(answers)) not in refusals:
                 refusals[key] = str(
@@ -123,12 +134,12 @@ def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool)
                 raise InputError(f"Row {row_numbers(table)[row]}: {refusals[key]}")
             codes[:, row], problems[row] = -1, f"{problems.get(row, '')}{refusals[key]} "
         if lenient:
-            possible = np.flatnonzero(log_best > -np.inf)
-            at_rows = start + possible
-            codes[:, at_rows], probabilities[at_rows] = _offers(
+            possible = np.flatnonzero(is_possible)
+            at_rows = rows.start + possible
+            codes[:, at_rows], probabilities[at_rows], exact[at_rows] = _offers(
                 inference, evidence[:, possible], codes[:, at_rows]
             )
-    return Completion(orders, codes, probabilities, problems)
+    return Completion(orders, firm, exact, codes, probabilities, problems)
 
 
 def filled_table(inference: Inference, table: pd.DataFrame) -> pd.DataFrame:

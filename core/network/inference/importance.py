@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
-from core.network.inference import Inference
-from core.network.nodes import Evidence
+from core.chunks import chunks
+from core.network.inference.compiled import Inference
+from core.network.inference.nodes import Evidence
 
 TOLERANCE = 1e-9
 KINDS = pd.array(["general", "sufficient", "necessary", "critical", "no net effect"], dtype="str")
@@ -80,8 +81,8 @@ def information(
     # An answer this unlikely cannot move the expectation.
     replies = np.flatnonzero(np.isin(owners, questions) & (posterior > 1e-7))
     bits = np.zeros((len(tree.sizes), len(targets)))
-    for start in range(0, len(replies), 256):
-        slots = replies[start : start + 256]
+    for some in chunks(len(replies), 256):
+        slots = replies[some]
         agrees = (owners[:, None] != owners[slots]) | (np.arange(tree.states)[:, None] == slots)
         after, _ = inference.marginals(likelihood[:, None] * agrees)
         gain = np.add.reduceat(rel_entr(after, np.maximum(posterior, 1e-300)[:, None]), tree.offsets[:-1])

@@ -6,8 +6,8 @@ from functools import partial
 
 import pandas as pd
 
-from core.network.advice import Conflict
-from core.network.network import ProductNetwork
+from core.network.answers import Conflict
+from core.network.model import ProductNetwork
 from core.store import transaction
 
 Kept = tuple[str, str, str]

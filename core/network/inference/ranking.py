@@ -3,12 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import prod
 
 import numpy as np
 
-from core.network.junction import JunctionTree
-from core.network.triangulation import Clique, cell_count, cliques_of, triangulate
+from core.chunks import chunks
+from core.network.inference.junction import JunctionTree
+from core.network.inference.triangulation import Clique, cell_count, cliques_of, triangulate
 
 # Above this size a tree that sums before it maximises costs more than searching with bounds.
 DIRECT_CELLS = 1_000_000
@@ -16,6 +18,8 @@ _WIDEST_BEAM = 100_000
 _CHUNK = 512
 # With more branches open than this, or more cells in them, a tree built for the one evidence set is quicker.
 _MOST_BRANCHES, _MOST_BRANCH_CELLS = 100, 600_000
+_TILT = 1e-9
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,23 @@ class Ranking:
     codes: np.ndarray
     probabilities: np.ndarray
     exact: bool
+
+
+@lru_cache(32)
+def _tilts(sizes: tuple[int, ...], targets: tuple[int, ...]) -> list[np.ndarray]:
+    """For each node, log weights that favour the earlier states of the targets by a hair.
+
+    Every search applies them, so all break a tie between configurations the same way, whatever order they go in.
+    """
+    slopes = np.zeros(len(sizes))
+    slopes[list(targets)] = np.random.default_rng(0).uniform(_TILT, 2 * _TILT, len(sizes))[list(targets)]
+    return [-slope * np.arange(size) for slope, size in zip(slopes, sizes, strict=True)]
+
+
+def _tilted(tables: Sequence[np.ndarray], log_weights: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """The first tables are the nodes' own, in order."""
+    own = [table * np.exp(weights) for table, weights in zip(tables, log_weights, strict=False)]
+    return [*own, *tables[len(own) :]]
 
 
 def _reduced(
@@ -122,11 +143,11 @@ def _search(
             codes = np.repeat(codes, tree.sizes[node], axis=0)
             codes[:, node] = np.arange(len(codes)) % tree.sizes[node]
             bounds = np.empty(len(codes))
-            for start in range(0, len(codes), step := min(_CHUNK, 4 * tree.lanes)):
+            for rows in chunks(len(codes), min(_CHUNK, 4 * tree.lanes)):
                 if len(found) and time.monotonic() > deadline:
                     return found, found_scores, False
-                evidence = tree.indicators(codes[start : start + step].T)
-                bounds[start : start + step] = tree.log_mass(potentials, evidence, summed)
+                evidence = tree.indicators(codes[rows].T)
+                bounds[rows] = tree.log_mass(potentials, evidence, summed)
             best = np.argsort(-bounds, kind="stable")[: np.count_nonzero(bounds > floor)]
             if len(best) > width:
                 dropped = max(dropped, bounds[best[width]])
@@ -135,7 +156,7 @@ def _search(
         scores = np.concatenate([found_scores, scores])[first]
         best = np.argsort(-scores, kind="stable")[:k]
         found, found_scores = merged[best], scores[best]
-        if dropped == -np.inf or (len(found) == k and dropped <= found_scores[-1] + 1e-12):
+        if dropped == -np.inf or (len(found) == k and dropped <= found_scores[-1] + _ROUNDING):
             return found, found_scores, True
         width *= 6
     return found, found_scores, False
@@ -150,7 +171,8 @@ def rank(
     seconds: float,
 ) -> Ranking:
     """Up to k configurations of `targets` under one possible evidence set. Impossible ones are left out."""
-    sizes, scopes, factors = _reduced(tree, tables, likelihood, targets)
+    tilt = _tilts(tuple(tree.sizes), tuple(targets))
+    sizes, scopes, factors = _reduced(tree, _tilted(tables, tilt), likelihood, targets)
     open_targets = [node for node in targets if sizes[node] > 1]
     # The whole network's order never gives larger cliques on a part of it.
     order = [node for clique in tree.cliques for node in reversed(clique.residual)]
@@ -166,13 +188,17 @@ def rank(
         (codes, scores), exact = _read_off(part, potentials, summed, open_targets, k), True
     else:
         codes, scores, exact = _search(part, potentials, summed, open_targets, k, seconds)
+    # The probabilities are without the tilt.
+    for node in open_targets:
+        scores = scores - tilt[node][codes[:, node]]
+    level = np.exp(-np.concatenate([weights[:size] for weights, size in zip(tilt, sizes, strict=True)]))
+    total = part.log_mass(potentials, level[:, None])[0]
     for node in set(targets) - set(open_targets):
         codes[:, node] = likelihood[tree.span(node)].argmax()
-    total = part.log_mass(potentials, np.ones((part.states, 1)))[0]
     return Ranking(codes[:, list(targets)], np.minimum(np.exp(scores - total), 1.0), exact)
 
 
-class Favourites:
+class LikeliestProducts:
     """The one likeliest configuration of some targets for many evidence sets, which share each pass of a search."""
 
     def __init__(self, tree: JunctionTree, tables: Sequence[np.ndarray], targets: Sequence[int]) -> None:
@@ -183,13 +209,23 @@ class Favourites:
             tables,
             targets,
         )
-        self._potentials = self._tree.potentials(tables)
+        self._tilts = _tilts(tuple(tree.sizes), tuple(targets))
+        tilted = _tilted(tables, self._tilts)
+        self._potentials, self._whole_potentials = self._tree.potentials(tilted), tree.potentials(tilted)
         self._order = [node for clique in reversed(cliques) for node in clique.residual if node in targets]
         self._whole = tree
 
-    def improved(self, likelihoods: np.ndarray, codes: np.ndarray, floors: np.ndarray) -> np.ndarray:
-        """`codes` (targets by sets), each replaced by the best that has more log mass than its floor, if any has."""
-        tree, codes = self._tree, codes.copy()
+    def orders(self, likelihoods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The jointly most probable states of all nodes (nodes by sets), and whether each set is possible."""
+        codes, log_mass = self._whole.assignments(self._whole_potentials, likelihoods)
+        return codes, log_mass > -np.inf
+
+    def improved(
+        self, likelihoods: np.ndarray, codes: np.ndarray, masses: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The best `codes` (targets by sets), from good ones and their log masses, and whether each is exact."""
+        tree, codes, exact = self._tree, codes.copy(), np.ones(len(masses), bool)
+        floors = masses + sum(self._tilts[node][own] for node, own in zip(self._targets, codes, strict=True))
         most = min(_MOST_BRANCHES, _MOST_BRANCH_CELLS // tree.cells)
         owner, bounds = np.arange(len(floors)), np.full(len(floors), np.inf)
         partial = np.full((len(tree.sizes), len(floors)), -1, np.int16)
@@ -199,18 +235,18 @@ class Favourites:
             owner, partial, bounds = owner[branch], partial[:, branch], bounds[branch]
             partial[node] = state
             split = np.flatnonzero(allowed.sum(axis=1)[branch] > 1)
-            for some in np.array_split(split, len(split) // _CHUNK + 1):
+            for rows in chunks(len(split), _CHUNK):
+                some = split[rows]
                 evidence = likelihoods[:, owner[some]] * tree.indicators(partial[:, some])
                 bounds[some] = tree.log_mass(self._potentials, evidence, self._summed)
-            alive = bounds > floors[owner] + 1e-9
+            alive = bounds > floors[owner] + _ROUNDING
             crowded = np.bincount(owner[alive], minlength=len(floors)) > most
             for at in np.flatnonzero(crowded):
-                codes[:, at] = rank(
-                    self._whole, self._tables, likelihoods[:, at] * 1.0, self._targets, 1, 0
-                ).codes[0]
+                alone = rank(self._whole, self._tables, likelihoods[:, at] * 1.0, self._targets, 1, 0)
+                codes[:, at], exact[at] = alone.codes[0], alone.exact
             alive &= ~crowded[owner]
             owner, partial, bounds = owner[alive], partial[:, alive], bounds[alive]
         best_first = np.lexsort((-bounds, owner))
         winners = best_first[np.unique(owner[best_first], return_index=True)[1]]
         codes[:, owner[winners]] = partial[list(self._targets)][:, winners]
-        return codes
+        return codes, exact

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from core.errors import InputError
-from core.network import kernels
-from core.network.triangulation import Clique, Scope, cell_count, triangulate
+from core.network.inference import kernels
+from core.network.inference.triangulation import Clique, Scope, cell_count, triangulate
 
 MAX_CELLS = 20_000_000
 _MAX_INDEX_ENTRIES = 200_000_000

@@ -1,14 +1,14 @@
-"""The network and its rivals as guessers: each maps answers (codes, -1 unknown) to a code for every node."""
+"""The network and its rivals as predictors: each maps answers (codes, -1 unknown) to a code for every node."""
 
 import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from core.network.inference import Inference
-from core.network.junction import JunctionTree
+from core.network.inference.compiled import Inference
+from core.network.inference.junction import JunctionTree
 
-Guesser = Callable[[np.ndarray], np.ndarray]
+Predictor = Callable[[np.ndarray], np.ndarray]
 _MOST_ORDERS = 20_000
 _MASKED_EXAMPLES = 10_000
 
@@ -21,22 +21,22 @@ def _one_hot(tree: JunctionTree, codes: np.ndarray) -> np.ndarray:
     return (tree.indicators(codes) & (codes >= 0).repeat(tree.sizes, axis=0)).astype(np.float32)
 
 
-def network_guesser(inference: Inference) -> Guesser:
+def network_predictor(inference: Inference) -> Predictor:
     """Each node's most probable state. Answers that the network holds impossible get -1, which is wrong."""
 
-    def guess(answers: np.ndarray) -> np.ndarray:
+    def predict(answers: np.ndarray) -> np.ndarray:
         posteriors, log_mass = inference.marginals(inference.tree.indicators(answers))
         return np.where(log_mass == -np.inf, -1, _best(inference.tree, posteriors))
 
-    return guess
+    return predict
 
 
-def best_seller(tree: JunctionTree, orders: np.ndarray) -> Guesser:
+def best_seller(tree: JunctionTree, orders: np.ndarray) -> Predictor:
     modes = np.array([[np.bincount(own[own >= 0], minlength=1).argmax()] for own in orders])
     return lambda answers: np.broadcast_to(modes, answers.shape)
 
 
-def naive_bayes(tree: JunctionTree, orders: np.ndarray) -> Guesser:
+def naive_bayes(tree: JunctionTree, orders: np.ndarray) -> Predictor:
     """One naive Bayes classifier for each node, with half an order added to every count."""
     stated = _one_hot(tree, orders[:, :: -(-orders.shape[1] // _MOST_ORDERS)])
     together = stated @ stated.T + 0.5
@@ -47,7 +47,7 @@ def naive_bayes(tree: JunctionTree, orders: np.ndarray) -> Guesser:
 
 def neural_network(
     tree: JunctionTree, orders: np.ndarray, questions: Sequence[int], random_state: int
-) -> Guesser:
+) -> Predictor:
     """A perceptron trained on orders with answers hidden at random, so that it has met incomplete ones."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from core.network.junction import JunctionTree
+from core.network.inference.junction import JunctionTree
 
 FEW_ORDERS = 10
 _WORDS_AT_ONCE = 128

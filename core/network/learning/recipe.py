@@ -6,11 +6,13 @@ from math import prod
 
 import numpy as np
 
+from core.chunks import chunks
 from core.errors import InputError
-from core.network.inference import Inference
-from core.network.junction import JunctionTree
-from core.network.nodes import TIERS, Edge, Node, parents_of, scopes_of
-from core.network.parameters import estimate, even_priors, normalised
+from core.network.inference.compiled import Inference
+from core.network.inference.junction import JunctionTree
+from core.network.inference.nodes import TIERS, Edge, Node, parents_of, scopes_of
+from core.network.learning.parameters import estimate, even_priors, normalised
+from core.network.learning.structure import learn_parents
 from core.store import stored
 from core.study import Progress, part_of, silent
 
@@ -61,8 +63,6 @@ def learn_nodes(
             "Leave columns out, or give the edges."
         )
     else:
-        from core.network.structure import learn_parents  # pgmpy takes two seconds to import
-
         ranks = [TIERS.index(node.tier) for node in nodes]
         parents = learn_parents(codes, sizes, ranks, recipe.random_state, part_of(progress, 0, 0.6))
     nodes = _wired(nodes, parents)
@@ -96,7 +96,8 @@ def projected_nodes(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[Node]:
             continue
         shape = [tree.sizes[parent] for parent in parents]
         cases, rows = np.indices(shape).reshape(len(shape), prod(shape)), []
-        for part in np.array_split(cases, prod(shape) // 1024 + 1, axis=1):
+        for some in chunks(prod(shape), 1024):
+            part = cases[:, some]
             codes = np.full((len(nodes), part.shape[1]), -1, np.int16)
             codes[list(parents)] = part
             rows.append(inference.marginals(tree.indicators(codes))[0][inference.spans[at]].T)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,22 +11,33 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.network import formats, importance
-from core.network.completion import filled_table
-from core.network.encoding import Tiers, describe, read_orders, schema_of, tier_by_name, with_new_states
-from core.network.history import History
-from core.network.inference import Inference
-from core.network.learning import Recipe, learn_nodes, projected_nodes, updated_nodes
-from core.network.nodes import TIERS, Edge, Evidence, Node, Pair, State, checked_table, parents_of
-from core.network.ranking import rank
+from core.network.files import formats
+from core.network.inference import importance
+from core.network.inference.compiled import Inference
+from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State, checked_table, parents_of
+from core.network.inference.ranking import rank
+from core.network.learning.recipe import Recipe, learn_nodes, projected_nodes, updated_nodes
+from core.network.orders.completion import filled_table
+from core.network.orders.encoding import (
+    Tiers,
+    describe,
+    read_orders,
+    schema_of,
+    tier_by_name,
+)
+from core.network.orders.history import History
+from core.network.orders.updating import read_new_orders
+from core.rules import Pair, checked_pairs
 from core.store import stored, write_atomically
-from core.study import Model, Progress, silent
+from core.study import PRESET, Model, Progress, silent
 from core.tables import Kind, as_frame
+from core.validation import Splitter
 
 MAX_TOP = 1_000
 
 
 @stored("network")
+@dataclass(eq=False, repr=False)
 class ProductNetwork(Model):
     """Build one with `learn` or `read`. It never changes: editing and updating return a new network.
 
@@ -34,44 +45,29 @@ class ProductNetwork(Model):
     of likelihoods. None means "don't know".
     """
 
-    nodes: tuple[Node, ...]
-    forbidden: tuple[Pair, ...]
-    orders_: np.ndarray
-    recipe_: Recipe | None
-    em_history_: list[float]
-    edited_: tuple[str, ...]
-    groups_: np.ndarray | None
-    times_: np.ndarray | None
+    nodes: Sequence[Node]
+    orders_: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int16))
+    """State codes, nodes by orders, -1 where empty."""
+    recipe_: Recipe | None = None
+    """None for a network from a file."""
+    forbidden: tuple[Pair, ...] = ()
+    em_history_: Sequence[float] = ()
+    edited_: tuple[str, ...] = ()
+    """The nodes whose tables were set by hand."""
+    groups_: np.ndarray | None = None
+    times_: np.ndarray | None = None
+    notices_: tuple[Notice, ...] = ()
 
-    def __init__(
-        self, nodes: Sequence[Node], orders: np.ndarray | None = None, recipe: Recipe | None = None
-    ) -> None:
-        self.nodes = tuple(nodes)
-        self.orders_ = np.empty((len(nodes), 0), np.int16) if orders is None else orders
-        self.recipe_ = recipe
-        self.forbidden = ()
-        self.em_history_ = []
-        self.edited_ = ()
-        self.groups_ = None
-        self.times_ = None
-        self.notices_ = ()
-        self._settle()
-
-    def _settle(self) -> None:
-        self.schema_, self.n_rows_ = schema_of(self.nodes), self.orders_.shape[1]
+    def __post_init__(self) -> None:
+        self.nodes, self.n_rows_ = tuple(self.nodes), self.orders_.shape[1]
+        self.orders_ = self.orders_.reshape(len(self.nodes), self.n_rows_)
+        self.schema_ = schema_of(self.nodes)
         if not any(node.tier == TIERS[-1] for node in self.nodes):
             raise InputError(
                 "No column is in the configuration tier, so there is nothing to recommend. Add one."
             )
         # Compiling now refuses a network that is too dense when it is made, not when it is first used.
         self._inference = Inference(self.nodes, self.forbidden)
-
-    def _changed(self, **attributes: Any) -> "ProductNetwork":
-        changed = object.__new__(ProductNetwork)
-        kept = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        vars(changed).update(kept, validation_=None, comparison_=None, **attributes)
-        changed._settle()
-        return changed
 
     @cached_property
     def _inference(self) -> Inference:
@@ -108,16 +104,21 @@ class ProductNetwork(Model):
         *,
         tiers: Tiers | None = None,
         edges: Sequence[Edge] | None = None,
+        preset: str = "default",
         prior: float = 1.0,
         bins: int = 4,
         kinds: Mapping[str, Kind] | None = None,
+        groups: Any = None,
+        times: Any = None,
         random_state: int = 0,
         progress: Progress = silent,
     ) -> "ProductNetwork":
         """Learn from one order a row. Without `tiers` all columns are components; without `edges` they are learned.
 
-        `prior` is the number of imaginary orders spread evenly over each table.
+        `prior` is the number of imaginary orders spread evenly over each table; the published `preset` has none.
+        `groups` and `times` have a value for each order, and decide how validation splits them.
         """
+        PRESET.check(preset)
         table = as_frame(table)
         if not len(table):
             raise InputError("The table has no rows. Give one past order a row.")
@@ -129,7 +130,12 @@ class ProductNetwork(Model):
             edges = [
                 (nodes[at].name, node.name) for node, own in zip(nodes, parents, strict=True) for at in own
             ]
-        recipe = Recipe(None if edges is None else tuple(edges), float(prior), random_state)
+        recipe = Recipe(
+            None if edges is None else tuple(edges),
+            0.0 if preset == "published" else float(prior),
+            random_state,
+        )
+        splitter = Splitter.of(np.zeros((len(table), 1)), groups, times)
         orders = read_orders(nodes, table)
         for at, (_, values) in orders.others.items():
             raise InputError(
@@ -137,21 +143,27 @@ class ProductNetwork(Model):
             )
         codes = orders.codes
         nodes, history = learn_nodes(nodes, codes, recipe, progress)
-        network = cls(nodes, codes, recipe)
         if history:
             text = f"{(codes < 0).sum():,} empty cells were estimated by EM, as if missing at random."
             notices.append(Notice("empty_cells", text, "info"))
-        linked = {name for edge in network.edges for name in edge}
+        linked = {name for node in nodes if node.parents for name in (node.name, *node.parents)}
         if edges is None and (alone := [n.name for n in nodes if len(n.states) > 1 and n.name not in linked]):
             text = f"The orders show no link between {quoted(alone)} and any other column."
             notices.append(Notice("unlinked", f"{text} Leave out columns that are only bookkeeping."))
-        network.em_history_, network.notices_ = history, tuple(notices)
-        return network
+        return cls(
+            nodes,
+            codes,
+            recipe,
+            em_history_=history,
+            groups_=None if groups is None else splitter.units,
+            times_=splitter.times,
+            notices_=tuple(notices),
+        )
 
     @classmethod
     def as_published(cls, table: Any, **settings: Any) -> "ProductNetwork":
         """`learn` by maximum likelihood, as the paper does: what was never sold is impossible."""
-        return cls.learn(table, prior=0.0, **settings)
+        return cls.learn(table, preset="published", **settings)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "ProductNetwork":
@@ -161,7 +173,16 @@ class ProductNetwork(Model):
                 data = file.read(formats.MAX_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(f"Cannot open '{path}': {error.strerror}.") from error
-        return cls(formats.read_nodes(data, Path(path).name))
+        return cls.from_bytes(data, Path(path).name)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "ProductNetwork":
+        """The network in the contents of a file, in the format that `name` ends in."""
+        nodes, notices = formats.read_nodes(data, name)
+        text = (
+            "The file has no tiers: roots count as the customer, leaves as components, the rest as functions."
+        )
+        return cls(nodes, notices_=(*notices, Notice("tiers_assumed", text, "info")))
 
     def export(self, name: str) -> bytes:
         """The contents of a network file, in the format that `name` ends in."""
@@ -231,27 +252,21 @@ class ProductNetwork(Model):
         )
 
     def update(self, table: Any, progress: Progress = silent) -> "ProductNetwork":
-        """Learn from new orders, with the present posterior as the prior. The edges stay; options may be new."""
-        table = as_frame(table, self.schema_.names)
-        nodes = with_new_states(self.nodes, table)
-        codes = read_orders(nodes, table).codes
+        """Learn from new orders, with the present posterior as the prior. The edges stay; options may be new.
+
+        Orders that the network has already learned from are left out.
+        """
+        nodes, codes, notices = read_new_orders(self.nodes, self.orders_, as_frame(table, self.schema_.names))
         nodes, history = updated_nodes(nodes, codes, self.recipe_.prior if self.recipe_ else 1.0, progress)
-        notices = [Notice("updated", f"Updated with {len(table):,} new orders.", "info")]
-        new = [
-            f"{node.name}: {state}"
-            for node, old in zip(nodes, self.nodes, strict=True)
-            for state in node.states[len(old.states) :]
-        ]
-        if new:
-            notices.append(
-                Notice("new_options", f"The new orders add options: {quoted(new)}. Check the spelling.")
-            )
+        count = codes.shape[1]
+        notices.insert(0, Notice("updated", f"Updated with {count:,} new orders.", "info"))
 
         def extended(ranks: np.ndarray | None) -> np.ndarray | None:
             """New orders come after the old ones, each in a group of its own."""
-            return None if ranks is None else np.append(ranks, ranks.max() + 1 + np.arange(len(table)))
+            return None if ranks is None else np.append(ranks, ranks.max() + 1 + np.arange(count))
 
-        return self._changed(
+        return replace(
+            self,
             nodes=tuple(nodes),
             orders_=np.hstack([self.orders_, codes]),
             groups_=extended(self.groups_),
@@ -262,17 +277,9 @@ class ProductNetwork(Model):
 
     def with_forbidden(self, pairs: Sequence[Pair]) -> "ProductNetwork":
         """The network in which exactly these pairs, each ((node, state), (node, state)), cannot occur."""
-        checked = []
-        for pair in pairs:
-            first, second = ((self._inference.node(name), state) for name, state in pair)
-            if first[0] is second[0]:
-                raise InputError(
-                    f"A forbidden pair needs two different nodes, but both are '{first[0].name}'."
-                )
-            checked.append(
-                tuple((node.name, node.states[node.code(state)]) for node, state in (first, second))
-            )
-        return self._changed(forbidden=tuple(dict.fromkeys(checked)))
+        return replace(
+            self, forbidden=checked_pairs(pairs, self._inference.locate, list(self.states.items()))
+        )
 
     def _retiered(self, tiers: Tiers) -> tuple[Node, ...]:
         moved = {self._inference.node(name).name: tier for name, tier in tier_by_name(tiers).items()}
@@ -281,7 +288,7 @@ class ProductNetwork(Model):
     def with_tiers(self, tiers: Tiers) -> "ProductNetwork":
         """The network with some nodes moved to other tiers."""
         parents_of(nodes := self._retiered(tiers), self.edges)
-        return self._changed(nodes=nodes)
+        return replace(self, nodes=nodes)
 
     def with_edges(
         self, edges: Sequence[Edge] | None, progress: Progress = silent, *, tiers: Tiers | None = None
@@ -296,7 +303,7 @@ class ProductNetwork(Model):
                 raise InputError(
                     "A network from a file has no orders to search for edges in. Give the edges."
                 )
-            return self._changed(nodes=tuple(projected_nodes(nodes, edges)))
+            return replace(self, nodes=tuple(projected_nodes(nodes, edges)))
         recipe = replace(self.recipe_, edges=None if edges is None else tuple(edges))
         learned, history = learn_nodes(nodes, self.orders_, recipe, progress)
         by_hand = {
@@ -305,7 +312,7 @@ class ProductNetwork(Model):
             if old.name in self.edited_ and old.parents == new.parents
         }
         nodes = tuple(by_hand.get(node.name, node) for node in learned)
-        return self._changed(nodes=nodes, recipe_=recipe, em_history_=history, edited_=tuple(by_hand))
+        return replace(self, nodes=nodes, recipe_=recipe, em_history_=history, edited_=tuple(by_hand))
 
     def table(self, name: str) -> pd.DataFrame:
         """A node's probabilities: a row for each combination of its parents' states, a column for each state."""
@@ -319,4 +326,4 @@ class ProductNetwork(Model):
         old = self._inference.node(name)
         new = replace(old, table=checked_table(old.name, probabilities, old.table.shape))
         nodes = tuple(new if node is old else node for node in self.nodes)
-        return self._changed(nodes=nodes, edited_=tuple(dict.fromkeys((*self.edited_, old.name))))
+        return replace(self, nodes=nodes, edited_=tuple(dict.fromkeys((*self.edited_, old.name))))

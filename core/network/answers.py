@@ -1,0 +1,269 @@
+"""What a customer is told: the products, how sure they are, and why.
+
+`advise` serves one customer, on the page and in reports, and `answer_rows` a table of them, in batches and over HTTP.
+They rank by one rule, ties included, and take their notices from one function.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import Notice, quoted
+from core.network.inference.credible import credible_intervals
+from core.network.inference.importance import variations
+from core.network.inference.nodes import Evidence, only_state
+from core.network.inference.ranking import rank
+from core.network.learning.parameters import distinct
+from core.network.model import ProductNetwork
+from core.network.orders.completion import Completion, complete_orders
+from core.network.orders.encoding import misspelt_columns
+from core.network.orders.history import FEW_ORDERS
+from core.validation import percent
+
+# Nearly every answer opposes something a little. Only a drop of this size is worth a customer's time.
+CONFLICT_DROP = 0.05
+RECOMMENDED = "Recommended"
+_SHOWN_PRODUCTS = 5
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """The answer to `against` takes `drop` from a recommended option that the answer to `backing` raises."""
+
+    component: str
+    option: str
+    against: str
+    against_answer: str
+    backing: str
+    backing_answer: str
+    drop: float
+
+    @property
+    def text(self) -> str:
+        return (
+            f"'{self.against}: {self.against_answer}' pulls against '{self.backing}: {self.backing_answer}' on "
+            f"{self.component}: it makes '{self.option}' less likely by {100 * self.drop:.0f} points."
+        )
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`products` has a column for each component; `probabilities` has their probability, low and high, row for row.
+
+    `pushes` is how far each answer (a row) moves the recommended option of each open component.
+    """
+
+    products: pd.DataFrame
+    probabilities: pd.DataFrame
+    exact: bool
+    posterior: np.ndarray
+    answered: list[int]
+    pushes: pd.DataFrame
+    conflicts: list[Conflict]
+    similar_orders: int | None
+    notices: list[Notice]
+
+
+def _few_orders(count: int) -> Notice:
+    have = {0: "No past order has", 1: "Only 1 past order has"}.get(count, f"Only {count} past orders have")
+    return Notice(
+        "few_similar_orders", f"{have} these answers, so trust this less: it is inferred from other orders."
+    )
+
+
+def _caveats(
+    network: ProductNetwork, firm: np.ndarray, offered: np.ndarray, exact: np.ndarray
+) -> Iterator[tuple[Notice, np.ndarray]]:
+    """Each notice with the customers whom it concerns. `firm` answers and `offered` products are codes by customer."""
+    if history := network.history:
+        similar = history.similar(firm, FEW_ORDERS)
+        for count in np.unique(similar[similar < FEW_ORDERS]).tolist():
+            yield _few_orders(count), np.flatnonzero(similar == count)
+        pairs = history.unsold_pair(offered)
+        rows = np.flatnonzero(pairs[:, 0] >= 0)
+        members = defaultdict(list)
+        for row, options in zip(
+            rows, np.hstack([pairs[rows], offered[pairs[rows], rows[:, None]]]).tolist(), strict=True
+        ):
+            members[tuple(options)].append(row)
+        for (first, second, code, other_code), own in members.items():
+            one, other = network.nodes[first], network.nodes[second]
+            text = (
+                f"'{one.name}: {one.states[code]}' was never sold with '{other.name}: {other.states[other_code]}'. "
+                "Check that it can be built."
+            )
+            yield Notice("never_sold_together", text), np.array(own)
+    if not exact.all():
+        text = "The ranking is approximate: the search ran out of time, so a likelier product may exist."
+        yield Notice("approximate", text, "info"), np.flatnonzero(~exact)
+
+
+def _conflicts(pushes: pd.DataFrame, options: dict[str, str], evidence: Evidence) -> list[Conflict]:
+    """Each pair of answers once, on the component where they differ most."""
+    found: dict[frozenset[str], Conflict] = {}
+    values, names = pushes.to_numpy(), pushes.index.tolist()
+    for row, column in sorted(np.argwhere(values <= -CONFLICT_DROP).tolist(), key=lambda at: values[*at]):
+        if values[:, column].max() > 1e-9:
+            against, backing, component = (
+                names[row],
+                names[values[:, column].argmax()],
+                pushes.columns[column],
+            )
+            answers = (against, str(evidence[against]), backing, str(evidence[backing]))
+            conflict = Conflict(component, options[component], *answers, float(-values[row, column]))
+            found.setdefault(frozenset((against, backing)), conflict)
+    return list(found.values())
+
+
+def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) -> Advice:
+    """The best products for some answers. `seconds` bounds the search among very many."""
+    inference, nodes = network.inference, network.nodes
+    likelihood, _ = inference.read(evidence)
+    answered, full, without, _ = variations(inference, evidence)
+    components = inference.tier("configuration")
+    ranking = rank(inference.tree, inference.tables, likelihood, components, _SHOWN_PRODUCTS, seconds)
+    events = np.full((len(nodes), len(ranking.codes)), -1, np.int16)
+    events[components] = ranking.codes.T
+    best = events[:, 0]
+    products = {nodes[at].name: [nodes[at].states[code] for code in events[at]] for at in components}
+
+    unfixed = [at for at in components if at not in answered]
+    slots = inference.tree.offsets[unfixed] + best[unfixed]
+    pushes = pd.DataFrame(
+        (full - without)[slots].T, [nodes[at].name for at in answered], [nodes[at].name for at in unfixed]
+    )
+    conflicts = _conflicts(pushes, {name: str(states[0]) for name, states in products.items()}, evidence)
+
+    firm = np.full((len(nodes), 1), -1, np.int16)
+    for at in answered:
+        firm[at] = only_state(likelihood[inference.spans[at]])
+    notices = [notice for notice, _ in _caveats(network, firm, best[:, None], np.array([ranking.exact]))]
+    similar, limits = None, np.full((len(ranking.codes), 2), np.nan)
+    if history := network.history:
+        similar, limits = int(history.similar(firm)[0]), credible_intervals(inference, likelihood, events)
+    probabilities = pd.DataFrame(
+        {"Probability": ranking.probabilities, "Low": limits[:, 0], "High": limits[:, 1]}
+    )
+    return Advice(
+        pd.DataFrame(products),
+        probabilities,
+        ranking.exact,
+        full[:, 0],
+        answered,
+        pushes,
+        conflicts,
+        similar,
+        notices,
+    )
+
+
+def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Index) -> pd.Series:
+    # An absent column is an open question, so a misspelt one would otherwise go unnoticed.
+    misspelt = "".join(
+        f"Column '{column}' was not read; rename it if it means '{name}'. "
+        for column, name in misspelt_columns(network.nodes, completion.given, header).items()
+    )
+    texts = np.full(len(completion.exact), misspelt, dtype=object)
+    for row, problem in completion.problems.items():
+        texts[row] += problem
+    possible = np.flatnonzero(completion.codes[0] >= 0)
+    parts = completion.firm[:, possible], completion.codes[:, possible], completion.exact[possible]
+    for notice, rows in _caveats(network, *parts):
+        texts[possible[rows]] += f"{notice.text} "
+    return pd.Series(texts, dtype="str").str.strip()
+
+
+def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
+    """For each row the likeliest product as `prediction`, its `probability`, each node's state and `notices`."""
+    completion = complete_orders(network.inference, rows, lenient=True)
+    components = network.inference.tier("configuration")
+    products, which = distinct(completion.codes[components])
+    nodes = [network.nodes[at] for at in components]
+    labels = [
+        "; ".join(f"{node.name}: {node.states[code]}" for node, code in zip(nodes, product, strict=True))
+        if product[0] >= 0
+        else None
+        for product in products.T.tolist()
+    ]
+    columns = {
+        "prediction": pd.array(labels, dtype="str").take(which),
+        "probability": completion.probabilities,
+    }
+    for node, codes in zip(network.nodes, completion.codes, strict=True):
+        states = pd.array(list(map(str, node.states)), dtype="str")
+        columns[f"{node.name} (completed)"] = states.take(codes, allow_fill=True)
+    columns["notices"] = _row_notices(network, completion, rows.columns).array
+    return pd.DataFrame(columns, index=rows.index)
+
+
+def product_labels(products: pd.DataFrame) -> list[str]:
+    """A short product by its options; a long one by how it differs from the best."""
+    rows, names = products.to_numpy(dtype=object), products.columns
+    texts = [[str(state) for state in row] for row in rows]
+    # 'yes, no, 3' says nothing without the components' names.
+    if len(names) <= 4 and all(len(text) > 3 and not text[0].isdigit() for row in texts for text in row):
+        return [", ".join(row) for row in texts]
+    changes = (
+        ", ".join(
+            f"{name}: {text}" for name, text, best in zip(names, row, texts[0], strict=True) if text != best
+        )
+        for row in texts[1:]
+    )
+    return [RECOMMENDED, *(f"with {change}" for change in changes)]
+
+
+def share_text(share: float) -> str:
+    """Among thousands of products even the best is rare, so small shares keep two digits."""
+    return percent(share) if 0.0995 <= share < 1 - 1e-12 else f"{float(f'{100 * share:.2g}'):g}%"
+
+
+def verdict(advice: Advice) -> tuple[str, str]:
+    """What to offer, and how sure that is. A product too long for a sentence is not spelled out."""
+    count, label = advice.products.shape[1], product_labels(advice.products)[0]
+    offer = label
+    if label == RECOMMENDED:
+        offer = f"this choice of {count} {'components' if count > 1 else 'component'}"
+    probability, low, high = advice.probabilities.iloc[0]
+    interval = (
+        "" if advice.similar_orders is None or low == high else f" ({share_text(low)} to {share_text(high)})"
+    )
+    text = f"It is the choice of {share_text(probability)}{interval} of such customers."
+    rivals = advice.probabilities[1:2]
+    if np.isclose(rivals["Probability"], probability, atol=0).any():
+        text += " The runner-up is just as likely."
+    elif (rivals["High"] > low).any():
+        text += " The runner-up is about as likely."
+    return f"Offer {offer}", text
+
+
+def reasons(network: ProductNetwork, evidence: Evidence, advice: Advice) -> list[str]:
+    """A sentence for each answer, the weightiest first."""
+    tests = network.explain(evidence).set_index(["evidence", "target"])["kind"]
+    meanings = {
+        "critical": "It would point there alone, and no other answer replaces it.",
+        "necessary": "It works together with the other answers, and none replaces it.",
+        "sufficient": "It would point there alone, but other answers say the same.",
+        "general": "Other answers count for more.",
+        "no net effect": "The other answers cancel it out.",
+    }
+    sentences, idle = [], []
+    if advice.pushes.empty:
+        return []
+    for name in advice.pushes.abs().max(axis=1).sort_values(ascending=False, kind="stable").index:
+        component = advice.pushes.loc[name].abs().idxmax()
+        points, answer = 100 * float(advice.pushes.at[name, component]), f"{name}: {evidence[name]}"
+        if abs(points) < 0.5:
+            idle.append(answer)
+            continue
+        meaning = meanings[tests[name, component]] if len(advice.pushes) > 1 and points > 0 else ""
+        option, way = advice.products[component].iloc[0], "more" if points > 0 else "less"
+        sentences.append(
+            f"'{answer}' matters most for {component}: it makes '{option}' {way} likely by {abs(points):.0f} "
+            f"{'points' if abs(points) >= 1.5 else 'point'}. {meaning}".strip()
+        )
+    if idle:
+        sentences.append(f"Given the rest, the recommendation does not depend on {quoted(idle)}.")
+    return sentences

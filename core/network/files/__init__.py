@@ -1,0 +1,1 @@
+"""BIF, XMLBIF, XDSL and NET files."""

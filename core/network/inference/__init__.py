@@ -1,0 +1,1 @@
+"""Exact inference: nodes, the junction tree, and what is computed on it."""

@@ -1,0 +1,1 @@
+"""Edges and probability tables from orders, and the rivals that they are tested against."""

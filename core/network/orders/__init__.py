@@ -1,0 +1,1 @@
+"""Tables of orders: reading them as states, completing them, and what past ones say."""
