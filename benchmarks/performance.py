@@ -19,7 +19,8 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import cpu_timed, each_alone, peak_megabytes
-from core.performance import IntervalRegressor, published
+from core.performance import IntervalRegressor
+from core.performance.regression import published
 from core.performance.validation import winkler
 from core.swarm import minimise
 from core.tables import read_table

@@ -19,14 +19,14 @@ STORY = [
     ),
     Step(
         "Method",
-        "A support vector regression learns which variables act, and how. "
+        "A Gaussian process learns which variables act, and how. "
         "Each curve moves one of them, and its band is calibrated on designs that the fit never saw.",
         tab="Profiler",
     ),
     Step(
         "Answer",
-        "Four candidates stand against the limit. Two meet it, one fails, and one is too close to call, "
-        "which a single predicted number would have hidden.",
+        "Four candidates and the design on the sliders stand against the limit. Two candidates meet it, "
+        "one fails, and one is too close to call, which a single predicted number would have hidden.",
         tab="Candidates",
     ),
     Step(

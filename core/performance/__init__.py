@@ -1,21 +1,39 @@
-"""Will a design meet its limit? Least-squares support vector regression with intervals that hold."""
+"""Will a design meet its limit? Gaussian process regression with intervals that hold."""
 
-from core.performance.explore import design_rules, out_of_specification, profile, surface
-from core.performance.limits import Limits
-from core.performance.model import PerformanceModel
-from core.performance.planning import fill_gaps, plan_experiments
-from core.performance.regressor import IntervalRegressor
-from core.performance.search import best_design
+from core.performance import figures
+from core.performance.answers import Judgement, judge, shown
+from core.performance.design.candidates import MOST_CANDIDATES, read_candidates
+from core.performance.design.explore import design_rules, out_of_specification, profile, surface
+from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
+from core.performance.design.responses import PerformanceModel
+from core.performance.design.search import BestDesign, Goal, best_design
+from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
+from core.performance.model import IntervalRegressor
+from core.performance.sections import removed_rows, verdict_section
 
 __all__ = [
+    "CANNOT_TELL",
+    "FAILS",
+    "MEETS",
+    "MOST_CANDIDATES",
+    "MOST_RUNS",
+    "BestDesign",
+    "Goal",
     "IntervalRegressor",
+    "Judgement",
     "Limits",
     "PerformanceModel",
     "best_design",
     "design_rules",
+    "figures",
     "fill_gaps",
+    "judge",
     "out_of_specification",
     "plan_experiments",
     "profile",
+    "read_candidates",
+    "removed_rows",
+    "shown",
     "surface",
+    "verdict_section",
 ]

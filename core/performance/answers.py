@@ -1,87 +1,151 @@
-"""Answers in words and one chart: the verdict on a design, and how readings bear the model out."""
+"""The verdict on designs. The page, its tabs, batches, reports and HTTP all draw from `judge`."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core import charts
-from core.errors import Notice
-from core.performance import figures
-from core.performance.limits import CANNOT_TELL, FAILS, MEETS, Limits, overall_verdict
-from core.performance.model import PerformanceModel
-from core.study import Section
-from core.validation import percent, share_interval
+from core.errors import quoted
+from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits, overall_verdict
+from core.performance.design.responses import PerformanceModel
+from core.validation import percent
 
-_MOST_DRAWN = 300
-_RECENT = 100
+_NUMBERS = ["prediction", "low", "high"]
 
 
-def sentence(name: str, judged: pd.Series, limits: Limits, level: float) -> str:
-    """One response's prediction, interval and chance of meeting its limits."""
-    value, low, high = (
-        figures.shown(judged[part], judged["high"] - judged["low"]) for part in ("prediction", "low", "high")
-    )
-    text = f"{name}: {value} ({100 * level:g}% interval {low} to {high})."
-    if np.isfinite(judged["probability"]):
-        text += f" The chance that it is {limits} is {percent(judged['probability'])}."
-    return text
+@dataclass(frozen=True)
+class Judgement:
+    """What a model says of some designs."""
+
+    responses: dict[str, pd.DataFrame]
+    """A row per design: `prediction`, `low`, `high`, `verdict`, `probability`, `at_least` and `extrapolation`.
+
+    `at_least` marks a probability that is as high as the model's rows can vouch for.
+    """
+    verdict: np.ndarray
+    """Over all limits."""
+    extrapolation: np.ndarray
+    """Whether the data cannot support some response's prediction."""
+    aliased: np.ndarray
+    """Whether that is only because an experiment's runs cannot separate its terms."""
+    notices: np.ndarray
+    limits: dict[str, Limits]
+    level: float
+
+    def title(self, response: str, row: int = 0) -> str:
+        """The verdict in a sentence or, without limits, the prediction of `response`."""
+        ends = [len(limits.ends) for limits in self.limits.values() if limits.ends]
+        which = "the limit" if sum(ends) == 1 else "a limit"
+        if self.verdict[row] == MEETS:
+            return "This design meets " + ("the limit" if sum(ends) == 1 else "all limits")
+        if self.verdict[row] == FAILS:
+            failing = [name for name, table in self.responses.items() if table["verdict"][row] == FAILS]
+            return f"This design fails {which}" + (f": {', '.join(failing)}" if len(ends) > 1 else "")
+        if self.verdict[row] != CANNOT_TELL:
+            return f"Expect {response} near {self.numbers(response, row)[0]}"
+        if self.aliased[row]:
+            return "Can't tell: the runs leave these settings open"
+        if self.extrapolation[row]:
+            return "Can't tell: this design is outside the data"
+        return f"Can't tell: the interval crosses {which}"
+
+    def numbers(self, response: str, row: int = 0) -> list[str]:
+        """The prediction and its interval, with digits enough to show on which side of each limit they lie."""
+        values, ends = [self.responses[response][part][row] for part in _NUMBERS], self.limits[response].ends
+        sides = np.sign(np.subtract.outer(values, ends))
+        for further in range(8):
+            texts = [shown(value, (values[2] - values[1]) / 10**further, further) for value in values]
+            read = [float(text.replace(",", "")) for text in texts]
+            if np.array_equal(np.sign(np.subtract.outer(read, ends)), sides):
+                break
+        return texts
+
+    def probability(self, response: str, row: int = 0) -> str:
+        """The probability of being within a response's limits in words, or '' if none can be given."""
+        table = self.responses[response]
+        probability = table["probability"][row]
+        if np.isnan(probability):
+            return ""
+        if table["at_least"][row] and probability <= 0.995:
+            return f"at least {math.floor(100 * probability)}%"
+        return percent(probability)
+
+    def sentences(self, row: int = 0) -> list[str]:
+        """Each response's prediction, interval and probability of meeting its limits."""
+        sentences = []
+        for name, limits in self.limits.items():
+            value, low, high = self.numbers(name, row)
+            text = f"{name}: {value} ({100 * self.level:g}% interval {low} to {high})."
+            if probability := self.probability(name, row):
+                text += f" The chance that it is {limits} is {probability}."
+            sentences.append(text)
+        return sentences
+
+    def table(self) -> pd.DataFrame:
+        """The first response's columns, the others' under their names, and then what holds for the design."""
+        columns: dict[str, Any] = {}
+        for at, (name, table) in enumerate(self.responses.items()):
+            parts = [*_NUMBERS, "verdict", "probability"] if self.limits[name].ends else _NUMBERS
+            columns |= {f"{name}: {part}" if at else part: table[part].to_numpy() for part in parts}
+        if len(self.responses) > 1 and any(limits.ends for limits in self.limits.values()):
+            columns["overall verdict"] = self.verdict
+        return pd.DataFrame(columns | {"extrapolation": self.extrapolation, "notices": self.notices})
 
 
-def verdict_section(model: PerformanceModel, design: np.ndarray, response: str) -> Section:
-    """The verdict over all responses as the title, a sentence for each, and the chart of one."""
-    judged = {name: table.iloc[0] for name, table in model.judge(design[None]).items()}
-    table = pd.DataFrame.from_dict(judged, "index").rename_axis("Response")
-    verdict = str(overall_verdict(table[["verdict"]].to_numpy())[0])
-    limited = [name for name, limits in model.limits_.items() if limits.ends]
-    which = "the limit" if sum(len(limits.ends) for limits in model.limits_.values()) == 1 else "a limit"
-    failing = ", ".join(table.index[table["verdict"] == FAILS])
-    expected = figures.shown(
-        judged[response]["prediction"], judged[response]["high"] - judged[response]["low"]
-    )
-    titles = {
-        MEETS: "This design meets " + ("the limit" if which == "the limit" else "all limits"),
-        FAILS: f"This design fails {which}" + f": {failing}" * (len(limited) > 1),
-        CANNOT_TELL: "Can't tell: "
-        + (
-            "this design is outside the data"
-            if table["extrapolation"].any()
-            else f"the interval crosses {which}"
-        ),
-        "": f"Expect {response} near {expected}",
-    }
-    notices = [Notice("extrapolation", text.strip()) for text in table["notices"].unique() if text]
-    regressor = model.regressors_[response]
-    notices += [notice for notice in regressor.notices_ if notice.name == "small_experiment"]
-    known = regressor.sound_responses
-    chart = figures.gauge_figure(
-        judged[response], response, model.limits_[response], model.level_, known[~np.isnan(known)]
-    )
-    text = "\n".join(sentence(name, row, model.limits_[name], model.level_) for name, row in judged.items())
-    return Section(titles[verdict], table, chart, text, tuple(notices))
-
-
-def reading_sections(model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:
-    """Per response: the latest readings against their intervals, and the share that the intervals have held."""
-    judged, sections = model.judge(model.schema_.encode(rows).values), []
-    for (name, table), measured in zip(judged.items(), model.measured.encode(rows).values.T, strict=True):
-        table = table.assign(measured=measured).set_axis(pd.RangeIndex(1, len(rows) + 1, name="Reading"))
-        table = table.dropna(subset="measured")[["measured", "prediction", "low", "high", "extrapolation"]]
-        if table.empty:
-            sections.append(Section(name, text="No reading has measured it yet."))
-            continue
-        table["inside"] = table["measured"].between(table["low"], table["high"])
-        held, recent = (
-            share_interval(table["inside"]),
-            share_interval(table["inside"].tail(_RECENT), level=0.99),
+def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
+    """The verdict on encoded designs. A variable that others determine follows them, whatever its cell says."""
+    designs, notices, contradictory = model.reconcile(designs)
+    responses, outside, reasons = {}, contradictory.copy(), np.full(len(designs), "", dtype=object)
+    for name, regressor in model.regressors_.items():
+        assessment, limits = regressor.assess(designs), model.limits[name]
+        forecast, unsupported = assessment.forecast, assessment.extrapolation | contradictory
+        interval = forecast.interval(model.level_)
+        probability = forecast.probability_between(limits.low, limits.high)
+        doubt = forecast.errors.least_probability * len(limits.ends)
+        responses[name] = pd.DataFrame(
+            {
+                "prediction": forecast.prediction,
+                "low": interval[:, 0],
+                "high": interval[:, 1],
+                "verdict": limits.verdict(interval, unsupported),
+                "probability": np.where(unsupported | (not limits.ends), np.nan, probability.round(4)),
+                "at_least": (doubt > 0) & (probability >= 1 - doubt - 1e-9),
+                "extrapolation": unsupported,
+            }
         )
-        promised = f"{100 * model.level_:g}%"
-        drift = f"The {promised} intervals held only {recent.value:.0%} of the latest readings of '{name}'. Fit again."
-        notices = (Notice("drift", drift),) if recent.high < model.level_ else ()
-        text = f"The {promised} intervals held {held.percent()} of {len(table):,} readings."
-        chart = figures.readings_figure(table.tail(_MOST_DRAWN), name, model.level_)
-        sections.append(Section(f"Measured {name} against its prediction", table, chart, text, notices))
-        curve = pd.DataFrame({"So far": table["inside"].expanding().mean(), "Promised": model.level_})
-        title, curve = f"Share of {name} inside its interval", curve.iloc[:: len(curve) // _MOST_DRAWN + 1]
-        sections.append(
-            Section(title, curve, charts.convergence(curve, title, "Readings inside", digits=".0%"))
-        )
-    return sections
+        outside |= assessment.outside_data
+        reasons = np.where(reasons == "", regressor.reasons(assessment), reasons)
+
+    notices += reasons
+    names, empty = np.array(model.schema_.names), np.isnan(designs)
+    for row in np.flatnonzero(empty.any(axis=1)):
+        notices[row] += f"The interval allows for the empty {quoted(names[empty[row]], 3)}. "
+    verdicts, flags = (
+        np.array([table[part].to_numpy() for table in responses.values()])
+        for part in ("verdict", "extrapolation")
+    )
+    extrapolation, texts = flags.any(axis=0), np.array([text.strip() for text in notices], dtype=object)
+    verdict = overall_verdict(verdicts)
+    return Judgement(
+        responses, verdict, extrapolation, extrapolation & ~outside, texts, model.limits, model.level_
+    )
+
+
+def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
+    """`judge` for rows as a file or a request spells them."""
+    encoded = model.encode(rows)
+    table = judge(model, encoded.values).table().set_axis(rows.index)
+    small = (each.interval_kind_ for each in model.regressors_.values() if each.is_small_experiment)
+    kinds = "".join(f" The interval is a {kind}." for kind in dict.fromkeys(small))
+    notices = encoded.notices + table["notices"].to_numpy(dtype=object) + kinds
+    return table.assign(notices=[text.strip() for text in notices])
+
+
+def shown(value: float, width: float, further: int = 0) -> str:
+    """A value to the digits that an interval of this width justifies; in e-notation, to four and `further`."""
+    places = 1 - int(np.floor(np.log10(max(width, abs(value) * 1e-6 / 10**further, 1e-300))))
+    if -8 <= places <= 8:
+        return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
+    return f"{value:.{4 + further}g}"

@@ -27,20 +27,12 @@ from core.charts import (
     ticks,
     wrapped,
 )
-from core.performance.limits import CANNOT_TELL, FAILS, MEETS, Limits
+from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
 from core.tables import Column, Schema
 
 VERDICT_COLOURS = {MEETS: GOOD, FAILS: BAD, CANNOT_TELL: SECOND, "": MAIN}
 _PANELS_ACROSS = 4
 _HERE = {"size": 11, "color": MAIN, "line": {"color": "white", "width": 1.5}}
-
-
-def shown(value: float, width: float) -> str:
-    """A value to the digits that an interval of this width justifies."""
-    places = 1 - int(np.floor(np.log10(max(width, abs(value) * 1e-6, 1e-300))))
-    if -8 <= places <= 8:
-        return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
-    return f"{value:.4g}"
 
 
 def _level_axis(column: Column) -> dict[str, Any]:
@@ -50,7 +42,7 @@ def _level_axis(column: Column) -> dict[str, Any]:
 def verdict_figure(
     judged: pd.DataFrame, response: str, limits: Limits, level: float, title: str = ""
 ) -> Figure:
-    """One interval per row of `judged`, coloured by its verdict."""
+    """One interval per row of `judged`, coloured by its `verdict`, which may be that over all limits."""
     labels = [
         f"{name}: {verdict}" if verdict and name else name or verdict
         for name, verdict in judged["verdict"].items()
@@ -177,7 +169,7 @@ def surface_figure(
         cells
         | {
             "type": "contour",
-            "name": f"Limit {end:g}",
+            "name": f"Limit {end:,.12g}",
             "autocontour": False,
             "contours": {"start": end, "end": end, "size": 1, "coloring": "none"},
             "line": {"color": BAD, "dash": "dash", "width": 2},

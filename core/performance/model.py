@@ -1,226 +1,306 @@
-"""One regressor per response, with the limits that designs are judged by."""
+"""`IntervalRegressor`: a table in, predictions with intervals out."""
 
 from __future__ import annotations
 
-import copy
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import RegressorMixin
 
-from core.errors import quoted
-from core.performance.dependents import Dependent, find_dependents
-from core.performance.limits import MEETS, Limits, overall_verdict
-from core.performance.regressor import Assessment, IntervalRegressor
+from core.errors import InputError, Notice
+from core.estimator import TableEstimator
+from core.performance.experiments.aliases import Aliases
+from core.performance.preparation.domain import Domain
+from core.performance.preparation.inputs import Inputs
+from core.performance.preparation.rows import Rows
+from core.performance.regression.forecast import FEWEST_CALIBRATED, Forecast
+from core.performance.regression.gaussian_process import GaussianProcess, fit_gaussian_process
+from core.performance.regression.outliers import stray_cells
+from core.performance.regression.polynomial import Polynomial, fit_polynomial
+from core.performance.regression.published import fit_published
+from core.performance.regression.training import Predictor, Steps, Training
 from core.store import stored
-from core.study import Model, Progress, part_of, silent
-from core.tables import Schema
+from core.study import PRESET, Progress, silent
+from core.tables import Schema, as_frame, as_numbers
+from core.validation import Splitter, one_blas_thread
+
+_FOLDS = 5
+_EFFECT_ROWS = 64
+_ALIAS_ROWS = 2000
+# One whole range beyond the data adds an error of this many times the variable's effect inside it.
+_PER_RANGE = 6.0
 
 
-@stored("performance.model")
-class PerformanceModel(Model):
-    """A design is a row of encoded values, in the order of `schema_`."""
+@dataclass(frozen=True)
+class Assessment:
+    """A forecast, and why some of its rows deserve less trust."""
 
-    regressors_: dict[str, IntervalRegressor]
-    limits_: dict[str, Limits]
-    level_: float
-    row_numbers_: np.ndarray
-    candidates_: pd.DataFrame | None
-    dependents_: list[Dependent]
-    start_: np.ndarray
+    forecast: Forecast
+    outside: np.ndarray
+    """(rows, variables): beyond that variable's range."""
+    unusual: np.ndarray
+    """How far the combination lies from those in the data; 0 for most."""
+    aliased: np.ndarray
+    """(rows, terms): the prediction rests on a term that an experiment's runs cannot separate from others."""
+
+    @property
+    def outside_data(self) -> np.ndarray:
+        return self.outside.any(axis=1) | (self.unusual > 0)
+
+    @property
+    def extrapolation(self) -> np.ndarray:
+        return self.outside_data | self.aliased.any(axis=1)
+
+
+@stored("performance.regressor")
+class IntervalRegressor(RegressorMixin, TableEstimator):
+    """Gaussian process regression with prediction intervals.
+
+    The process's mean is the paper's least-squares support vector regression (LSSVR), with its settings found
+    by marginal likelihood. A small experiment is fitted by least squares.
+
+    Inputs may be numbers, ordered levels or names, with empty cells. After `fit`, `removed_` lists the rows
+    left out with their reasons, `variables_` gives each variable's information and effect, and
+    `interval_kind_` says how the intervals are made.
+    """
+
+    rows_: Rows
+    inputs_: Inputs
+    predictor_: Predictor
+    steps_: Steps
+    domain_: Domain
+    effects_: np.ndarray
+    variation_: float
+    removed_: pd.DataFrame
 
     def __init__(
-        self,
-        regressors: list[IntervalRegressor],
-        limits: dict[str, Limits],
-        level: float,
-        row_numbers: np.ndarray,
-        candidates: pd.DataFrame | None = None,
+        self, preset: str = "default", *, remove_outliers: bool = True, random_state: int = 0
     ) -> None:
-        self.regressors_ = {regressor.rows_.name: regressor for regressor in regressors}
-        self.limits_, self.level_ = limits, level
-        self.row_numbers_, self.candidates_ = row_numbers, candidates
-        self.schema_, self.n_rows_ = regressors[0].schema_, max(regressor.n_rows_ for regressor in regressors)
-        self.notices_ = tuple(
-            replace(notice, text=f"{name}: {notice.text}") if len(regressors) > 1 else notice
-            for name, regressor in self.regressors_.items()
-            for notice in regressor.notices_
-        )
-        self.dependents_ = find_dependents(self.schema_, self.designs)
-        self.start_ = self._typical_design()
+        self.preset = preset
+        self.remove_outliers = remove_outliers
+        self.random_state = random_state
 
     @classmethod
-    def of(cls, model: PerformanceModel | IntervalRegressor) -> PerformanceModel:
-        """A regressor that was fitted and saved in Python is a model with one response and no limit."""
-        if isinstance(model, PerformanceModel):
-            return model
-        # Wrapping searches the rows for formulas, which must not be repeated for each request.
-        kept = getattr(model, "_wrapped", None)
-        if kept is None or kept[0] is not model.predictor_:
-            numbers = np.arange(len(model.rows_.values)) + 1
-            kept = model._wrapped = (
-                model.predictor_,
-                cls([model], {model.rows_.name: Limits()}, 0.95, numbers),
+    def as_published(cls, **settings: Any) -> IntervalRegressor:
+        """The paper's method: one RBF width, bootstrap refits and t intervals."""
+        return cls("published", **settings)
+
+    def fit(self, X: Any, y: Any, groups: Any = None, *, keep: Sequence[int] = ()) -> IntervalRegressor:
+        """Intervals are calibrated for new `groups`, if given. Rows at the positions in `keep` are never removed."""
+        table = as_frame(X)
+        if np.asarray(y).squeeze().shape != (len(table),) and len(table) != 1:
+            raise InputError(
+                f"There are {len(table):,} rows, so y needs {len(table):,} numbers, one per row."
             )
-        wrapped = copy.copy(kept[1])
-        wrapped.validation_, wrapped.comparison_ = model.validation_, model.comparison_
-        return wrapped
+        response = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y).ravel(), name="y")
+        schema = Schema.infer(table).usable()
+        values = schema.encode(table).values
+        splitter, name = Splitter.of(values, groups), "y" if response.name is None else str(response.name)
+        self.fit_encoded(Rows(schema, values, name, as_numbers(response), splitter.units, None, tuple(keep)))
+        self._note_columns(table.columns)
+        return self
 
-    def judged_by(self, limits: dict[str, Limits], level: float) -> PerformanceModel:
-        """The same fit under other limits and another level."""
-        judged = copy.copy(self)
-        judged.limits_, judged.level_ = self.limits_ | limits, level
-        return judged
-
-    def refitted(
-        self, progress: Progress = silent, *, preset: str | None = None, keep: list[int] | None = None
-    ) -> PerformanceModel:
-        """Fitted again by another preset, or with exactly the rows numbered in `keep` exempt from removal."""
-        positions = tuple(
-            np.flatnonzero(np.isin(self.row_numbers_, self.kept_rows if keep is None else keep)).tolist()
+    @one_blas_thread()
+    def fit_encoded(self, data: Rows, progress: Progress = silent) -> IntervalRegressor:
+        """`fit` for rows that are already encoded."""
+        schema, values, response = data.schema, data.values, data.response
+        PRESET.check(self.preset)
+        seed = (
+            int(np.random.default_rng().integers(2**31)) if self.random_state is None else self.random_state
         )
-        regressors, count = [], len(self.regressors_)
-        for at, regressor in enumerate(self.regressors_.values()):
-            fresh = clone(regressor).set_params(preset=preset or regressor.preset)
-            rows = replace(regressor.rows_, keep=positions)
-            regressors.append(fresh.fit_encoded(rows, part_of(progress, at / count, (at + 1) / count)))
-        return PerformanceModel(regressors, self.limits_, self.level_, self.row_numbers_, self.candidates_)
+        rows, twins = data.distinct(seed)
+        protected = np.isin(rows, twins[list(data.keep)])
+        stray = np.zeros((len(rows), len(schema.columns)), dtype=bool)
+        if self.remove_outliers and self.preset == "default" and len(rows) > FEWEST_CALIBRATED + 5:
+            numeric = np.flatnonzero([not column.levels for column in schema.columns])
+            stray[:, numeric] = (
+                stray_cells(values[np.ix_(rows, numeric)], response[rows]) & ~protected[:, None]
+            )
+        sound = ~stray.any(axis=1)
+        reasons = {
+            row: f"'{schema.names[at]}' is {schema.columns[at].show(values[row, at])}, far from every other row"
+            for row, at in zip(rows[~sound], stray[~sound].argmax(axis=1), strict=True)
+        }
+        rows, protected = rows[sound], protected[sound]
 
-    @property
-    def has_limits(self) -> bool:
-        return any(limits.ends for limits in self.limits_.values())
+        self.rows_, self.schema_, self.inputs_ = data, schema, Inputs.of(schema, values[rows])
+        self._note_columns(schema.names)
+        inputs, gaps = self.inputs_(values[rows])
+        small = len(rows) < FEWEST_CALIBRATED
+        folds = data.splitter.take(rows).folds(_FOLDS, random_state=seed)
+        training = Training(inputs, self.inputs_.owners, gaps, response[rows], protected, folds)
+        if small:
+            self.predictor_, self.steps_ = fit_polynomial(training)
+        else:
+            recipe = fit_gaussian_process if self.preset == "default" else fit_published
+            self.predictor_, self.steps_ = recipe(training, self.remove_outliers, seed, progress)
+        self.steps_.rows.index = pd.Index(rows, name="position")
 
-    @property
-    def kept_rows(self) -> list[int]:
-        """The numbers of the rows that the user put back."""
-        return self.row_numbers_[list(self.first.rows_.keep)].tolist()
+        kept = ~self.steps_.rows["removed"].to_numpy()
+        if reasons or not kept.all():
+            self.schema_ = data.described_by(rows[kept])
+        self.domain_ = Domain.of(inputs[kept], holes=not small)
+        self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
+        self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
+        self.validation_ = self.comparison_ = None
+        vars(self).pop("_aliases", None)
+        self.n_rows_ = int(np.isfinite(response).sum())
+        self.removed_ = self._removed(reasons, values, response, twins)
+        self.notices_ = self._notices(response, twins)
+        return self
 
-    @property
-    def measured(self) -> Schema:
-        """The responses as columns."""
-        table = pd.DataFrame({name: each.sound_responses for name, each in self.regressors_.items()})
-        return Schema.infer(table, dict.fromkeys(table, "number"))
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted response for each row."""
+        return self.expected(self._encoded(X))
 
-    @property
-    def first(self) -> IntervalRegressor:
-        return next(iter(self.regressors_.values()))
+    def predict_interval(self, X: Any, level: float = 0.95) -> np.ndarray:
+        """(rows, 2): bounds that hold a new measurement with probability `level`."""
+        return self.assess(self._encoded(X)).forecast.interval(level)
 
-    @property
-    def designs(self) -> np.ndarray:
-        """The designs in the data, without those that were removed."""
-        return self._designs
+    def extrapolates(self, X: Any) -> np.ndarray:
+        """Whether each row lies outside the data, or where an experiment's runs leave the answer open."""
+        return self.assess(self._encoded(X)).extrapolation
+
+    def extrapolation_reasons(self, X: Any) -> list[str]:
+        """Why each row `extrapolates`, or ''."""
+        return [text.strip() for text in self.reasons(self.assess(self._encoded(X)))]
+
+    def expected(self, values: np.ndarray) -> np.ndarray:
+        """`predict` for encoded rows."""
+        return self.predictor_.scale.back(self.predictor_.centre(*self.inputs_(values)))
+
+    @one_blas_thread()
+    def assess(self, values: np.ndarray) -> Assessment:
+        """The forecast for encoded rows, widened where they leave the data or lack a value."""
+        predictor, owners = self.predictor_, self.inputs_.owners
+        inputs, gaps = self.inputs_(values)
+        forecast = Forecast(*predictor.predict(inputs, gaps), predictor.errors, predictor.scale)
+        empty = np.isnan(values)
+        beyond = self.domain_.beyond_range(inputs) @ (owners[:, None] == np.arange(values.shape[1])) * ~empty
+        jointly = self.domain_.beyond_jointly(inputs)
+
+        # No row shows what happens outside, so the widening is a rule of thumb. It starts gently, as a
+        # sample's range falls short of the true one, and the more so the fewer its rows.
+        eased = beyond**2 / (beyond + 0.05 + 8 / len(self.steps_.rows))
+        variance = ((_PER_RANGE * self.effects_ * eased) ** 2).sum(axis=1) + (self.variation_ * jointly) ** 2
+        learned = self.inputs_.often_empty & isinstance(predictor, GaussianProcess)
+        variance += (empty & ~learned) @ self.effects_**2
+        factor = 1 + np.minimum(np.linalg.norm(beyond, axis=1) + jointly, 10)
+
+        doubt = self._aliases.doubt(inputs, empty[:, owners])
+        aliased = doubt.material
+        # The doubt is about the largest error, so a 90% interval should reach a little beyond it.
+        variance += np.where(aliased.any(axis=1), doubt.size**2 / 2, 0)
+        return Assessment(forecast.widened(factor, np.sqrt(variance)), beyond > 0, jointly, aliased)
+
+    def reasons(self, assessment: Assessment) -> np.ndarray:
+        """For each row, why its prediction is an extrapolation, or ''."""
+        reasons, beyond = self._aliases.reasons(assessment.aliased), assessment.outside.any(axis=1)
+        reasons[(assessment.unusual > 0) & (reasons == "")] = (
+            "Extrapolation: each value is in range, but no design in the data combines them so. "
+        )
+        if beyond.any():
+            columns = self.schema_.columns
+            ranges = np.array(
+                [f"'{each.name}' ({each.show(each.low)} to {each.show(each.high)})" for each in columns]
+            )
+            reasons[beyond] = [
+                f"Extrapolation: outside the data's range of {', '.join(ranges[row][:3])}. "
+                for row in assessment.outside[beyond]
+            ]
+        return reasons
+
+    def separable(self, values: np.ndarray, count: int) -> np.ndarray:
+        """For designs that each take `count` values in turn: whether the runs show the mean change to each."""
+        doubt = self._aliases.doubt(self.inputs_(values)[0], np.isnan(values)[:, self.inputs_.owners])
+        return ~doubt.contrasts(count).material.any(axis=1)
 
     @cached_property
-    def _designs(self) -> np.ndarray:
-        report = self.first.steps_.rows
-        return self.first.rows_.values[np.sort(report.index[~report["removed"]])]
+    def _aliases(self) -> Aliases:
+        rows = self.steps_.rows.index[~self.steps_.rows["removed"]][:_ALIAS_ROWS]
+        values, predictor = self.rows_.values[rows], self.predictor_
 
-    def _typical_design(self) -> np.ndarray:
-        """A real design near the middle of the data: complete and within the limits, if such a one is near."""
-        designs = self.designs[:5000]
-        distance = np.linalg.norm(self.first.inputs_(designs)[0], axis=1)
-        nearest = designs[np.lexsort((distance, np.isnan(designs).sum(axis=1)))[:10]]
-        nearest = np.where(np.isnan(nearest), [column.middle for column in self.schema_.columns], nearest)
-        verdicts = np.array([table["verdict"] for table in self.judge(nearest).values()])
-        return nearest[np.argmax(overall_verdict(verdicts) == MEETS)]
+        def usual_error() -> float:
+            spread = np.median(predictor.predict(*self.inputs_(values[:_EFFECT_ROWS]))[1])
+            return float(spread * predictor.errors.multiplier(0.68))
+
+        return Aliases.of(
+            self.inputs_, values, predictor.scale.forward(self.rows_.response[rows]), usual_error
+        )
 
     @property
-    def influence(self) -> np.ndarray:
-        """Each variable's largest effect on a response, counting that of the variables which follow it."""
-        effects = np.max([each.effects_ / each.variation_ for each in self.regressors_.values()], axis=0)
-        for dependent in self.dependents_[::-1]:
-            effects[dependent.parents] = np.maximum(effects[dependent.parents], effects[dependent.column])
+    def interval_kind_(self) -> str:
+        return self.predictor_.kind
+
+    @property
+    def is_small_experiment(self) -> bool:
+        return isinstance(self.predictor_, Polynomial)
+
+    @property
+    def sound_responses(self) -> np.ndarray:
+        """Each row's response, or NaN where the row was removed."""
+        removed = np.isin(np.arange(len(self.rows_.response)), self.removed_.index)
+        return np.where(removed, np.nan, self.rows_.response)
+
+    @property
+    def variables_(self) -> pd.DataFrame:
+        """Per variable: mutual `information` in nats, `effect` in response deviations, and whether it is `used`."""
+        information = self.steps_.information if len(self.steps_.information) else np.nan
+        columns = {
+            "information": information,
+            "effect": self.effects_ / self.variation_,
+            "used": self.steps_.used,
+        }
+        return pd.DataFrame(columns, index=pd.Index(self.schema_.names, name="variable"))
+
+    def _effects(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """The standard deviation that each variable causes, interactions included (Jansen's total effect)."""
+        usual, owners = self.predictor_.centre(inputs, gaps), self.inputs_.owners
+        effects = np.zeros(len(self.steps_.used))
+        for at in np.flatnonzero(self.steps_.used):
+            changed = np.where(owners == at, np.roll(inputs, 1, axis=0), inputs)
+            effects[at] = np.sqrt(np.mean((self.predictor_.centre(changed, gaps) - usual) ** 2) / 2)
         return effects
 
-    @property
-    def free(self) -> list[int]:
-        """The variables that a designer can set, most influential first."""
-        following = {dependent.column for dependent in self.dependents_}
-        return [at for at in np.argsort(-self.influence, kind="stable").tolist() if at not in following]
-
-    def follow(self, designs: np.ndarray) -> np.ndarray:
-        """The designs with each determined variable worked out from the others."""
-        designs = np.array(designs, dtype=float, ndmin=2)
-        for dependent in self.dependents_:
-            column = self.schema_.columns[dependent.column]
-            value = dependent.value(designs)
-            # A formula's rounding must not push a real design over the edge of the data.
-            nearest = np.clip(value, column.low, column.high)
-            close = np.abs(value - nearest) <= 0.01 * (column.high - column.low)
-            designs[:, dependent.column] = np.where(close, nearest, value)
-        return designs
-
-    def judge(self, designs: np.ndarray) -> dict[str, pd.DataFrame]:
-        """Per response: `prediction`, `low`, `high`, `verdict`, `probability`, `extrapolation` and `notices`."""
-        judged = {}
-        for name, regressor in self.regressors_.items():
-            assessment, limits = regressor.assess(designs), self.limits_[name]
-            forecast, outside = assessment.forecast, assessment.extrapolation
-            interval = forecast.interval(self.level_)
-            chance = forecast.chance_between(limits.low, limits.high)
-            judged[name] = pd.DataFrame(
-                {
-                    "prediction": forecast.prediction,
-                    "low": interval[:, 0],
-                    "high": interval[:, 1],
-                    "verdict": limits.verdict(interval, outside),
-                    "probability": np.where(outside | (not limits.ends), np.nan, chance.round(4)),
-                    "extrapolation": outside,
-                    "notices": self._notices(designs, assessment),
-                }
+    def _removed(
+        self, strays: dict[int, str], values: np.ndarray, response: np.ndarray, twins: np.ndarray
+    ) -> pd.DataFrame:
+        """Every row left out, copies included, by position: its `reason`, and whether it is `gross`."""
+        report = self.steps_.rows[self.steps_.rows["removed"]]
+        found = {row: (reason, True) for row, reason in strays.items()}
+        for row, expected in zip(report.itertuples(), self.expected(values[report.index]), strict=True):
+            reason = (
+                f"Recorded {response[row.Index]:.4g}, but similar designs give about {expected:.3g}"
+                if row.residual
+                else f"Its local outlier factor is {row.lof:.2f}; ordinary rows have about 1"
             )
-        return judged
+            found[row.Index] = (reason, row.gross)
+        positions = pd.Index(np.flatnonzero(np.isin(twins, list(found))), name="position")
+        return pd.DataFrame([found[row] for row in twins[positions]], positions, ["reason", "gross"])
 
-    def answer(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The first response's columns, the others' under their names, and then what holds for the design."""
-        encoded = self.schema_.encode(rows)
-        judged = self.judge(encoded.values)
-        columns: dict[str, Any] = {}
-        for at, (name, table) in enumerate(judged.items()):
-            parts = [
-                "prediction",
-                "low",
-                "high",
-                *(["verdict", "probability"] * bool(self.limits_[name].ends)),
-            ]
-            columns |= {f"{name}: {part}" if at else part: table[part].to_numpy() for part in parts}
-        verdicts, outside, notices = (
-            np.array([table[part].to_numpy() for table in judged.values()])
-            for part in ("verdict", "extrapolation", "notices")
-        )
-        if len(judged) > 1 and self.has_limits:
-            columns["overall verdict"] = overall_verdict(verdicts)
-        kinds = dict.fromkeys(
-            each.interval_kind_ for each in self.regressors_.values() if each.is_small_experiment
-        )
-        notices = encoded.notices + notices[outside.argmax(axis=0), np.arange(len(rows))]
-        notices += "".join(f"The interval is a {kind}. " for kind in kinds)
-        columns |= {"extrapolation": outside.any(axis=0), "notices": [text.strip() for text in notices]}
-        return pd.DataFrame(columns, index=rows.index)
-
-    def _notices(self, designs: np.ndarray, assessment: Assessment) -> np.ndarray:
-        names, empty = np.array(self.schema_.names), np.isnan(designs)
-        notices = np.full(len(designs), "", dtype=object)
-        ranges = np.array(
-            [
-                f"'{each.name}' ({each.show(each.low)} to {each.show(each.high)})"
-                for each in self.schema_.columns
-            ]
-            if assessment.outside.any()
-            else []
-        )
-        for row in np.flatnonzero(assessment.extrapolation | empty.any(axis=1)):
-            if assessment.outside[row].any():
-                notices[row] = (
-                    f"Extrapolation: outside the data's range of {', '.join(ranges[assessment.outside[row]][:3])}. "
-                )
-            elif assessment.unusual[row]:
-                notices[row] = (
-                    "Extrapolation: each value is in range, but no design in the data combines them so. "
-                )
-            if empty[row].any():
-                notices[row] += f"The interval allows for the empty {quoted(names[empty[row]], 3)}. "
-        return notices
+    def _notices(self, response: np.ndarray, twins: np.ndarray) -> tuple[Notice, ...]:
+        notices = []
+        if empty := int(np.isnan(response).sum()):
+            notices.append(
+                Notice("empty_responses", f"Rows left out for lack of a response: {empty:,}.", "info")
+            )
+        if copies := int(((twins >= 0) & (twins != np.arange(len(twins)))).sum()):
+            notices.append(Notice("copies", f"Rows that copy another and count once: {copies:,}.", "info"))
+        if len(self.removed_):
+            text = f"Rows removed as bad: {len(self.removed_):,}."
+            text += (
+                " Intervals do not allow for gross errors like these." if self.removed_["gross"].any() else ""
+            )
+            notices.append(Notice("removed_rows", text, "info"))
+        if self.is_small_experiment:
+            text = (
+                f"Fewer than {FEWEST_CALIBRATED} distinct rows cannot calibrate an interval. This is a "
+                f"{self.interval_kind_} (degrees of freedom: {self.predictor_.errors.freedom:g}), and holds only if "
+                "the response has that form."
+            )
+            notices.append(Notice("small_experiment", text))
+        return tuple(notices)

@@ -10,10 +10,12 @@ from core.errors import InputError, Notice, quoted
 from core.estimator import review_inputs
 from core.paths import SAMPLES
 from core.performance import answers, sections, validation
-from core.performance.limits import parse_limits
-from core.performance.model import PerformanceModel
-from core.performance.regressor import IntervalRegressor
-from core.performance.rows import Rows
+from core.performance.design.candidates import read_candidates
+from core.performance.design.limits import parse_limits
+from core.performance.design.responses import PerformanceModel
+from core.performance.experiments.bookkeeping import MOST_SHEET_ROWS, bookkeeping_columns
+from core.performance.model import IntervalRegressor
+from core.performance.preparation.rows import Rows
 from core.study import (
     GROUP,
     PRESET,
@@ -36,20 +38,20 @@ from core.tables import Schema, as_numbers, read_table, row_numbers, suggest_tar
 from core.validation import Splitter
 
 MOST_RESPONSES = 8
-MOST_CANDIDATES = 200
 AnyModel = PerformanceModel | IntervalRegressor
 
 _METHOD = """\
-**Prediction.** A least-squares support vector regression (LSSVR). PSO finds a start, and Newton steps then give
-each variable its own length scales in a blend of two Matérn kernels. Mutual information ranks the variables and
-leave-one-out error decides which stay. The local outlier factor points at suspect rows, and one is removed only
-if the other rows contradict it.
+**Prediction.** A Gaussian process, which is the paper's least-squares support vector regression (LSSVR) with its
+settings found by marginal likelihood. Each variable has its own length scales in a blend of two Matérn kernels.
+Mutual information ranks the variables and leave-one-out error decides which stay. The local outlier factor points
+at suspect rows, and one is removed only if the other rows contradict it.
 
 **Interval.** Its width follows the errors of nearby designs, and is calibrated on rows held out from fitting and
 tuning. It does not allow for gross errors. Outside the data it widens by a rule of thumb and the verdict is
 *can't tell*. Fewer than 19 rows get a t interval from a linear or quadratic fit.
 
-**Verdict.** A design *meets* a limit if its whole interval does, and *fails* if none of it does.
+**Verdict.** A design *meets* a limit if its whole interval does, and *fails* if none of it does. Where a
+prediction rests on effects that an experiment's runs cannot separate, such as which factor curves, it is *can't tell*.
 
 **As published.** A threshold on Kraskov's mutual information, removal by local outlier factor, training rows by
 maximin Latin hypercube, z-scores, an RBF LSSVR tuned by PSO, 1,000 bootstrap refits and t intervals. We tune on
@@ -105,10 +107,22 @@ class PerformanceStudy(Study):
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
         roles = {"responses": suggest_target(schema.without(given), classes=False)} | given
-        return {"inputs": schema.without(roles).usable().names} | roles
+        variables = schema.without(roles).usable()
+        bookkeeping = bookkeeping_columns(table, variables)
+        return {"inputs": [name for name in variables.names if name not in bookkeeping]} | roles
 
     def review(self, task: Task) -> list[Notice]:
-        return review_inputs(task)
+        if len(task.table) > MOST_SHEET_ROWS:
+            return review_inputs(task)
+        others = {role: names for role, names in task.roles.items() if role != "inputs"}
+        variables = Schema.infer(task.table, task.kinds).without(others).usable()
+        left_out = [
+            f"'{name}' ({meaning})"
+            for name, meaning in bookkeeping_columns(task.table, variables).items()
+            if name not in task.roles["inputs"]
+        ]
+        text = f"Not design variables, since they only describe the runs: {', '.join(left_out)}."
+        return review_inputs(task) + ([Notice("bookkeeping", text, "info")] if left_out else [])
 
     def fit(self, task: Task, progress: Progress = silent) -> PerformanceModel:
         settings, table, names = self.settings(task), task.table, task.roles["responses"]
@@ -122,9 +136,6 @@ class PerformanceStudy(Study):
         schema = Schema.infer(table[task.roles["inputs"]], task.kinds).usable()
         values, responses = schema.encode(table).values, [as_numbers(table[name]) for name in names]
         splitter = Splitter.of(values, task.values("group"), task.values("time"))
-        candidates = task.extras.get("candidates")
-        if candidates is not None:
-            candidates = read_candidates(schema, candidates)
 
         regressors = []
         for at, (name, response) in enumerate(zip(names, responses, strict=True)):
@@ -135,7 +146,10 @@ class PerformanceStudy(Study):
             regressors.append(
                 regressor.fit_encoded(rows, part_of(progress, at / len(names), (at + 1) / len(names)))
             )
-        return PerformanceModel(regressors, limits, settings["level"], numbers, candidates)
+        model = PerformanceModel(regressors, limits, settings["level"], numbers)
+        if "candidates" in task.extras:
+            model.candidates_ = read_candidates(model, task.extras["candidates"])
+        return model
 
     def validate(self, model: AnyModel, progress: Progress = silent) -> Validation:
         return validation.validate(PerformanceModel.of(model), progress)
@@ -144,7 +158,7 @@ class PerformanceStudy(Study):
         return validation.compare(PerformanceModel.of(model), progress)
 
     def answer(self, model: AnyModel, rows: pd.DataFrame) -> pd.DataFrame:
-        return PerformanceModel.of(model).answer(rows)
+        return answers.answer(PerformanceModel.of(model), rows)
 
     def sections(self, model: AnyModel, tab: Tab) -> list[Section]:
         return (sections.data_sections if tab == "data" else sections.model_sections)(
@@ -153,44 +167,22 @@ class PerformanceStudy(Study):
 
     def highlight(self, model: AnyModel) -> Section:
         model = PerformanceModel.of(model)
-        return answers.verdict_section(model, model.start_, model.first.rows_.name)
+        return sections.verdict_section(model, answers.judge(model, model.start_), model.first.rows_.name)
 
     def settings_of(self, model: AnyModel) -> dict[str, Any]:
         model = PerformanceModel.of(model)
-        limits = {f"limits of {name}": limits for name, limits in model.limits_.items()}
-        return (
-            model.first.get_params()
-            | limits
-            | {"level": model.level_, "rows put back": model.kept_rows or "none"}
-        )
+        try:
+            limits: dict[str, object] = {f"limits of {name}": ends for name, ends in model.limits.items()}
+            limits["level"] = model.level_
+        except InputError as error:
+            limits = {"limits": error}
+        return model.first.get_params() | limits | {"rows put back": model.kept_rows or "none"}
 
     def measured(self, model: AnyModel) -> Schema:
         return PerformanceModel.of(model).measured
 
     def against_readings(self, model: AnyModel, rows: pd.DataFrame) -> list[Section]:
-        return answers.reading_sections(PerformanceModel.of(model), rows)
-
-
-def read_candidates(schema: Schema, table: pd.DataFrame) -> pd.DataFrame:
-    """A table's designs by the model's schema, named by its first other column if that names each row."""
-    if len(table) > MOST_CANDIDATES:
-        raise InputError(
-            f"Up to {MOST_CANDIDATES} candidates can be compared, not {len(table):,}. Score more as a batch."
-        )
-    encoded = schema.encode(table)
-    if encoded.unseen.any():
-        row, at = np.argwhere(encoded.unseen)[0]
-        column = schema.columns[at]
-        raise InputError(
-            f"Candidate {row + 1} has an unknown '{column.name}'. The data have {quoted(column.levels, 10)}."
-        )
-    others = [
-        cells for name, cells in table.items() if name not in schema.names and cells.dtype.kind not in "fb"
-    ]
-    named = next(
-        (cells for cells in others if cells.notna().all() and cells.is_unique), range(1, len(table) + 1)
-    )
-    return schema.decode(encoded.values).set_axis(pd.Index([str(name) for name in named], name="Candidate"))
+        return sections.reading_sections(PerformanceModel.of(model), rows)
 
 
 def _positions(text: str, numbers: np.ndarray) -> tuple[int, ...]:

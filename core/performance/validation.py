@@ -11,14 +11,14 @@ from joblib import delayed
 from sklearn.base import clone
 
 from core.errors import InputError, Notice
-from core.performance.model import PerformanceModel
-from core.performance.regressor import IntervalRegressor
-from core.performance.rows import Rows
+from core.performance.design.responses import PerformanceModel
+from core.performance.model import IntervalRegressor
+from core.performance.preparation.rows import Rows
 from core.study import Progress, Validation
 from core.validation import Split, each_split, mean_interval, one_blas_thread, share_interval
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-DEFAULT, PUBLISHED = "LSSVR, default", "LSSVR, as published"
+DEFAULT, PUBLISHED = "Gaussian process, default", "LSSVR, as published"
 ALL_ROWS, SOUND_ROWS = "All held-out rows", "Without gross errors"
 _MOST_VALIDATED, _MOST_COMPARED, _MOST_DRAWN = 10_000, 600, 1000
 # Below this, a fold of a fifth would leave a different kind of model, so rows are left out one at a time.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.performance import design_rules, figures, out_of_specification, profile, surface
+from core.performance import design_rules, figures, out_of_specification, profile, shown, surface
 from core.validation import percent
 from pages.press_views import state
 from pages.shared import show
@@ -21,14 +21,18 @@ def profiler(view: View) -> None:
     acting = [at for at in model.free if model.influence[at] > 0] or model.free
     curves = profile(model, name, design, acting[:_MOST_PANELS])
     show.chart(
-        figures.profile_figure(curves, model.schema_, design, name, model.limits_[name], model.level_),
+        figures.profile_figure(curves, model.schema_, design, name, model.limits[name], model.level_),
         "profile",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         idle = [model.schema_.names[at] for at in model.free if at not in acting]
-        notes = [f"No effect was found for {', '.join(idle)}."] * bool(idle)
-        notes += [f"The {_MOST_PANELS} most influential variables are drawn."] * (len(acting) > _MOST_PANELS)
-        notes += ["A dotted curve is outside the data."] * bool(curves["extrapolation"].any())
+        notes = []
+        if idle:
+            notes.append(f"No effect was found for {', '.join(idle)}.")
+        if len(acting) > _MOST_PANELS:
+            notes.append(f"The {_MOST_PANELS} most influential variables are drawn.")
+        if curves["extrapolation"].any():
+            notes.append("The data do not support a dotted curve.")
         st.caption(literal(" ".join(notes)))
         show.download(curves, "profile", "profile-numbers")
 
@@ -36,14 +40,14 @@ def profiler(view: View) -> None:
 def rules_in_words(view: View) -> None:
     """What to raise and lower. As the tab that the page opens on, it has no chart to slow the sliders down."""
     model, name = view.model, state.response(view)
-    limits = model.limits_[name]
+    limits = model.limits[name]
     higher = bool(np.isfinite(limits.low) or not limits.ends)
     rules = view.memo("rules", lambda: design_rules(model, name, higher), name, higher)
     st.markdown(f"**To {'raise' if higher else 'lower'} {literal(name)}**")
     lines, verb = [], "adds" if higher else "takes off"
     for rule, start, end, gain, consistent in rules.itertuples(index=False):
-        size = f" Going from {start} to {end} {verb} about {figures.shown(gain, gain)}."
-        lines.append(f"{rule}.{size * consistent}")
+        size = f" Going from {start} to {end} {verb} about {shown(gain, gain)}."
+        lines.append(f"{rule}.{size}" if consistent else f"{rule}.")
     st.markdown("\n".join(f"- {literal(line)}" for line in lines) or "No variable has a clear effect.")
     st.caption("Averages over the designs in the data. They show association; an experiment shows cause.")
 
@@ -60,11 +64,11 @@ def response_surface(view: View) -> None:
         across = view.inputs.choice("tab.across", "Across", free, free[0])
         others = [other for other in free if other != across]
         up = view.inputs.choice("tab.up", "Up", others, others[0])
-        st.caption("The other variables stay as in this design. Blank cells lie outside the data.")
+        st.caption("The other variables stay as in this design. The data do not support blank cells.")
         grid = surface(model, name, design, *map(model.schema_.names.index, (across, up)))
         show.download(grid, "response surface", "surface-numbers")
     with right:
-        show.chart(figures.surface_figure(grid, model.schema_, design, name, model.limits_[name]), "surface")
+        show.chart(figures.surface_figure(grid, model.schema_, design, name, model.limits[name]), "surface")
 
 
 def tolerances(view: View) -> None:
@@ -90,12 +94,13 @@ def tolerances(view: View) -> None:
     with right:
         given = dict(zip(table["Variable"], table["Tolerance (±)"].fillna(0.0), strict=True))
         scatter = out_of_specification(model, state.design(view), given)
-        st.markdown(f"#### Out of specification: {percent(scatter.share)} of units")
-        st.markdown(f"Built exactly as designed, it would be {percent(scatter.at_nominal)}.")
+        st.markdown(f"#### Out of specification: {scatter.in_words(scatter.share)} of units")
+        st.markdown(f"Built exactly as designed, it would be {scatter.in_words(scatter.at_nominal)}.")
         if len(scatter.by_response) > 1:
             st.markdown(
                 "\n".join(
-                    f"- {literal(name)}: {percent(share)}" for name, share in scatter.by_response.items()
+                    f"- {literal(name)}: {scatter.in_words(share)}"
+                    for name, share in scatter.by_response.items()
                 )
             )
         if scatter.extrapolated > 0.01:

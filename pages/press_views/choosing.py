@@ -6,12 +6,20 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.performance import answers, best_design, figures
-from core.performance.search import BestDesign, Goal
-from core.performance.study import MOST_CANDIDATES, read_candidates
+from core.performance import (
+    CANNOT_TELL,
+    FAILS,
+    MOST_CANDIDATES,
+    BestDesign,
+    Goal,
+    Judgement,
+    best_design,
+    figures,
+    judge,
+    read_candidates,
+)
 from core.study import Progress
 from core.tables import load_table
-from core.validation import percent
 from pages.press_views import state
 from pages.shared import files, show
 from pages.shared.drafts import edited
@@ -30,11 +38,14 @@ def candidates(view: View) -> None:
         files.uploader(view.space, "compared", "Or upload candidates, a row each"),
     )
     if file is not None:
-        listed = read_candidates(schema, files.read(view.space, "compared", file, load_table)[0].table)
+        listed = read_candidates(model, files.read(view.space, "compared", file, load_table)[0].table)
     elif listed is None:
         listed = schema.decode(model.start_).set_axis(["Typical"])
+    listed = schema.decode(model.without_implied(model.encode(listed).values)).set_axis(listed.index)
     label = "Candidate" + " " * sum(each.startswith("Candidate") for each in schema.names)
-    typed = [schema.columns[at] for at in (range(len(schema.columns)) if file else model.free)]
+    # A variable that follows others shows only where a file states something else for it.
+    stated = [each.column for each in model.dependents_ if listed.iloc[:, each.column].notna().any()]
+    typed = [schema.columns[at] for at in (*model.free, *stated)]
     settings: dict[str, Any] = {
         column.name: st.column_config.SelectboxColumn(options=column.levels)
         for column in typed
@@ -47,21 +58,34 @@ def candidates(view: View) -> None:
             view, "candidates", table, file and file.stamp, num_rows="dynamic", column_config=settings
         )
     table = table.dropna(how="all").head(MOST_CANDIDATES)
-    designs = schema.encode(table, absent="empty").values
-    designs = np.vstack([designs if file else model.follow(designs), state.design(view)])
-    names = [str(cell) if pd.notna(cell) else f"Row {at}" for at, cell in enumerate(table[label], 1)]
-    judged = model.judge(designs)[name].set_axis(pd.Index([*names, "This design"], name="Candidate"))
+    judgement = judge(model, np.vstack([model.encode(table).values, state.design(view)]))
+    labels = [str(cell) if pd.notna(cell) else f"Row {at}" for at, cell in enumerate(table[label], 1)]
+    names = pd.Index([*labels, "This design"], name="Candidate")
     with results:
         left, right = st.columns(2)
         with left:
+            judged = judgement.responses[name].assign(verdict=judgement.verdict).set_axis(names)
             show.chart(
-                figures.verdict_figure(judged, name, model.limits_[name], model.level_), "candidates-chart"
+                figures.verdict_figure(judged, name, model.limits[name], model.level_), "candidates-chart"
             )
         with right:
-            shown = judged.assign(probability=judged["probability"].map(percent, na_action="ignore"))
-            shown = shown.drop(columns="extrapolation").replace("", np.nan).dropna(axis=1, how="all")
-            show.table(shown.rename(columns=str.capitalize))
-            show.download(judged, "candidates", "candidates-numbers")
+            show.table(_summary(judgement, name).set_axis(names))
+            show.download(judgement.table().set_axis(names), "candidates", "candidates-numbers")
+
+
+def _summary(judgement: Judgement, response: str) -> pd.DataFrame:
+    """The verdict over all limits, the responses that stand in its way, and one response's numbers."""
+    rows, parts = [], ["Prediction", "Low", "High"]
+    for at, verdict in enumerate(judgement.verdict):
+        causes = [name for name, table in judgement.responses.items() if table["verdict"][at] == verdict]
+        explained = len(judgement.responses) > 1 and verdict in (FAILS, CANNOT_TELL)
+        rows.append(
+            {"Verdict": verdict, "Because of": ", ".join(causes) if explained else ""}
+            | dict(zip(parts, judgement.numbers(response, at), strict=True))
+            | {"Probability": judgement.probability(response, at), "Notices": judgement.notices[at]}
+        )
+    table = pd.DataFrame(rows)
+    return table.loc[:, (table != "").any()]
 
 
 def bounds_table(view: View) -> pd.DataFrame:
@@ -89,8 +113,8 @@ def best(view: View) -> None:
     model, name, current = view.model, state.response(view), state.design(view)
     left, right = st.columns(2, gap="medium")
     with left:
-        ends = model.limits_[name].ends
-        default = list(_GOALS)[2 if len(ends) == 2 else int(np.isfinite(model.limits_[name].high))]
+        ends = model.limits[name].ends
+        default = list(_GOALS)[2 if len(ends) == 2 else int(np.isfinite(model.limits[name].high))]
         goal = _GOALS[
             view.inputs.choice("tab.goal", f"Aim for {name}", list(_GOALS), default, st.segmented_control)
         ]
@@ -123,11 +147,11 @@ def _found(view: View, found: BestDesign, current: np.ndarray) -> None:
         st.warning("No design with these locks and bounds lies within the data. Loosen them.")
         return
     if found.meets_limits:
-        st.markdown("**The best design found**" + " meets every limit." * model.has_limits)
+        st.markdown("**The best design found**" + (" meets every limit." if model.has_limits else ""))
     else:
         st.warning("No design found is sure to meet every limit. This one comes closest.")
-    for name, judged in model.judge(found.design[None]).items():
-        st.markdown(literal(answers.sentence(name, judged.iloc[0], model.limits_[name], model.level_)))
+    for sentence in judge(model, found.design).sentences():
+        st.markdown(literal(sentence))
     columns, order = model.schema_.columns, np.argsort(-model.influence, kind="stable")
     table = pd.DataFrame(
         [

@@ -6,9 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.performance import figures, fill_gaps, plan_experiments
-from core.performance.planning import MOST_RUNS
-from core.performance.sections import removed_rows
+from core.performance import MOST_RUNS, figures, fill_gaps, plan_experiments, removed_rows
 from pages.press_views.choosing import as_bounds, bounds_table
 from pages.shared import show
 from pages.shared.drafts import edited

@@ -1,7 +1,5 @@
 """The design, limits and level as the visitor has set them, and tables that keep their edits."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from core.errors import InputError
@@ -43,16 +41,15 @@ def chosen_level(view: View) -> float:
 
 
 def adjust(view: View) -> tuple[PerformanceModel, object]:
-    """The model under the visitor's limits and level. Settings that cannot hold are left for `answer` to explain."""
-    model, limits, level = saved(view), {}, chosen_level(view)
-    for name in model.limits_:
-        with suppress(InputError):
-            limits[name] = limits_of(view, name)
-    if not all(each.predictor_.errors.supports(level) for each in model.regressors_.values()):
-        level = model.level_
-    judged = model.judged_by(limits, level)
-    judged.validation_, judged.comparison_ = view.unadjusted.validation_, view.unadjusted.comparison_
-    return judged, (judged.limits_, level)
+    """The model under the visitor's limits and level. If they cannot hold, it refuses every verdict and says why."""
+    model, level = saved(view), chosen_level(view)
+    try:
+        limits = {name: limits_of(view, name) for name in model.limits_}
+        for regressor in model.regressors_.values():
+            regressor.predictor_.errors.multiplier(level)
+    except InputError as error:
+        return model.refusing(str(error)), str(error)
+    return model.judged_by(limits, level), (limits, level)
 
 
 def response(view: View) -> str:

@@ -4,8 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.errors import InputError
-from core.performance import answers
-from core.performance.limits import CANNOT_TELL, FAILS, MEETS, overall_verdict
+from core.performance import CANNOT_TELL, FAILS, MEETS, judge, verdict_section
 from core.study import Section
 from pages.press_views import state
 from pages.shared import show
@@ -20,7 +19,7 @@ _BADGES = {
 
 
 def present(view: View) -> Section:
-    return answers.verdict_section(view.model, state.design(view), state.response(view))
+    return verdict_section(view.model, judge(view.model, state.design(view)), state.response(view))
 
 
 def answer(view: View) -> None:
@@ -39,13 +38,10 @@ def answer(view: View) -> None:
 
 
 def _verdict(view: View) -> None:
-    for name, regressor in view.model.regressors_.items():
-        state.limits_of(view, name)
-        regressor.predictor_.errors.multiplier(state.chosen_level(view))
-    result = present(view)
+    judgement = judge(view.model, state.design(view))
+    result = verdict_section(view.model, judgement, state.response(view))
     assert result.table is not None and result.figure is not None
-    verdict = str(overall_verdict(result.table[["verdict"]].to_numpy())[0])
-    show.headline(result.title, _BADGES.get(verdict) if view.model.has_limits else None)
+    show.headline(result.title, _BADGES.get(judgement.verdict[0]) if view.model.has_limits else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("  \n".join(map(literal, result.text.splitlines())))
         show.download(result.table, "prediction", "prediction")

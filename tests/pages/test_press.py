@@ -2,7 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core import read_table, studies
 from core.paths import SAMPLES
+from core.store import library
+from core.study import Task
 
 
 @pytest.fixture
@@ -96,3 +99,26 @@ def test_an_upload_with_names_and_a_determined_column_works_in_every_tab(visit, 
         assert not page.run(tab).settle().app.error, tab
     assert page.set("button_group", "Plan", "From bounds alone").app.dataframe[-1].value.shape == (20, 2)
     assert "at least 99 distinct rows" in page.set("button_group", "Interval", "99%").text
+
+
+def test_candidates_are_judged_by_every_limit_and_their_area_follows(visit, beams, tmp_path):
+    table = read_table(beams)
+    table["Mass"] = table["Area"] / 500 + np.random.default_rng(1).normal(0, 0.05, 40)
+    roles = {"responses": ["Load", "Mass"], "inputs": ["Width", "Depth", "Area", "Wood"]}
+    model = studies.study("performance").fit(Task(table, roles, {"limits": "Load >= 40; Mass <= 11"}))
+    library.add("beams", studies.model_bytes(model), replace=True)
+    listed = pd.DataFrame({"Width": [30, 50, 30], "Depth": 140, "Area": [None, None, 7000], "Wood": "Oak"})
+    listed.to_csv(tmp_path / "listed.csv", index=False)
+    page = visit("performance", {"source": "saved:beams"}).run("Candidates").upload(tmp_path / "listed.csv")
+    shown = page.app.dataframe[0].value.head(3)
+    assert shown["Verdict"].tolist() == ["meets", "fails", "meets"]
+    assert shown["Verdict"].tolist() == studies.score(model, listed)["overall verdict"].tolist()
+    assert shown["Because of"].tolist() == ["", "Mass", ""]
+
+
+@pytest.mark.parametrize(
+    "tab", ["Design rules", "Profiler", "Surface", "Candidates", "Best design", "Tolerances"]
+)
+def test_crossed_limits_give_no_verdict_in_any_tab(visit, tab):
+    page = visit("performance").set("number_input", "Upper limit", 1.0).run(tab)
+    assert ["must be less than" in error.value for error in page.app.error] == [True, True]

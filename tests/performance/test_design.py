@@ -12,13 +12,14 @@ from core.performance import (
     best_design,
     design_rules,
     fill_gaps,
+    judge,
     out_of_specification,
     plan_experiments,
     profile,
     surface,
 )
-from core.performance.dependents import find_dependents
-from core.performance.limits import parse_limits
+from core.performance.design.dependents import find_dependents
+from core.performance.design.limits import parse_limits
 from core.tables import Schema
 from sample_data.press.generate import slotted_coefficient
 
@@ -102,7 +103,7 @@ def test_the_search_matches_enumeration_and_keeps_every_limit(plate_model):
     grid = plate_model.follow(
         [(w, n, m, 0) for w in np.arange(2, 10, 0.1) for n in np.arange(10, 17.1, 0.25) for m in range(3)]
     )
-    everything, best = plate_model.judge(grid), plate_model.judge(found.design[None])
+    everything, best = (judge(plate_model, each).responses for each in (grid, found.design))
     assert found.meets_limits and found.design[1] <= 17 and found.design[2] == STEEL
     assert best["Mass"]["verdict"][0] == "meets"
     assert (
@@ -122,7 +123,7 @@ def test_the_search_respects_locks_and_owns_up_to_impossible_limits(plate_model)
 
 def test_the_best_press_keeps_its_promise_and_its_idle_variables(press):
     found = best_design(press, "Slotted coefficient", "highest", press.start_)
-    low = press.judge(found.design[None])["Slotted coefficient"]["low"][0]
+    low = judge(press, found.design).responses["Slotted coefficient"]["low"][0]
     assert 4 < low < slotted_coefficient(press.schema_.decode(found.design))[0]
     assert (found.design == press.start_)[press.influence == 0].all()
 

@@ -7,14 +7,14 @@ from scipy.stats import qmc
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.neighbors import LocalOutlierFactor
 
-from core.performance import published
-from core.performance.forecast import Errors, Forecast, Scale
-from core.performance.hypercube import maximin_hypercube, spread_rows
-from core.performance.information import kraskov, mutual_information
-from core.performance.kernel import Kernel, Views
-from core.performance.lssvr import Solution
-from core.performance.outliers import local_outlier_factor, stray_cells, usual_spread
-from core.performance.tuning import evidence
+from core.performance.experiments.hypercube import maximin_hypercube, spread_rows
+from core.performance.preparation.information import kraskov, mutual_information
+from core.performance.regression import published
+from core.performance.regression.forecast import Errors, Forecast, Scale
+from core.performance.regression.kernel import Kernel, Views
+from core.performance.regression.outliers import local_outlier_factor, stray_cells, usual_spread
+from core.performance.regression.posterior import Solution
+from core.performance.regression.tuning import marginal_likelihood
 
 
 @pytest.fixture
@@ -64,13 +64,13 @@ def test_the_evidence_gradient_equals_finite_differences(random):
     blocks = [(points[:25], response[:25]), (points[25:], response[25:])]
     slopes = [
         (
-            evidence(kernel.at(kernel.parameters + step), blocks).loss
-            - evidence(kernel.at(kernel.parameters - step), blocks).loss
+            marginal_likelihood(kernel.at(kernel.parameters + step), blocks).loss
+            - marginal_likelihood(kernel.at(kernel.parameters - step), blocks).loss
         )
         / 2e-5
         for step in 1e-5 * np.eye(10)
     ]
-    assert evidence(kernel, blocks).gradient == pytest.approx(slopes, rel=1e-3, abs=1e-5)
+    assert marginal_likelihood(kernel, blocks).gradient == pytest.approx(slopes, rel=1e-3, abs=1e-5)
 
 
 @pytest.mark.parametrize("correlation", [0.0, 0.6, 0.9])
@@ -117,6 +117,6 @@ def test_selected_rows_are_distinct_and_avoid_a_crowd(random):
 def test_an_interval_holds_its_level_of_probability(errors, scale):
     forecast = Forecast(np.array([0.4]), np.array([0.2]), errors, scale)
     low, high = forecast.interval(0.9)[0]
-    assert forecast.chance_between(low, high) == pytest.approx(0.9)
-    assert forecast.chance_between(-np.inf, high) == pytest.approx(0.95)
-    assert forecast.chance_between(forecast.prediction[0], np.inf) == pytest.approx(0.5)
+    assert forecast.probability_between(low, high) == pytest.approx(0.9)
+    assert forecast.probability_between(-np.inf, high) == pytest.approx(0.95)
+    assert forecast.probability_between(forecast.prediction[0], np.inf) == pytest.approx(0.5)

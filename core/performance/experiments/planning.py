@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.performance.hypercube import maximin_hypercube
-from core.performance.model import PerformanceModel
+from core.performance.design.responses import PerformanceModel
+from core.performance.experiments.hypercube import maximin_hypercube
 
 MOST_RUNS, MOST_FACTORS = 500, 100
 Bounds = Mapping[str, tuple[float, float]]

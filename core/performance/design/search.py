@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from core.errors import InputError, quoted
-from core.performance.domain import LEAST_HOLE
-from core.performance.explore import nearest_stops
-from core.performance.model import PerformanceModel
+from core.performance.design.explore import nearest_stops
+from core.performance.design.responses import PerformanceModel
+from core.performance.preparation.domain import LEAST_HOLE
 from core.preprocessing import Neighbourhood
 from core.study import Progress, part_of, silent
 from core.swarm import minimise
@@ -55,8 +55,8 @@ def best_design(
         for name, regressor in model.regressors_.items():
             assessment = regressor.assess(designs)
             interval = assessment.forecast.interval(model.level_)
-            outside += assessment.outside.sum(axis=1) + assessment.unusual
-            margin = np.minimum(margin, model.limits_[name].margin(interval) / spreads[name])
+            outside += assessment.outside.sum(axis=1) + assessment.unusual + assessment.aliased.any(axis=1)
+            margin = np.minimum(margin, model.limits[name].margin(interval) / spreads[name])
             if name == response:
                 value = middle - interval[:, 0] if goal == "highest" else interval[:, 1] - middle
         outside += remoteness(designs)

@@ -27,7 +27,7 @@ class Limits:
     def __post_init__(self) -> None:
         if not self.low < self.high:
             raise InputError(
-                f"The lower limit, {self.low:g}, must be less than the upper limit, {self.high:g}."
+                f"The lower limit, {self.low:,.12g}, must be less than the upper limit, {self.high:,.12g}."
             )
 
     @property
@@ -37,9 +37,9 @@ class Limits:
 
     def __str__(self) -> str:
         if len(self.ends) == 2:
-            return f"between {self.low:,g} and {self.high:,g}"
+            return f"between {self.low:,.12g} and {self.high:,.12g}"
         return (
-            f"{'at least' if self.low in self.ends else 'at most'} {self.ends[0]:,g}"
+            f"{'at least' if self.low in self.ends else 'at most'} {self.ends[0]:,.12g}"
             if self.ends
             else "no limit"
         )

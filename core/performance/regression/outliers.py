@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from core.performance.kernel import Kernel
-from core.performance.lssvr import Exact, LowRank, Machine, fit_machine, in_pieces
+from core.performance.regression.kernel import Kernel
+from core.performance.regression.posterior import Exact, LowRank, Posterior, fit_posterior, in_pieces
 
 LOF_LIMIT = 1.5
 # A residual this many usual errors wide keeps a row out of the fit; the second keeps it out of calibration too.
@@ -91,7 +91,7 @@ def wrong_responses(
         kernel = tuned_on(~suspect)
         targets = kernel.transform(response)
         material = 0.5 * usual_spread(targets)
-        machine: Machine = (
+        machine: Posterior = (
             Exact(kernel, points[~suspect], response[~suspect])
             if exact
             else LowRank.fit(kernel, points[~suspect], response[~suspect], seed, _SCREENING_RANK)
@@ -113,7 +113,7 @@ def wrong_responses(
     doubt = 1 + 15 / len(points)
     sizes = np.zeros(len(points))
     while suspect.any():
-        machine = fit_machine(kernel, points[~suspect], response[~suspect], exact, seed, _SCREENING_RANK)
+        machine = fit_posterior(kernel, points[~suspect], response[~suspect], exact, seed, _SCREENING_RANK)
         centre, spread, factor = machine.predict(points[suspect])
         overall = np.sqrt(np.mean(machine.residuals()[0] ** 2))
         sizes[:] = 0

@@ -1,5 +1,6 @@
 """What happens around a design: profiles, a response surface, rules in words, and manufacturing scatter."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +9,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from core.errors import InputError
-from core.performance.model import PerformanceModel
+from core.performance.design.responses import PerformanceModel
+from core.validation import percent
 
 _RULE_DESIGNS = 40
 _LEAST_RULE = 0.08
@@ -76,6 +78,7 @@ def design_rules(model: PerformanceModel, response: str, higher: bool) -> pd.Dat
         column, values = model.schema_.columns[at], sweep(model, at, 13)
         # The ends of a continuous range rest on few rows.
         values = values if column.stepped else np.unique(nearest_stops(values[1:-1], np.array(column.stops)))
+        values = values[regressor.separable(_varied(model, designs, {at: values}), len(values))]
         curves = regressor.expected(_varied(model, designs, {at: values})).reshape(len(designs), -1)
         curves = curves if higher else -curves
         mean = curves.mean(axis=0)
@@ -108,6 +111,14 @@ class Scatter:
     by_response: dict[str, float]
     extrapolated: float
     """The share of units that fall outside the data, where the figures are a guess."""
+    least: float
+    """The least share that the model's rows can vouch for, however wide the limits."""
+
+    def in_words(self, share: float) -> str:
+        """One of these shares, as a bound if it is mostly the model's own doubt."""
+        if 0.005 <= share <= 2 * self.least:
+            return f"at most {math.ceil(100 * share - 1e-6)}%"
+        return percent(share)
 
 
 def out_of_specification(
@@ -126,12 +137,14 @@ def out_of_specification(
                 f"A tolerance needs a numeric variable and a size of 0 or more; '{name}' has {tolerance}."
             )
         units[1:, model.schema_.names.index(name)] += random.permutation(normal) * tolerance / 3
-    units, chances, outside = model.follow(units), {}, np.zeros(len(units), dtype=bool)
-    for name, limits in model.limits_.items():
+    units, probabilities, outside = model.follow(units), {}, np.zeros(len(units), dtype=bool)
+    least = 0.0
+    for name, limits in model.limits.items():
         if limits.ends:
             assessment = model.regressors_[name].assess(units)
-            chances[name] = assessment.forecast.chance_between(limits.low, limits.high)
+            probabilities[name] = assessment.forecast.probability_between(limits.low, limits.high)
             outside |= assessment.extrapolation
-    missed = 1 - np.prod(list(chances.values()), axis=0)
-    by_response = {name: float(1 - chance[1:].mean()) for name, chance in chances.items()}
-    return Scatter(float(missed[1:].mean()), float(missed[0]), by_response, float(outside[1:].mean()))
+            least += len(limits.ends) * assessment.forecast.errors.least_probability
+    missed = 1 - np.prod(list(probabilities.values()), axis=0)
+    by_response = {name: float(1 - within[1:].mean()) for name, within in probabilities.items()}
+    return Scatter(float(missed[1:].mean()), float(missed[0]), by_response, float(outside[1:].mean()), least)

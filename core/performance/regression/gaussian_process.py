@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.performance.forecast import Errors, Scale
-from core.performance.information import mutual_information, threshold_curve
-from core.performance.kernel import Kernel, Views
-from core.performance.lssvr import MOST_EXACT_ROWS, Machine, fit_machine
-from core.performance.outliers import (
+from core.performance.preparation.information import mutual_information, threshold_curve
+from core.performance.regression.forecast import Errors, Scale
+from core.performance.regression.kernel import Kernel, Views
+from core.performance.regression.outliers import (
     GROSS_LIMIT,
     LOF_LIMIT,
     local_outlier_factor,
     usual_spread,
     wrong_responses,
 )
-from core.performance.training import Steps, Training, irreplaceable, row_report
-from core.performance.tuning import (
+from core.performance.regression.posterior import MOST_EXACT_ROWS, Posterior, fit_posterior
+from core.performance.regression.training import Steps, Training, irreplaceable, row_report
+from core.performance.regression.tuning import (
     Block,
     compact_blocks,
     drop_idle_inputs,
@@ -38,11 +38,11 @@ _NEARLY_LINEAR = 0.8
 
 @stored("performance.blended")
 @dataclass(frozen=True)
-class Blended:
+class GaussianProcess:
     """The default predictor."""
 
     views: Views
-    machine: Machine
+    machine: Posterior
     scale: Scale
     errors: Errors
     powers: np.ndarray
@@ -71,7 +71,9 @@ class _Pilot:
         return self.kernel
 
 
-def fit_blended(training: Training, trim: bool, seed: int, progress: Progress) -> tuple[Blended, Steps]:
+def fit_gaussian_process(
+    training: Training, trim: bool, seed: int, progress: Progress
+) -> tuple[GaussianProcess, Steps]:
     """Screen the rows, tune, calibrate and drop idle variables."""
     views = Views.of(training.inputs)
     points, exact = views(training.inputs, training.gaps), len(training.response) <= MOST_EXACT_ROWS
@@ -111,7 +113,7 @@ def fit_blended(training: Training, trim: bool, seed: int, progress: Progress) -
         held = np.flatnonzero(held)[:_ENOUGH_ERRORS]
         start = kernel if len(rows) > _PILOT_ROWS else replace(pilot.start, powered=kernel.powered)
         retuned = tune(start, blocks(inside)) if exact else kernel
-        machine = fit_machine(retuned, points[inside], response[inside], exact, seed)
+        machine = fit_posterior(retuned, points[inside], response[inside], exact, seed)
         centre, spread, factor = machine.predict(points[held])
         held_out = np.hstack([held_out, [np.abs(retuned.transform(response[held]) - centre), spread, factor]])
         if held_out.shape[1] >= _ENOUGH_ERRORS:
@@ -129,7 +131,7 @@ def fit_blended(training: Training, trim: bool, seed: int, progress: Progress) -
     least_telling_first = [owners == at for at in np.argsort(information, kind="stable")]
     kernel = drop_idle_inputs(kernel, blocks(kept), least_telling_first, part_of(progress, 0.85, 1))
 
-    machine = fit_machine(kernel, points[kept], response[kept], exact, seed)
+    machine = fit_posterior(kernel, points[kept], response[kept], exact, seed)
     if kernel.powered:
         scale = replace(scale, power=kernel.power)
     settings = {
@@ -148,7 +150,7 @@ def fit_blended(training: Training, trim: bool, seed: int, progress: Progress) -
         history,
         settings,
     )
-    return Blended(views, machine, scale, errors, powers), steps
+    return GaussianProcess(views, machine, scale, errors, powers), steps
 
 
 def _calibrated(errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, Errors]:

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import boxcox
 
-from core.performance.kernel import Kernel
-from core.performance.lssvr import Solution, solve
-from core.performance.matern import values_and_slopes
+from core.performance.regression.kernel import Kernel
+from core.performance.regression.matern import values_and_slopes
+from core.performance.regression.posterior import Solution, solve
 from core.study import Progress, silent
 from core.swarm import minimise
 
@@ -61,7 +61,7 @@ def tune(kernel: Kernel, blocks: list[Block], progress: Progress = silent) -> Ke
     mean, precision = _prior(kernel)
 
     def posterior(parameters: np.ndarray) -> _Fit:
-        fit, away = evidence(kernel.at(parameters), blocks), parameters - mean
+        fit, away = marginal_likelihood(kernel.at(parameters), blocks), parameters - mean
         pull = precision @ away
         return _Fit(fit.loss + away @ pull / 2, fit.gradient + pull, fit.curvature + precision)
 
@@ -96,7 +96,7 @@ def _prior(kernel: Kernel) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.linalg.inv(covariance)
 
 
-def evidence(kernel: Kernel, blocks: list[Block]) -> _Fit:
+def marginal_likelihood(kernel: Kernel, blocks: list[Block]) -> _Fit:
     """The LSSVR's negative log evidence, with its bias and overall scale integrated out.
 
     The loss is (n - 1)/2 log y'Py + (log |A| + log 1'A⁻¹1) / 2. The curvature is the average information

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from core.errors import InputError
-from core.performance.forecast import Errors, Scale
-from core.performance.training import Steps, Training, row_report
+from core.performance.regression.forecast import Errors, Scale
+from core.performance.regression.training import Steps, Training, row_report
 from core.store import stored
 
 _SIGNIFICANCE = 0.05

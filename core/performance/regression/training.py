@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from core.performance.forecast import Errors, Scale
+from core.performance.regression.forecast import Errors, Scale
 from core.store import stored
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.performance.regression.forecast import FEWEST_CALIBRATED
 from core.store import stored
 from core.tables import Schema
 from core.validation import Splitter
@@ -45,7 +46,7 @@ class Rows:
         )
 
     def distinct(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct rows with a response, shuffled; and for every row, the one that stands for it, or -1."""
+        """The rows that count, shuffled; and for every row, the one that stands for it, or -1 without a response."""
         known = np.flatnonzero(np.isfinite(self.response))
         if len(known) < 3:
             raise InputError(
@@ -64,8 +65,22 @@ class Rows:
                 f"Position {absent[0]} cannot be kept: positions run from 0 to {len(self.response) - 1}."
             )
         table = pd.DataFrame(np.column_stack([self.values, self.response])[known] + 0.0)
-        digests = pd.util.hash_pandas_object(table, index=False)
-        _, first, which = np.unique(digests, return_index=True, return_inverse=True)
+        equal = pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
+        if self._has_replicates(table, equal.max() + 1):
+            # Only a table that was pasted twice holds every row an even number of times.
+            copies = np.gcd.reduce(np.bincount(equal))
+            equal = equal * len(equal) + table.groupby(equal).cumcount().to_numpy() // copies
+        _, first, which = np.unique(equal, return_index=True, return_inverse=True)
         twins = np.full(len(self.response), -1)
         twins[known] = known[first[which]]
         return np.random.default_rng(seed).permutation(known[np.sort(first)]), twins
+
+    def _has_replicates(self, table: pd.DataFrame, distinct: int) -> bool:
+        """Whether equal rows are runs that happened to give the same reading, and not copies of one record.
+
+        That takes variables with a few levels. In a long table it also takes repeated runs that differ, which a
+        simulation over a grid never has.
+        """
+        if distinct == len(table) or not all(column.stepped for column in self.schema.columns):
+            return False
+        return distinct < FEWEST_CALIBRATED or len(table.iloc[:, :-1].drop_duplicates()) < distinct

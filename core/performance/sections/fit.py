@@ -7,10 +7,10 @@ import pandas as pd
 
 from core import charts
 from core.charts import BAD, LEGEND_BELOW, MAIN, MUTED, bars, columns, dots, faded, guide, spans
-from core.performance.model import PerformanceModel
-from core.performance.outliers import LOF_LIMIT
-from core.performance.published import Bootstrapped
-from core.performance.regressor import IntervalRegressor
+from core.performance.design.responses import PerformanceModel
+from core.performance.model import IntervalRegressor
+from core.performance.regression.outliers import LOF_LIMIT
+from core.performance.regression.published import Bootstrapped
 from core.study import Section, Validation
 from core.tables import Schema
 

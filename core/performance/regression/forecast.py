@@ -24,6 +24,11 @@ class Errors:
     def supports(self, level: float) -> bool:
         return self.sizes is None or len(self.sizes) >= rows_needed(level)
 
+    @property
+    def least_probability(self) -> float:
+        """What remains on each side beyond the largest held-out error. It is a bound: no row shows how much less."""
+        return 0.0 if self.sizes is None else 0.5 / (len(self.sizes) + 1)
+
     def multiplier(self, level: float) -> float:
         """The half-width, in spreads, that holds a share `level` of new errors."""
         if not 0 < level < 1:
@@ -38,7 +43,7 @@ class Errors:
         return float(self.sizes[math.ceil((len(self.sizes) + 1) * level - 1e-9) - 1])
 
     def below(self, error: np.ndarray) -> np.ndarray:
-        """The chance of an error less than each of these."""
+        """The probability of an error less than each of these."""
         if self.sizes is None:
             return stdtr(self.freedom, error)
         count = len(self.sizes)
@@ -49,6 +54,9 @@ class Errors:
 def rows_needed(level: float) -> int:
     """The fewest held-out errors of which the largest still bounds a share `level` of new ones."""
     return math.ceil(level / (1 - level) - 1e-9)
+
+
+FEWEST_CALIBRATED = rows_needed(0.95)
 
 
 @stored("performance.scale")
@@ -92,7 +100,7 @@ class Forecast:
         half = self.errors.multiplier(level) * self.spread
         return self.scale.back(np.column_stack([self.centre - half, self.centre + half]))
 
-    def chance_between(self, low: float, high: float) -> np.ndarray:
+    def probability_between(self, low: float, high: float) -> np.ndarray:
         """The probability that each row's response lies between two limits, which may be infinite."""
         under_low, under_high = (
             self.errors.below((self.scale.forward(limit) - self.centre) / self.spread)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import boxcox, expit
 
-from core.performance.matern import similarity
+from core.performance.regression.matern import similarity
 from core.store import stored
 
 _KNOTS = 33

@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from core.performance.forecast import Errors, Scale
-from core.performance.hypercube import spread_rows
-from core.performance.information import mutual_information, threshold_curve
-from core.performance.lssvr import Solution, in_pieces
-from core.performance.outliers import LOF_LIMIT, local_outlier_factor, usual_spread
-from core.performance.training import Steps, Training, irreplaceable, row_report
+from core.performance.experiments.hypercube import spread_rows
+from core.performance.preparation.information import mutual_information, threshold_curve
+from core.performance.regression.forecast import Errors, Scale
+from core.performance.regression.outliers import LOF_LIMIT, local_outlier_factor, usual_spread
+from core.performance.regression.posterior import Solution, in_pieces
+from core.performance.regression.training import Steps, Training, irreplaceable, row_report
 from core.store import stored
 from core.study import Progress, part_of
 from core.swarm import minimise

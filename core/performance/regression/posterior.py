@@ -10,8 +10,8 @@ import numpy as np
 from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial import KDTree
 
-from core.performance.kernel import Kernel
-from core.performance.matern import local_solves, most_similar
+from core.performance.regression.kernel import Kernel
+from core.performance.regression.matern import local_solves, most_similar
 from core.store import stored
 
 MOST_EXACT_ROWS = 2000
@@ -202,12 +202,12 @@ class LowRank:
         return correction, np.maximum(1 + kernel.blend - explained, 0) + kernel.noise(points), sizes
 
 
-Machine = Exact | LowRank
+Posterior = Exact | LowRank
 
 
-def fit_machine(
+def fit_posterior(
     kernel: Kernel, points: np.ndarray, response: np.ndarray, exact: bool, seed: int, rank: int = _CENTRES
-) -> Machine:
+) -> Posterior:
     if exact:
         return Exact(kernel, points, response)
     return LowRank.fit(kernel, points, response, seed, rank).with_correction(seed)

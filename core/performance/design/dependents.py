@@ -27,10 +27,20 @@ class Dependent:
     numbers: np.ndarray
     """The constant and the weights; for a lookup, the keys above their values."""
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether it plainly comes from its parents, as a total or an area does.
+
+        A ratio could as well be the cause of its numerator, and a lookup may be a coincidence of the data.
+        """
+        return self.form != "lookup" and len(self.parents) > 1 and bool(np.all(self.numbers[1:] > 0))
+
     def value(self, rows: np.ndarray) -> np.ndarray:
+        """NaN where a parent is empty."""
         given = rows[:, self.parents]
         if self.form == "lookup":
-            return self.numbers[1, np.abs(given - self.numbers[0]).argmin(axis=1)]
+            found = self.numbers[1, np.abs(given - self.numbers[0]).argmin(axis=1)]
+            return np.where(np.isnan(given[:, 0]), np.nan, found)
         if self.form == "sum":
             return self.numbers[0] + given @ self.numbers[1:]
         return np.exp(self.numbers[0] + np.log(np.where(given > 0, given, np.nan)) @ self.numbers[1:])

@@ -1,0 +1,1 @@
+"""Designing against limits: several responses, variables that follow others, exploration and search."""

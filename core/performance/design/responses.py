@@ -1,0 +1,225 @@
+"""One regressor per response, with the limits that designs are judged by."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from core.errors import InputError, quoted
+from core.performance.design.dependents import Dependent, find_dependents
+from core.performance.design.limits import Limits
+from core.performance.model import IntervalRegressor
+from core.store import stored
+from core.study import Model, Progress, part_of, silent
+from core.tables import Encoded, Schema, find_column
+
+# Wrapping a regressor searches its rows for formulas, which must not be repeated for each request.
+_WRAPPED: WeakKeyDictionary[IntervalRegressor, PerformanceModel] = WeakKeyDictionary()
+
+
+@stored("performance.model")
+class PerformanceModel(Model):
+    """A design is a row of encoded values, in the order of `schema_`."""
+
+    regressors_: dict[str, IntervalRegressor]
+    limits_: dict[str, Limits]
+    level_: float
+    row_numbers_: np.ndarray
+    candidates_: pd.DataFrame | None
+    dependents_: list[Dependent]
+    start_: np.ndarray
+
+    _refusal = ""
+
+    def __init__(
+        self,
+        regressors: list[IntervalRegressor],
+        limits: dict[str, Limits],
+        level: float,
+        row_numbers: np.ndarray,
+        candidates: pd.DataFrame | None = None,
+    ) -> None:
+        self.regressors_ = {regressor.rows_.name: regressor for regressor in regressors}
+        self.limits_, self.level_ = limits, level
+        self.row_numbers_, self.candidates_ = row_numbers, candidates
+        self.schema_, self.n_rows_ = regressors[0].schema_, max(regressor.n_rows_ for regressor in regressors)
+        self.notices_ = tuple(
+            replace(notice, text=f"{name}: {notice.text}") if len(regressors) > 1 else notice
+            for name, regressor in self.regressors_.items()
+            for notice in regressor.notices_
+        )
+        self.dependents_ = find_dependents(self.schema_, self.designs)
+        self.start_ = self._typical_design()
+
+    @classmethod
+    def of(cls, model: PerformanceModel | IntervalRegressor) -> PerformanceModel:
+        """A regressor that was fitted and saved in Python is a model with one response and no limit."""
+        if isinstance(model, PerformanceModel):
+            return model
+        kept = _WRAPPED.get(model)
+        if kept is None or kept.first.predictor_ is not model.predictor_:
+            numbers = np.arange(len(model.rows_.values)) + 1
+            # It holds a copy, or the regressor could never be freed.
+            kept = _WRAPPED[model] = cls([copy.copy(model)], {model.rows_.name: Limits()}, 0.95, numbers)
+        wrapped = copy.copy(kept)
+        wrapped.validation_, wrapped.comparison_ = model.validation_, model.comparison_
+        return wrapped
+
+    def judged_by(self, limits: dict[str, Limits], level: float) -> PerformanceModel:
+        """The same fit under other limits and another level."""
+        judged = copy.copy(self)
+        judged.limits_, judged.level_ = self.limits_ | limits, level
+        return judged
+
+    def refusing(self, reason: str) -> PerformanceModel:
+        """The same fit while its user's limits or level cannot hold. It gives the reason and never a verdict."""
+        refusing = copy.copy(self)
+        refusing._refusal = reason
+        return refusing
+
+    @property
+    def limits(self) -> dict[str, Limits]:
+        """The limits to judge by."""
+        if self._refusal:
+            raise InputError(self._refusal)
+        return self.limits_
+
+    def refitted(
+        self, progress: Progress = silent, *, preset: str | None = None, keep: list[int] | None = None
+    ) -> PerformanceModel:
+        """Fitted again by another preset, or with exactly the rows numbered in `keep` exempt from removal."""
+        positions = tuple(
+            np.flatnonzero(np.isin(self.row_numbers_, self.kept_rows if keep is None else keep)).tolist()
+        )
+        regressors, count = [], len(self.regressors_)
+        for at, regressor in enumerate(self.regressors_.values()):
+            fresh = clone(regressor).set_params(preset=preset or regressor.preset)
+            rows = replace(regressor.rows_, keep=positions)
+            regressors.append(fresh.fit_encoded(rows, part_of(progress, at / count, (at + 1) / count)))
+        return PerformanceModel(regressors, self.limits_, self.level_, self.row_numbers_, self.candidates_)
+
+    @property
+    def has_limits(self) -> bool:
+        return any(limits.ends for limits in self.limits.values())
+
+    @property
+    def kept_rows(self) -> list[int]:
+        """The numbers of the rows that the user put back."""
+        return self.row_numbers_[list(self.first.rows_.keep)].tolist()
+
+    @property
+    def measured(self) -> Schema:
+        """The responses as columns."""
+        table = pd.DataFrame({name: each.sound_responses for name, each in self.regressors_.items()})
+        return Schema.infer(table, dict.fromkeys(table, "number"))
+
+    @property
+    def first(self) -> IntervalRegressor:
+        return next(iter(self.regressors_.values()))
+
+    @property
+    def designs(self) -> np.ndarray:
+        """The designs in the data, without those that were removed."""
+        return self._designs
+
+    @cached_property
+    def _designs(self) -> np.ndarray:
+        report = self.first.steps_.rows
+        return self.first.rows_.values[np.sort(report.index[~report["removed"]])]
+
+    def _typical_design(self) -> np.ndarray:
+        """A real design near the middle of the data: complete and within the limits, if such a one is near."""
+        designs = self.designs[:5000]
+        distance = np.linalg.norm(self.first.inputs_(designs)[0], axis=1)
+        nearest = designs[np.lexsort((distance, np.isnan(designs).sum(axis=1)))[:10]]
+        nearest = np.where(np.isnan(nearest), [column.middle for column in self.schema_.columns], nearest)
+        within = np.ones(len(nearest), dtype=bool)
+        for name, regressor in self.regressors_.items():
+            assessment = regressor.assess(nearest)
+            margin = self.limits_[name].margin(assessment.forecast.interval(self.level_))
+            within &= (margin >= 0) & ~assessment.extrapolation
+        return nearest[np.argmax(within)]
+
+    @property
+    def influence(self) -> np.ndarray:
+        """Each variable's largest effect on a response, counting that of the variables which follow it."""
+        effects = np.max([each.effects_ / each.variation_ for each in self.regressors_.values()], axis=0)
+        for dependent in self.dependents_[::-1]:
+            effects[dependent.parents] = np.maximum(effects[dependent.parents], effects[dependent.column])
+        return effects
+
+    @property
+    def free(self) -> list[int]:
+        """The variables that a designer can set, most influential first."""
+        following = {dependent.column for dependent in self.dependents_}
+        return [at for at in np.argsort(-self.influence, kind="stable").tolist() if at not in following]
+
+    def encode(self, rows: pd.DataFrame) -> Encoded:
+        """Rows as designs. They may lack the variables that others determine."""
+        names = self.schema_.names
+        following = (names[dependent.column] for dependent in self.dependents_)
+        omitted = [name for name in following if find_column(name, rows.columns, names) is None]
+        if omitted:
+            rows = rows.reindex(columns=[*rows.columns, *omitted])
+        return self.schema_.encode(rows)
+
+    def follow(self, designs: np.ndarray) -> np.ndarray:
+        """The designs with each determined variable worked out from the others."""
+        designs = np.array(designs, dtype=float, ndmin=2)
+        for dependent in self.dependents_:
+            designs[:, dependent.column] = self._implied(dependent, designs)
+        return designs
+
+    def reconcile(self, designs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Designs as a user stated them, with each determined cell filled in or, if it is wrong, corrected.
+
+        Also returns a notice for each row, and the rows that contradict themselves without showing which cell is wrong.
+        """
+        designs = np.array(designs, dtype=float, ndmin=2)
+        notices, contradictory = np.full(len(designs), "", dtype=object), np.zeros(len(designs), dtype=bool)
+        for dependent in self.dependents_:
+            column, stated = self.schema_.columns[dependent.column], designs[:, dependent.column]
+            implied = self._implied(dependent, designs)
+            wrong = np.abs(stated - implied) > self._rounding[dependent.column]
+            parents = quoted(self.schema_.names[at] for at in dependent.parents)
+            remedy = "which was used" if dependent.is_evident else "so correct the row or empty that cell"
+            for row in np.flatnonzero(wrong):
+                notices[row] += (
+                    f"'{column.name}' is given as {column.show(stated[row])}, but from {parents} the data give "
+                    f"{column.show(implied[row])}, {remedy}. "
+                )
+            if not dependent.is_evident:
+                contradictory |= wrong
+            designs[:, dependent.column] = np.where(wrong | np.isnan(stated), implied, stated)
+        return designs, notices, contradictory
+
+    def without_implied(self, designs: np.ndarray) -> np.ndarray:
+        """The designs with those determined cells emptied that agree with the others, so that they follow an edit."""
+        complete, designs = self.reconcile(designs)[0], designs.copy()
+        for dependent in self.dependents_:
+            at = dependent.column
+            agrees = np.abs(designs[:, at] - self._implied(dependent, complete)) <= self._rounding[at]
+            designs[agrees, at] = np.nan
+        return designs
+
+    def _implied(self, dependent: Dependent, designs: np.ndarray) -> np.ndarray:
+        column, value = self.schema_.columns[dependent.column], dependent.value(designs)
+        # A formula's rounding must not push a real design over the edge of the data.
+        nearest = np.clip(value, column.low, column.high)
+        return np.where(np.abs(value - nearest) <= 0.01 * (column.high - column.low), nearest, value)
+
+    @cached_property
+    def _rounding(self) -> dict[int, float]:
+        """By determined column, how far a cell may be from its formula: somewhat more than the data's are."""
+        allowed = {}
+        for dependent in self.dependents_:
+            cells = self.designs[:, dependent.column]
+            misses = np.abs(cells - dependent.value(self.designs))
+            allowed[dependent.column] = 2 * np.nanmax(misses) + 1e-3 * np.nanstd(cells)
+        return allowed

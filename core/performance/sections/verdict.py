@@ -1,0 +1,57 @@
+"""The verdict on a design with its chart, and how readings bear the model out."""
+
+import numpy as np
+import pandas as pd
+
+from core import charts
+from core.errors import Notice
+from core.performance import figures
+from core.performance.answers import Judgement, judge
+from core.performance.design.responses import PerformanceModel
+from core.study import Section
+from core.validation import share_interval
+
+_MOST_DRAWN = 300
+_RECENT = 100
+
+
+def verdict_section(model: PerformanceModel, judgement: Judgement, response: str) -> Section:
+    """For one design: the verdict over all responses as the title, a sentence for each, and the chart of one."""
+    rows = {name: table.iloc[0].drop("at_least") for name, table in judgement.responses.items()}
+    table = pd.DataFrame.from_dict(rows, "index").rename_axis("Response").assign(notices=judgement.notices[0])
+    regressor = model.regressors_[response]
+    notices = [Notice("extrapolation", text) for text in judgement.notices if text]
+    notices += [notice for notice in regressor.notices_ if notice.name == "small_experiment"]
+    known = regressor.sound_responses
+    chart = figures.gauge_figure(
+        rows[response], response, judgement.limits[response], judgement.level, known[~np.isnan(known)]
+    )
+    return Section(judgement.title(response), table, chart, "\n".join(judgement.sentences()), tuple(notices))
+
+
+def reading_sections(model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:
+    """Per response: the latest readings against their intervals, and the share that the intervals have held."""
+    judged, sections = judge(model, model.encode(rows).values).responses, []
+    for (name, table), measured in zip(judged.items(), model.measured.encode(rows).values.T, strict=True):
+        table = table.assign(measured=measured).set_axis(pd.RangeIndex(1, len(rows) + 1, name="Reading"))
+        table = table.dropna(subset="measured")[["measured", "prediction", "low", "high", "extrapolation"]]
+        if table.empty:
+            sections.append(Section(name, text="No reading has measured it yet."))
+            continue
+        table["inside"] = table["measured"].between(table["low"], table["high"])
+        held, recent = (
+            share_interval(table["inside"]),
+            share_interval(table["inside"].tail(_RECENT), level=0.99),
+        )
+        promised = f"{100 * model.level_:g}%"
+        drift = f"The {promised} intervals held only {recent.value:.0%} of the latest readings of '{name}'. Fit again."
+        notices = (Notice("drift", drift),) if recent.high < model.level_ else ()
+        text = f"The {promised} intervals held {held.percent()} of {len(table):,} readings."
+        chart = figures.readings_figure(table.tail(_MOST_DRAWN), name, model.level_)
+        sections.append(Section(f"Measured {name} against its prediction", table, chart, text, notices))
+        curve = pd.DataFrame({"So far": table["inside"].expanding().mean(), "Promised": model.level_})
+        title, curve = f"Share of {name} inside its interval", curve.iloc[:: len(curve) // _MOST_DRAWN + 1]
+        sections.append(
+            Section(title, curve, charts.convergence(curve, title, "Readings inside", digits=".0%"))
+        )
+    return sections
