@@ -64,7 +64,7 @@ def published(folder: Path | None) -> None:
     points, candidates = PCA(2).fit_transform(model.values_), model.search_.positions.reshape(-1, 2)
     peer, _ = timed(
         lambda: [
-            cross_val_score(SVC(C=C, gamma=width**-2), points, model.codes_, cv=2) for C, width in candidates
+            cross_val_score(SVC(C=C, gamma=width**-2), points, model.y_, cv=2) for C, width in candidates
         ]
     )
     print(

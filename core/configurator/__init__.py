@@ -1,5 +1,36 @@
 """Which package fits this customer? An SVM over past orders, tuned by a particle swarm."""
 
-from core.configurator._estimator import Configurator
+from core.configurator.answers import Recommendation, example_customers, recommend
+from core.configurator.figures import customer_map, probability_bars, push_bars
+from core.configurator.model import Configurator
+from core.configurator.orders.explanation import (
+    by_influence,
+    fewest_moves,
+    order_map,
+    place_on_map,
+    pushes,
+    similar_orders,
+    worth_asking,
+)
+from core.configurator.schemes.catalogue import contents, side_by_side
+from core.configurator.sections import answer_section
 
-__all__ = ["Configurator"]
+__all__ = [
+    "Configurator",
+    "Recommendation",
+    "answer_section",
+    "by_influence",
+    "contents",
+    "customer_map",
+    "example_customers",
+    "fewest_moves",
+    "order_map",
+    "place_on_map",
+    "probability_bars",
+    "push_bars",
+    "pushes",
+    "recommend",
+    "side_by_side",
+    "similar_orders",
+    "worth_asking",
+]

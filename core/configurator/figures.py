@@ -20,7 +20,8 @@ from core.charts import (
     room_for,
     rows,
 )
-from core.configurator._tuning import Tuning
+from core.configurator.answers import Recommendation
+from core.svm import Tuning
 from core.validation import percent
 
 _MOST_BARS = 6
@@ -29,31 +30,30 @@ _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cros
 
 
 def _order_traces(orders: pd.DataFrame, names: list[str]) -> list[Trace]:
-    places, codes = orders[["Component 1", "Component 2"]].to_numpy(np.float32), orders["code"].to_numpy()
+    places, y = orders[["Component 1", "Component 2"]].to_numpy(np.float32), orders["y"].to_numpy()
     return [
         dots(
-            places[codes == code, 0],
-            places[codes == code, 1],
+            places[y == number, 0],
+            places[y == number, 1],
             plain(name, 24),
-            faded(colour(code), 0.75),
+            faded(colour(number), 0.75),
             6,
-            _SYMBOLS[code % len(_SYMBOLS)],
+            _SYMBOLS[number % len(_SYMBOLS)],
             hoverinfo="name",
         )
-        for code, name in enumerate(names)
+        for number, name in enumerate(names)
     ]
 
 
-def probabilities(chances: np.ndarray, names: list[str]) -> Figure:
+def probability_bars(answer: Recommendation) -> Figure:
     """The likeliest schemes."""
-    top = np.argsort(-chances, kind="stable")[:_MOST_BARS]
-    texts, schemes = [percent(chance) for chance in chances[top]], rows([names[code] for code in top], 18)
+    probabilities, schemes = answer.probabilities[:_MOST_BARS], rows(answer.schemes[:_MOST_BARS], 18)
     return figure(
         [
             bars(
-                chances[top],
-                [colour(code) for code in top],
-                text=texts,
+                probabilities,
+                [colour(number) for number in answer.ranking[:_MOST_BARS]],
+                text=list(map(percent, probabilities)),
                 textposition="auto",
                 hoverinfo="skip",
             )
@@ -84,14 +84,14 @@ def customer_map(orders: pd.DataFrame, names: list[str], place: np.ndarray) -> F
     )
 
 
-def pushes(table: pd.DataFrame, scheme: str, code: int) -> Figure:
+def push_bars(table: pd.DataFrame, answer: Recommendation) -> Figure:
     """Bars to the right favour the recommended scheme."""
-    shades = [colour(code) if push > 0 else MUTED for push in table["Push"]]
+    shades = [colour(answer.ranking[0]) if push > 0 else MUTED for push in table["Push"]]
     trace = bars(100 * table["Push"], shades, hovertemplate="%{x:+.1f} points<extra></extra>")
     labels = [f"{name}: {value}" for name, value in table["Value"].items()]
     return figure(
         [trace],
-        f"Each requirement's push towards {scheme}",
+        f"Each requirement's push towards {answer.schemes[0]}",
         "Percentage points, against past customers' values",
         height=110 + 24 * len(table),
         yaxis=rows(labels, 40),
@@ -101,7 +101,9 @@ def pushes(table: pd.DataFrame, scheme: str, code: int) -> Figure:
 def regions(winners: pd.DataFrame, names: list[str], orders: pd.DataFrame) -> Figure:
     """The scheme recommended at each point of the map, under the past orders."""
     steps = [
-        [(code + end) / len(names), faded(colour(code), 0.22)] for code in range(len(names)) for end in (0, 1)
+        [(number + end) / len(names), faded(colour(number), 0.22)]
+        for number in range(len(names))
+        for end in (0, 1)
     ]
     ground = {
         "type": "heatmap",

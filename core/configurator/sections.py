@@ -1,30 +1,45 @@
-"""The Data and Model tabs."""
+"""The report's answer, and the Data and Model tabs."""
 
 import numpy as np
 import pandas as pd
 
 from core import charts
 from core.configurator import figures
-from core.configurator._estimator import Configurator
-from core.configurator.explain import by_influence
-from core.study import Section
+from core.configurator.answers import recommend
+from core.configurator.model import Configurator
+from core.configurator.orders.explanation import by_influence, order_map, place_on_map
+from core.configurator.schemes.catalogue import contents
+from core.study import Section, Validation
+from core.svm import Tuning
 
-_MAPPED_ORDERS = 400
 _REGION_SIDE = 60
+_LOSSES = {"error": "Error rate", "brier": "Brier score"}
 
 
-def order_map(model: Configurator) -> pd.DataFrame:
-    """Some past orders on the first two principal components, with their class numbers."""
-    some = model.splitter_.sample(_MAPPED_ORDERS, model.codes_)
-    places = model.orders_.on_map(model.orders_.filled(model.schema_.expand(model.values_[some])[0]))
-    return pd.DataFrame(places, columns=["Component 1", "Component 2"]).assign(code=model.codes_[some])
+def answer_section(model: Configurator, row: np.ndarray) -> Section:
+    """The recommendation with the requirements and modules spelled out, since a report has no sliders."""
+    answer, columns = recommend(model, row), model.schema_.columns
+    stated = [
+        f"{columns[at].name}: {columns[at].show(row[at])}"
+        for at in by_influence(model)
+        if not np.isnan(row[at])
+    ]
+    lines = [answer.detail, f"Requirements — {' · '.join(stated) or 'none stated'}"]
+    if model.catalogue_ is not None:
+        lines += [
+            f"{kind} — {' · '.join(map(': '.join, parts))}"
+            for kind, parts in contents(model.catalogue_, answer.ranking[0]).items()
+        ]
+    chart = figures.customer_map(order_map(model), model.class_names, place_on_map(model, row))
+    chart.update_layout(showlegend=True, margin_autoexpand=True)
+    return Section(answer.headline, answer.table, chart, "\n".join(lines), answer.notices)
 
 
 def data_sections(model: Configurator) -> list[Section]:
     """The orders: their distributions, correlations and principal components."""
     order = by_influence(model)
     schema, values = model.schema_.select(np.array(model.schema_.names)[order]), model.values_[:, order]
-    kept = None if model.space_.axes is None else len(model.space_.axes)
+    kept = None if model.svm_.space.axes is None else len(model.svm_.space.axes)
     return [
         charts.distribution_section(values, schema),
         charts.correlation_section(values, schema),
@@ -58,7 +73,7 @@ def _regions(model: Configurator) -> Section:
         for name in orders.columns[:2]
     )
     plane = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)[:, : len(past.axes)]
-    winners = model.complete_chances(past.centre + past.scale * (plane @ past.axes[:2])).argmax(axis=1)
+    winners = model.complete_probabilities(past.scaler.inverse(plane @ past.axes[:2])).argmax(axis=1)
     names = model.class_names
     chart = figures.regions(pd.DataFrame(winners.reshape(len(y), len(x)), y, x), names, orders)
     text = (
@@ -67,7 +82,7 @@ def _regions(model: Configurator) -> Section:
     )
     return Section(
         "Decision regions",
-        orders.assign(Scheme=np.array(names)[orders["code"]]).drop(columns="code"),
+        orders.assign(Scheme=np.array(names)[orders["y"]]).drop(columns="y"),
         chart,
         text,
     )
@@ -75,64 +90,68 @@ def _regions(model: Configurator) -> Section:
 
 def model_sections(model: Configurator) -> list[Section]:
     """Held-out scores, the search, and the comparison of methods."""
-    search, sections = model.search_, []
-    loss = "Error rate" if search.loss == "error" else "Brier score"
-    if validation := model.validation_:
-        tables = validation.tables
-        summary = tables["summary"].iloc[0]
-        scores = pd.concat(
-            [tables["accuracy"], tables["classes"].iloc[:, 2:].set_axis(tables["accuracy"].columns, axis=1)]
-        )
-        colours = [charts.MUTED] * 2 + [charts.colour(code) for code in range(len(model.classes_))]
-        title = "Held-out accuracy, overall and for each scheme's orders"
-        text = (
-            f"{validation.headline} on {summary['Held-out rows']:,.0f} orders that neither the search nor the fit saw. "
-            f"Mean confidence on them was {summary['Mean confidence']:.0%}. Bars are 95% intervals."
-        )
-        chart = charts.intervals(scores, title, "Share recommended rightly", colours=colours, digits=".0%")
-        sections += [
-            Section(title, scores, chart, text, validation.notices),
-            charts.confusion_section(tables["confusion"]),
-        ]
-
-    curves = charts.by_iteration({"Best so far": search.history, "Swarm's mean": search.mean_history})
-    title = f"Convergence of the {search.method.upper()} search"
-    text = (
-        f"{model.space_.name}; C = {search.cost:.3g}, σ = {search.width:.3g}; {len(model.machine_.vectors):,} support "
-        f"vectors; {search.evaluations:,} candidates scored. These values guide the search, so they flatter the model."
-    )
-    sections.append(
-        Section(title, curves, charts.convergence(curves, title, f"{loss} (lower is better)"), text)
-    )
+    search, validation = model.search_, model.validation_
+    sections = [_convergence(model)]
     if validation:
-        losses = validation.tables["landscape"]
-        text = (
-            f"The fainter the ground, the lower the {loss}: from {losses.min(axis=None):.2f} to "
-            f"{losses.max(axis=None):.2f}."
-        )
-        sections.append(
-            Section("The swarm on the C-σ landscape", losses, figures.landscape(losses, search), text)
-        )
-        sections.append(charts.reliability_section(validation.tables["reliability"]))
+        sections = [
+            _accuracy(validation),
+            charts.confusion_section(validation.tables["confusion"]),
+            *sections,
+            _landscape(validation.tables["landscape"], search),
+            charts.reliability_section(validation.tables["reliability"]),
+        ]
     if len(search.screening) > 1:
         text = "Each kernel's best cross-validated Brier score over a few settings. The lowest was searched further."
         sections.append(Section("Kernels tried", search.screening.sort_values("Brier score"), text=text))
-
-    if comparison := model.comparison_:
-        scores, curves = comparison.tables["accuracy"], comparison.tables["convergence"]
-        title = "Methods compared on the same splits"
-        chart = charts.intervals(
-            scores,
-            title,
-            "Held-out accuracy, with 95% interval",
-            colours=[charts.MUTED] * len(scores),
-            digits=".0%",
-        )
-        sections.append(
-            Section(title, scores, chart, f"The paper's Table 7 on these orders. {comparison.headline}")
-        )
-        title = "Convergence of the paper's five searches"
-        sections.append(
-            Section(title, curves, charts.convergence(curves, title, "Best 2-fold accuracy", digits=".0%"))
-        )
+    if model.comparison_:
+        sections += _comparison(model.comparison_)
     return sections
+
+
+def _accuracy(validation: Validation) -> Section:
+    overall, summary = validation.tables["accuracy"], validation.tables["summary"].iloc[0]
+    by_scheme = validation.tables["classes"].iloc[:, 2:].set_axis(overall.columns, axis=1)
+    scores = pd.concat([overall, by_scheme])
+    colours = [charts.MUTED] * len(overall) + [charts.colour(number) for number in range(len(by_scheme))]
+    title = "Held-out accuracy, overall and for each scheme's orders"
+    text = (
+        f"{validation.headline} on {summary['Held-out rows']:,.0f} orders that neither the search nor the fit saw. "
+        f"Mean confidence on them was {summary['Mean confidence']:.0%}. Bars are 95% intervals."
+    )
+    chart = charts.intervals(scores, title, "Share recommended rightly", colours=colours, digits=".0%")
+    return Section(title, scores, chart, text, validation.notices)
+
+
+def _convergence(model: Configurator) -> Section:
+    search, vectors = model.search_, len(model.svm_.classifier.svm.vectors)
+    curves = charts.by_iteration({"Best so far": search.history, "Swarm's mean": search.mean_history})
+    title = f"Convergence of the {search.method.upper()} search"
+    text = (
+        f"{model.svm_.space.name}; C = {search.cost:.3g}, σ = {search.width:.3g}; {vectors:,} support vectors; "
+        f"{search.evaluations:,} candidates scored. These values guide the search, so they flatter the model."
+    )
+    chart = charts.convergence(curves, title, f"{_LOSSES[search.loss]} (lower is better)")
+    return Section(title, curves, chart, text)
+
+
+def _landscape(losses: pd.DataFrame, search: Tuning) -> Section:
+    text = (
+        f"The fainter the ground, the lower the {_LOSSES[search.loss]}: from {losses.min(axis=None):.2f} to "
+        f"{losses.max(axis=None):.2f}."
+    )
+    return Section("The swarm on the C-σ landscape", losses, figures.landscape(losses, search), text)
+
+
+def _comparison(comparison: Validation) -> list[Section]:
+    scores, curves = comparison.tables["accuracy"], comparison.tables["convergence"]
+    compared, converged = "Methods compared on the same splits", "Convergence of the paper's five searches"
+    muted = [charts.MUTED] * len(scores)
+    chart = charts.intervals(
+        scores, compared, "Held-out accuracy, with 95% interval", colours=muted, digits=".0%"
+    )
+    return [
+        Section(compared, scores, chart, f"The paper's Table 7 on these orders. {comparison.headline}"),
+        Section(
+            converged, curves, charts.convergence(curves, converged, "Best 2-fold accuracy", digits=".0%")
+        ),
+    ]

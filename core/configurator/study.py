@@ -1,12 +1,12 @@
 """The configurator as a study."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 
-from core.configurator import _checks, sections
-from core.configurator._estimator import Configurator
-from core.configurator.catalogue import read_catalogue
-from core.configurator.recommendation import CASE, cautions, for_report, presets
+from core.configurator import sections, validation
+from core.configurator.answers import CASE, answer_table, example_customers
+from core.configurator.model import Configurator
 from core.errors import Notice
 from core.estimator import review_inputs
 from core.study import (
@@ -27,7 +27,6 @@ from core.study import (
     silent,
 )
 from core.tables import Schema, read_table, suggest_target
-from core.validation import encode_classes
 
 
 class ConfiguratorStudy(Study):
@@ -96,53 +95,41 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
 
     def fit(self, task: Task, progress: Progress = silent) -> Configurator:
         settings = self.settings(task)
-        model = Configurator.as_published() if settings["preset"] == "published" else Configurator()
-        model.set_params(
+        model = Configurator(
+            preset=settings["preset"],
             search=settings["search"],
+            components=settings["components"] or "auto",
             random_state=settings["seed"],
-            components=settings["components"] or model.components,
         )
-        catalogue, notices = None, list[Notice]()
-        if "catalogue" in task.extras:
-            schemes = encode_classes(task.values("target"), len(task.table))[0]
-            catalogue, notices = read_catalogue(task.extras["catalogue"], list(schemes))
         inputs, first = task.table[task.roles["inputs"]], task.table.iloc[:, :2]
         if Schema.infer(first, task.kinds).columns[0].kind == "id":
             inputs = inputs.set_axis(pd.Index(first.iloc[:, 0], name="order"))
-        model.fit(
+        return model.fit(
             inputs,
             task.values("target"),
             groups=task.values("group"),
             times=task.values("time"),
+            catalogue=task.extras.get("catalogue"),
             kinds=task.kinds,
             progress=progress,
         )
-        model.catalogue_, model.notices_ = catalogue, (*notices, *model.notices_)
-        return model
 
     def validate(self, model: Configurator, progress: Progress = silent) -> Validation:
-        return _checks.validate(model, progress)
+        return validation.validate(model, progress)
 
     def compare(self, model: Configurator, progress: Progress = silent) -> Validation:
-        return _checks.compare(model, progress)
+        return validation.compare(model, progress)
 
     def answer(self, model: Configurator, rows: pd.DataFrame) -> pd.DataFrame:
-        encoded = model.schema_.encode(rows)
-        chances = model.chances(encoded.values)
-        first, second = np.argsort(-chances, axis=1, kind="stable")[:, :2].T
-        each = np.arange(len(rows))
-        answers = {
-            "prediction": model.classes_[first],
-            "probability": chances[each, first].round(4),
-            "runner_up": model.classes_[second],
-            "runner_up_probability": chances[each, second].round(4),
-            "unstated": np.isnan(encoded.values).sum(axis=1),
-            "notices": [note.strip() for note in encoded.notices + cautions(model, encoded.values)],
-        }
-        return pd.DataFrame(answers, index=rows.index)
+        return answer_table(model, rows)
 
     def highlight(self, model: Configurator) -> Section:
-        return for_report(model, next(iter(presets(model).values())))
+        return sections.answer_section(model, next(iter(example_customers(model).values())))
+
+    def settings_of(self, model: Configurator) -> dict[str, Any]:
+        used = model.search_settings()
+        sizes = {name: getattr(used, name) for name in ("components", "particles", "iterations", "folds")}
+        return model.get_params() | sizes
 
     def sections(self, model: Configurator, tab: Tab) -> list[Section]:
         return sections.data_sections(model) if tab == "data" else sections.model_sections(model)

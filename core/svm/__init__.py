@@ -4,14 +4,19 @@ from core.svm._calibration import Calibration, brier, cross_calibrated, log_loss
 from core.svm._classifier import EXACT_ROWS, SVM, CalibratedSVM
 from core.svm._kernels import Kernel
 from core.svm._search import CrossValidation
+from core.svm._tuned import TUNING_ROWS, SearchSettings, TunedSVM, Tuning
 
 __all__ = [
     "EXACT_ROWS",
     "SVM",
+    "TUNING_ROWS",
     "CalibratedSVM",
     "Calibration",
     "CrossValidation",
     "Kernel",
+    "SearchSettings",
+    "TunedSVM",
+    "Tuning",
     "brier",
     "cross_calibrated",
     "log_loss",

@@ -226,10 +226,26 @@ class Inputs:
         *,
         optional: bool = False,
         typed: bool = False,
+        show_stated: bool = False,
         height: int = 410,
     ) -> np.ndarray:
-        """A scrolling panel of widgets. Pass the most influential column first: of very many, only some are drawn."""
+        """A scrolling panel of widgets. Pass the most influential column first: of very many, only some are drawn.
+
+        With `show_stated`, every input that has a value is drawn, and taking one out of sight leaves it unstated.
+        """
         key, others = f"{self._scope}-more", [column.name for column in columns[_MOST_WIDGETS:]]
+        if show_stated and others:
+            stated = [
+                column.name
+                for column, default in zip(columns[_MOST_WIDGETS:], defaults[_MOST_WIDGETS:], strict=True)
+                if not np.isnan(self.value(column, default, optional=True))
+            ]
+            st.session_state[key] = list(dict.fromkeys([*st.session_state.get(key, []), *stated]))
+
+        def unstate_hidden() -> None:
+            if show_stated:
+                self.set(dict.fromkeys(set(others) - set(st.session_state[key]), np.nan))
+
         hidden = set(others) - set(st.session_state.get(key, []))
         with st.container(
             height=height if len(columns) > 5 else "content", border=True, gap="xsmall", key="inputs"
@@ -241,5 +257,6 @@ class Inputs:
                 for column, default in zip(columns, defaults, strict=True)
             ]
             if others:
-                st.multiselect(f"Add any of {len(others):,} less influential inputs", others, key=key)
+                label = f"Add any of {len(others):,} less influential inputs"
+                st.multiselect(label, others, key=key, on_change=unstate_hidden)
         return np.array(values)

@@ -9,12 +9,16 @@ from sklearn.datasets import load_wine, make_classification
 from sklearn.decomposition import PCA
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.svm import SVC
+from statsmodels.stats.proportion import proportion_confint
 
 from core import Configurator, InputError, read_table, studies
-from core.configurator import _estimator, explain
-from core.configurator.catalogue import contents, read_catalogue
+from core.configurator import answer_section, recommend
+from core.configurator import model as estimator
+from core.configurator.orders import explanation
+from core.configurator.schemes.catalogue import contents, read_catalogue
 from core.configurator.study import CASE, STUDY
 from core.study import Task
+from core.svm import _tuned
 from core.validation import Splitter
 from sample_data.air_conditioning.generate import orders
 
@@ -60,10 +64,10 @@ def test_the_default_beats_two_unscaled_components_on_wine():
 def test_confidence_matches_accuracy_on_new_rows():
     X, y = make_classification(3500, 8, n_informative=5, n_classes=4, flip_y=0.1, random_state=1)
     model = Configurator().fit(X[:500], y[:500])
-    chances = model.predict_proba(X[500:])
-    np.testing.assert_allclose(chances.sum(axis=1), 1)
-    np.testing.assert_array_equal(model.predict(X[500:]), chances.argmax(axis=1))
-    assert chances.max(axis=1).mean() == pytest.approx(model.score(X[500:], y[500:]), abs=0.05)
+    probabilities = model.predict_proba(X[500:])
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    np.testing.assert_array_equal(model.predict(X[500:]), probabilities.argmax(axis=1))
+    assert probabilities.max(axis=1).mean() == pytest.approx(model.score(X[500:], y[500:]), abs=0.05)
 
 
 def test_noise_is_not_mistaken_for_signal():
@@ -75,31 +79,33 @@ def test_noise_is_not_mistaken_for_signal():
 
 def test_an_unstated_requirement_follows_the_stated_ones(threshold):
     echo = np.array([-1.5, -0.5, 0.5, 1.5])
-    chances = threshold.predict_proba(pd.DataFrame({"signal": np.nan, "echo": echo, "noise": np.nan}))
-    np.testing.assert_allclose(chances[:, 0], norm.cdf(0.9 * echo / np.sqrt(0.19)), atol=0.12)
+    probabilities = threshold.predict_proba(pd.DataFrame({"signal": np.nan, "echo": echo, "noise": np.nan}))
+    np.testing.assert_allclose(probabilities[:, 0], norm.cdf(0.9 * echo / np.sqrt(0.19)), atol=0.12)
     np.testing.assert_allclose(threshold.predict_proba([[None, None, None]])[0], threshold.class_shares_)
 
 
 def test_explanations_find_the_requirement_that_decides(threshold):
-    assert explain.pushes(threshold, np.array([1.0, 1.0, 1.0])).index[0] == "signal"
-    assert explain.worth_asking(threshold, np.array([np.nan, 0.0, np.nan])).index[0] == "signal"
-    assert explain.fewest_moves(threshold, np.array([1.0, 1.0, 1.0]), 1)["Requirement"].tolist() == ["signal"]
+    assert explanation.pushes(threshold, np.array([1.0, 1.0, 1.0]), 0).index[0] == "signal"
+    assert explanation.worth_asking(threshold, np.array([np.nan, 0.0, np.nan])).index[0] == "signal"
+    assert explanation.fewest_moves(threshold, np.array([1.0, 1.0, 1.0]), 1)["Requirement"].tolist() == [
+        "signal"
+    ]
 
 
 def test_the_moves_found_reach_the_scheme_and_one_is_used_where_one_suffices(sample):
     for row, target in product(sample.values_[:6], range(5)):
-        if sample.chances(row[None]).argmax() != target:
-            moves, moved = explain.fewest_moves(sample, row, target), row.copy()
+        if sample.probabilities(row[None]).argmax() != target:
+            moves, moved = explanation.fewest_moves(sample, row, target), row.copy()
             moved[moves["column"].to_numpy(dtype=int)] = moves["value"]
-            assert sample.chances(moved[None]).argmax() == target
+            assert sample.probabilities(moved[None]).argmax() == target
             singles = np.array(
                 [np.where(np.arange(11) == at, level, row) for at, level in product(range(11), range(5))]
             )
-            assert (len(moves) == 1) == (sample.chances(singles).argmax(axis=1) == target).any()
+            assert (len(moves) == 1) == (sample.probabilities(singles).argmax(axis=1) == target).any()
 
 
 def test_a_past_order_is_its_own_nearest_and_a_strange_customer_is_flagged(sample, threshold):
-    nearest = explain.similar_orders(sample, sample.values_[1]).iloc[0]
+    nearest = explanation.similar_orders(sample, sample.values_[1]).iloc[0]
     assert (nearest["Order"], nearest["Distance"]) == ("AC-002", 0)
     rows = pd.DataFrame({"signal": [1, 2, 40], "echo": [1, -2, 1], "noise": 0})
     usual, jointly_strange, far = STUDY.answer(threshold, rows)["notices"]
@@ -127,8 +133,9 @@ def test_mixed_columns_empty_cells_and_rare_schemes():
 
 
 def test_a_large_table_takes_the_approximate_path(monkeypatch):
-    monkeypatch.setattr(_estimator, "EXACT_ROWS", 300)
-    monkeypatch.setattr(_estimator, "TUNING_ROWS", 200)
+    monkeypatch.setattr(estimator, "EXACT_ROWS", 300)
+    monkeypatch.setattr(_tuned, "EXACT_ROWS", 300)
+    monkeypatch.setattr(_tuned, "TUNING_ROWS", 200)
     X, y = make_classification(1500, 6, n_informative=4, n_classes=3, class_sep=2, random_state=0)
     model = Configurator().fit(X[:800], y[:800])
     assert "approximate_kernel" in [notice.name for notice in model.notices_]
@@ -150,8 +157,29 @@ def test_unusable_input_is_refused(X, y, message):
         Configurator().fit(X, y)
 
 
-def test_clone_keeps_the_preset():
-    assert clone(Configurator.as_published()).get_params() == Configurator.as_published().get_params()
+def test_the_preset_alone_gives_the_papers_method():
+    settings = clone(Configurator(preset="published")).search_settings()
+    assert settings == Configurator.as_published().search_settings()
+    assert (settings.components, settings.particles, settings.iterations, settings.folds) == (2, 50, 50, 2)
+
+
+def test_repeating_every_order_narrows_no_schemes_interval():
+    X, y = make_classification(60, 4, n_informative=3, n_redundant=0, n_classes=3, flip_y=0.3, random_state=0)
+    model = Configurator(components=3).fit(X.repeat(9, axis=0), y.repeat(9))
+    for _, scheme in STUDY.validate(model).tables["classes"].iterrows():
+        orders = scheme["Rows"] / 9
+        expected = proportion_confint(scheme["Recall"] * orders, orders, method="wilson")
+        np.testing.assert_allclose(scheme[["Low", "High"]], expected)
+
+
+def test_a_batch_and_the_report_give_the_pages_answer(sample):
+    values = np.where(np.random.default_rng(0).random((6, 11)) < 0.3, np.nan, sample.values_[:6])
+    batch = STUDY.answer(sample, sample.schema_.decode(values))
+    for row, scored in zip(values, batch.itertuples(), strict=True):
+        answer = recommend(sample, row)
+        assert [scored.prediction, scored.runner_up] == answer.schemes[:2]
+        assert scored.probability == pytest.approx(answer.probabilities[0], abs=1e-4)
+        assert answer_section(sample, row).title == answer.headline
 
 
 def test_catalogues_in_either_layout(sample):

@@ -1,6 +1,8 @@
+import numpy as np
+import pandas as pd
 import pytest
 
-from core import load_model
+from core import Configurator, load_model, studies
 from core.configurator.study import CASE
 from core.store import library
 from sample_data.air_conditioning.generate import orders
@@ -65,6 +67,24 @@ def test_upload_fit_type_a_number_and_score_a_batch(visit, history):
     assert "100 rows scored" in page.run("Batch").upload(history).text
     assert "lacks 'Budget'" in page.click("Choose another file").upload(CASE / "customers.csv").text
     assert "Yours" not in str(visit("configurator").widget("selectbox", "Source").options)
+
+
+def test_a_requirement_that_is_out_of_sight_is_unstated(visit, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 42))).add_prefix("Need ")
+    model = Configurator(components=5).fit(table, np.where(table["Need 0"] > 3, "Plus", "Basic"))
+    library.add("Wide", studies.model_bytes(model))
+    page = visit("configurator", {"source": "saved:Wide"})
+    assert "12 unstated" in page.text
+    for slider in page.app.select_slider:
+        slider.set_value("not stated")
+    assert "No requirement is stated" in page.run().text
+
+    more = "Add any of 12 less influential inputs"
+    hidden = page.widget("multiselect", more).options[-1]
+    page = visit("configurator", {**page.app.query_params, f"in.{hidden}": "2"})
+    assert "41 unstated" in page.text
+    assert page.widget("select_slider", hidden).value == "2"
+    assert "No requirement is stated" in page.set("multiselect", more, []).text
 
 
 def test_a_bad_upload_leaves_a_page_that_takes_the_next(visit, history, tmp_path):

@@ -56,7 +56,9 @@ def test_a_damaged_file_is_refused_or_unharmed(data, seed):
         assert "damaged" in str(error)
     else:
         intact = sample_model("configurator")
-        np.testing.assert_array_equal(model.chances(intact.values_), intact.chances(intact.values_))
+        np.testing.assert_array_equal(
+            model.probabilities(intact.values_), intact.probabilities(intact.values_)
+        )
 
 
 def test_a_newer_file_asks_for_an_upgrade(data):

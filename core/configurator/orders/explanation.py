@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from core.configurator._estimator import Configurator
+from core.configurator.model import Configurator
 from core.tables import Column
 
 _MOST_EXAMINED = 30
 _MOST_MOVES = 5
 _BEAM = 3
 _COMPARISON_ORDERS = 24
+_MAPPED_ORDERS = 400
 
 
 def by_influence(model: Configurator) -> np.ndarray:
@@ -36,15 +37,22 @@ def _tried(column: Column) -> np.ndarray:
     return np.array(column.stops)[np.unique(np.linspace(0, len(column.stops) - 1, most).round().astype(int))]
 
 
-def place(model: Configurator, row: np.ndarray) -> np.ndarray:
+def order_map(model: Configurator) -> pd.DataFrame:
+    """Some past orders on the first two principal components, with their class numbers as `y`."""
+    some = model.splitter_.sample(_MAPPED_ORDERS, model.y_)
+    places = model.orders_.on_map(model.one_hot(model.values_[some]))
+    return pd.DataFrame(places, columns=["Component 1", "Component 2"]).assign(y=model.y_[some])
+
+
+def place_on_map(model: Configurator, row: np.ndarray) -> np.ndarray:
     """Where the customer lies on the map of past orders."""
-    return model.orders_.on_map(model.orders_.filled(model.schema_.expand(row[None])[0]))[0]
+    return model.orders_.on_map(model.one_hot(row[None]))[0]
 
 
-def pushes(model: Configurator, row: np.ndarray) -> pd.DataFrame:
-    """How much each stated value raises the recommended scheme's probability above past customers' values."""
+def pushes(model: Configurator, row: np.ndarray, scheme: int) -> pd.DataFrame:
+    """How much each stated value raises the probability of class `scheme` above past customers' values."""
     columns = _examined(model, ~np.isnan(row))
-    now = model.chances(row[None])[0]
+    now = model.probabilities(row[None])[0, scheme]
     typical = np.sort(model.values_[:: max(1, len(model.values_) // 2000), columns], axis=0)
     changes = []
     for at, column in enumerate(columns):
@@ -55,8 +63,8 @@ def pushes(model: Configurator, row: np.ndarray) -> pd.DataFrame:
             else row[[column]]
         )
         values, counts = np.unique(spread, return_counts=True)
-        others = model.chances(_changed(row, np.full(len(values), column), values))[:, now.argmax()]
-        changes.append(now.max() - np.average(others, weights=counts))
+        others = model.probabilities(_changed(row, np.full(len(values), column), values))[:, scheme]
+        changes.append(now - np.average(others, weights=counts))
     described = [model.schema_.columns[column] for column in columns]
     table = pd.DataFrame(
         {
@@ -78,13 +86,13 @@ def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFr
     columns, values = np.repeat(examined, [len(stops) for stops in tried]), np.concatenate(tried)
     spans = np.array([column.high - column.low or 1 for column in model.schema_.columns])
 
-    def lead(chances: np.ndarray) -> np.ndarray:
-        return np.log(chances[:, target]) - np.log(np.delete(chances, target, axis=1).max(axis=1))
+    def lead(probabilities: np.ndarray) -> np.ndarray:
+        return np.log(probabilities[:, target]) - np.log(np.delete(probabilities, target, axis=1).max(axis=1))
 
     beam, reached = row[None], row
     for _ in range(_MOST_MOVES):
         rows = np.concatenate([_changed(start, columns, values) for start in beam])
-        leads = lead(model.chances(rows))
+        leads = lead(model.probabilities(rows))
         if (leads > 0).any():
             winners = rows[leads > 0]
             reached = winners[np.nansum(np.abs(winners - row) / spans, axis=1).argmin()]
@@ -100,18 +108,18 @@ def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFr
 
 
 def worth_asking(model: Configurator, row: np.ndarray) -> pd.DataFrame:
-    """For each unstated requirement: the doubt its answer should remove, and its chance of changing the scheme."""
-    wide, sources = model.schema_.expand(row[None])
-    completed, weights = (part[0] for part in model.orders_.completions(wide, 96))
-    chances = model.complete_chances(completed)
-    overall, found = weights @ chances, {}
+    """For each unstated requirement: the doubt its answer should remove, and its probability of changing the scheme."""
+    X, sources = model.schema_.expand(row[None])
+    completed, weights = (part[0] for part in model.orders_.completions(X, 96))
+    probabilities = model.complete_probabilities(completed)
+    overall, found = weights @ probabilities, {}
     for column in _examined(model, np.isnan(row)):
         cells = completed[:, sources == column]
         if cells.shape[1] > 1:
             answers = cells.argmax(axis=1)
         else:
             answers = np.searchsorted(np.quantile(cells, [0.2, 0.4, 0.6, 0.8]), cells[:, 0] - 1e-9)
-        joint = (np.eye(answers.max() + 1)[answers] * weights[:, None]).T @ chances
+        joint = (np.eye(answers.max() + 1)[answers] * weights[:, None]).T @ probabilities
         likely = joint.sum(axis=1)
         information = entr(overall).sum() + entr(likely).sum() - entr(joint).sum()
         found[model.schema_.names[column]] = (
@@ -124,8 +132,8 @@ def worth_asking(model: Configurator, row: np.ndarray) -> pd.DataFrame:
 
 def similar_orders(model: Configurator, row: np.ndarray, count: int = 8) -> pd.DataFrame:
     """The past orders nearest on the stated requirements. Distance is in standard deviations per requirement."""
-    orders, stated = model.orders_, model.schema_.expand(row[None])[0][0]
-    gaps = (model.schema_.expand(model.values_)[0] - stated)[:, ~np.isnan(stated)] / orders.scale[
+    orders, stated = model.orders_, model.one_hot(row[None])[0]
+    gaps = (model.one_hot(model.values_) - stated)[:, ~np.isnan(stated)] / orders.scaler.scale[
         ~np.isnan(stated)
     ]
     # A past order's empty cell is as far off as two random orders are.
@@ -133,7 +141,7 @@ def similar_orders(model: Configurator, row: np.ndarray, count: int = 8) -> pd.D
     nearest = np.argsort(distances, kind="stable")[:count]
     about = {
         "Order": model.order_names_[nearest],
-        "Scheme": model.classes_[model.codes_[nearest]],
+        "Scheme": model.classes_[model.y_[nearest]],
         "Distance": distances[nearest],
     }
     requirements = model.schema_.decode(model.values_[nearest]).iloc[:, by_influence(model)]
@@ -141,12 +149,11 @@ def similar_orders(model: Configurator, row: np.ndarray, count: int = 8) -> pd.D
     return pd.concat([pd.DataFrame(about), requirements], axis=1)
 
 
-def typical_orders(model: Configurator) -> dict[int, np.ndarray]:
+def typical_orders(model: Configurator) -> np.ndarray:
     """For each class number, the real order nearest the middle of that scheme's orders."""
-    points = model.orders_.standardised(model.schema_.expand(model.values_)[0])
-    typical = {}
-    for code in range(len(model.classes_)):
-        members = np.flatnonzero(model.codes_ == code)
+    points, typical = model.orders_.scaler(model.one_hot(model.values_)), []
+    for number in range(len(model.classes_)):
+        members = np.flatnonzero(model.y_ == number)
         gaps = points[members] - np.nan_to_num(points[members]).mean(axis=0)
-        typical[code] = model.values_[members[np.nan_to_num(gaps**2, nan=4.0).sum(axis=1).argmin()]]
-    return typical
+        typical.append(members[np.nan_to_num(gaps**2, nan=4.0).sum(axis=1).argmin()])
+    return model.values_[typical]

@@ -1,0 +1,1 @@
+"""The parts of the configurator's page."""
