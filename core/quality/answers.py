@@ -37,7 +37,7 @@ def least_sure(runs: Runs) -> int:
     return int(runs.masses.max(axis=1).argmin())
 
 
-def queue(model: FusionClassifier, runs: Runs) -> pd.DataFrame:
+def review_queue(model: FusionClassifier, runs: Runs) -> pd.DataFrame:
     """The runs that need review, likeliest errors first.
 
     Runs that the SVMs cannot speak about lead, and have no chance of error to show.
@@ -133,7 +133,7 @@ def standouts(model: FusionClassifier, readings: np.ndarray, count: int = 8) -> 
     deviations = scaling.deviations(readings[None])[0]
     # A named column stands out by the rarity of the run's own level.
     named = scaling.levels >= 0
-    own, share = named & (deviations > 0), scaling.middle
+    own, share = named & (deviations > 0), scaling.scaler.centre
     deviations[own] = np.sqrt((1 - share[own]) / share[own])
     candidates = np.flatnonzero((own | ~named) & ~np.isnan(deviations))
     rows = {}

@@ -13,7 +13,7 @@ from core.estimator import Labelled, TableClassifier
 from core.quality.fusion.ensemble import Ensemble, Recipe, dempster, fuse
 from core.quality.fusion.held_out import HeldOut
 from core.quality.review.grades import Grades
-from core.quality.review.novelty import Watch
+from core.quality.review.novelty import NoveltyCheck
 from core.quality.review.outcomes import restated
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Policy, Thresholds
 from core.quality.review.wording import PROMISE_NOTICES, promise_notices, reasons
@@ -64,7 +64,7 @@ class FusionClassifier(TableClassifier):
     ensemble_: Ensemble
     held_out_: HeldOut
     held_out_names_: np.ndarray
-    watch_: Watch
+    novelty_: NoveltyCheck
     policy_: Policy
     grade_column_: str
     name_column_: str | None
@@ -133,7 +133,7 @@ class FusionClassifier(TableClassifier):
         self.ensemble_, self.held_out_ = Ensemble.fit(
             self.X_, self.schema_, self.y_, self.splitter_, recipe, progress
         )
-        self.watch_ = Watch.fit(self.X_, self.y_, self.ensemble_.features.scaling)
+        self.novelty_ = NoveltyCheck.fit(self.X_, self.y_, self.ensemble_.features.scaling)
         self.notices_ = data.notices
         self.validation_ = self.comparison_ = None
         self.grade_column_ = str(getattr(y, "name", None) or "Grade")
@@ -218,7 +218,10 @@ class FusionClassifier(TableClassifier):
         """`observe` for encoded readings, whose masses may be known already."""
         if source_masses is None:
             source_masses = self.ensemble_.source_masses(readings)
-        doubts, texts = self.watch_.failures(readings), notices + self.watch_.notices(readings, self.schema_)
+        doubts, texts = (
+            self.novelty_.failures(readings),
+            notices + self.novelty_.notices(readings, self.schema_),
+        )
         if self.preset == "published":  # The paper has no such tests, so they only warn.
             texts[doubts["unusual"]] += "Unlike every training run."
             doubts = {}

@@ -25,7 +25,7 @@ def run_section(model: FusionClassifier, run: Runs) -> Section:
 
 
 def data_sections(model: FusionClassifier) -> list[Section]:
-    order = np.argsort(-model.watch_.influence, kind="stable")
+    order = np.argsort(-model.novelty_.influence, kind="stable")
     schema = model.schema_.select(np.array(model.schema_.names, dtype=object)[order])
     readings, features = model.X_[:, order], model.ensemble_.features
     return [
@@ -55,7 +55,7 @@ def _profile(model: FusionClassifier) -> Section:
     scaling, step = model.ensemble_.features.scaling, -(-model.n_rows_ // _MOST_ROWS)
     inputs = pd.DataFrame(scaling.deviations(model.X_[::step]))
     means = inputs.groupby(model.y_[::step]).mean().reindex(range(len(model.classes_))).T
-    shown = np.argsort(-model.watch_.influence[scaling.columns], kind="stable")[:_PROFILED_SENSORS]
+    shown = np.argsort(-model.novelty_.influence[scaling.columns], kind="stable")[:_PROFILED_SENSORS]
     columns = [model.schema_.columns[at] for at in scaling.columns[shown]]
     names = [
         column.name if level < 0 else f"{column.name}: {column.levels[level]}"
@@ -89,7 +89,10 @@ def _settings(model: FusionClassifier) -> Section:
     table = pd.DataFrame(
         {
             "C": [source.cost for source in sources],
-            "γ": [np.nan if source.name == "Linear" else source.machine.kernel.gamma for source in sources],
+            "γ": [
+                np.nan if source.name == "Linear" else source.classifier.svm.kernel.gamma
+                for source in sources
+            ],
             "Support vectors": [source.support_vectors for source in sources],
             "Exponent": model.ensemble_.exponents,
         },
@@ -105,7 +108,11 @@ def _settings(model: FusionClassifier) -> Section:
 
 def _validation_sections(model: FusionClassifier, validation: Validation) -> list[Section]:
     scores, runs = validation.tables["scores"], validation.tables["runs"]
-    masses, grades = validation.tables["masses"].to_numpy(), runs["grade"].to_numpy()
+    masses, y, units = (
+        validation.tables["masses"].to_numpy(),
+        runs["grade"].to_numpy(),
+        runs["unit"].to_numpy(),
+    )
     title = "Accuracy of each SVM, the baselines and the fusion"
     colours = [charts.MAIN if method == FUSED else charts.MUTED for method in scores.index]
     chart = charts.intervals(scores, title, "Accuracy", colours=colours, digits=".0%")
@@ -119,8 +126,8 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
             text="Lower log loss means more useful confidence.",
             shares=_SHARES,
         ),
-        charts.confusion_section(confusion(grades, masses.argmax(axis=1), model.class_names)),
-        charts.reliability_section(reliability(masses.max(axis=1), masses.argmax(axis=1) == grades)),
+        charts.confusion_section(confusion(y, masses.argmax(axis=1), model.class_names)),
+        charts.reliability_section(reliability(masses.max(axis=1), masses.argmax(axis=1) == y, units)),
     ]
 
 

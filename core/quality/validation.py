@@ -1,27 +1,35 @@
 """Scores on runs that screening, PCA, tuning, calibration and the choice of threshold never saw."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
 from core.errors import InputError, Notice, quoted
 from core.quality.answers import FUSED
 from core.quality.fusion.ensemble import Ensemble, dempster, fuse
 from core.quality.fusion.held_out import HeldOut, held_shares
 from core.quality.model import FusionClassifier
-from core.quality.review.novelty import Watch
+from core.quality.review.novelty import NoveltyCheck
 from core.quality.review.outcomes import stated
 from core.quality.review.policy import PUBLISHED_THRESHOLDS
 from core.study import Progress, Validation, silent
 from core.svm import EXACT_ROWS, log_loss
-from core.validation import Split, each_split, mean_interval, one_blas_thread, share_interval
+from core.validation import (
+    Split,
+    compare_methods,
+    cross_validate,
+    mean_interval,
+    one_blas_thread,
+    share_interval,
+)
 
 _FOLDS = 5
 _MOST_TESTED = 20_000
 _REPEATS, _REPEATED_ROWS = 3, 1_000
 _NOTICEABLE_GAP = 0.05
+_STEP = "Refitting on parts of the runs"
 
 
 @dataclass(frozen=True)
@@ -36,20 +44,18 @@ class _Tested:
 
 def validate(model: FusionClassifier, progress: Progress = silent) -> Validation:
     """The paper's Table 10 with baselines, and each run's held-out masses and decision."""
-    outcomes = _run([(model, split) for split in _splits(model, 1)], progress, baselines=True)
-    rows = np.concatenate([outcome.rows for outcome in outcomes])
-    grades, units = model.y_[rows], model.splitter_.units[rows]
-    masses = {
-        method: np.concatenate([one.masses[method] for one in outcomes]) for method in outcomes[0].masses
-    }
-    right = {method: found.argmax(axis=1) == grades for method, found in masses.items()}
+    tested = cross_validate(partial(_test, model, baselines=True), _splits(model, 1), progress, _STEP)
+    rows = np.concatenate([one.rows for one in tested])
+    y, units = model.y_[rows], model.splitter_.units[rows]
+    masses = {method: np.concatenate([one.masses[method] for one in tested]) for method in tested[0].masses}
+    right = {method: found.argmax(axis=1) == y for method, found in masses.items()}
     vectors = {source.name: source.support_vectors for source in model.ensemble_.sources}
     scores = pd.DataFrame(
         [
             (
                 *share_interval(right[method], units),
                 found.max(axis=1).mean(),
-                log_loss(found, grades),
+                log_loss(found, y),
                 vectors.get(method, np.nan),
             )
             for method, found in masses.items()
@@ -57,12 +63,12 @@ def validate(model: FusionClassifier, progress: Progress = silent) -> Validation
         pd.Index(masses, name="Method"),
         ["Accuracy", "Low", "High", "Mean confidence", "Log loss", "Support vectors"],
     )
-    accepted = np.concatenate([outcome.accepted for outcome in outcomes])
-    doubted = np.concatenate([outcome.doubted for outcome in outcomes])
-    runs = pd.DataFrame({"grade": grades, "unit": units, "accepted": accepted, "doubted": doubted}, rows)
+    accepted = np.concatenate([one.accepted for one in tested])
+    doubted = np.concatenate([one.doubted for one in tested])
+    runs = pd.DataFrame({"grade": y, "unit": units, "accepted": accepted, "doubted": doubted}, rows)
     notices = (
         _gain_notice(right, model.ensemble_.names, units),
-        *_honesty_notices(model, masses[FUSED], grades, units),
+        *_honesty_notices(model, masses[FUSED], y, units),
     )
     tables = {"scores": scores, "runs": runs, "masses": pd.DataFrame(masses[FUSED], rows)}
     return stated(model.grades, model.policy_, tables, notices)
@@ -74,20 +80,12 @@ def compare(model: FusionClassifier, progress: Progress = silent) -> Validation:
     published = model.with_review(thresholds=PUBLISHED_THRESHOLDS)
     default.preset, published.preset = "default", "published"
     splits = _splits(model, _REPEATS if model.n_rows_ <= _REPEATED_ROWS else 1)
-    outcomes = _run(
-        [(one, split) for one in (default, published) for split in splits], progress, baselines=False
-    )
-    found = {
-        "Default": outcomes[: len(splits)],
-        "As published": outcomes[len(splits) :],
-        "Commonest grade": [],
+    methods = {
+        "Default": partial(_test, default),
+        "As published": partial(_test, published),
+        "Commonest grade": partial(_commonest, model),
     }
-    for (train, _), outcome in zip(splits, outcomes, strict=False):
-        shares = np.bincount(model.y_[train], minlength=len(model.classes_)) / len(train)
-        masses = np.tile(shares, (len(outcome.rows), 1))
-        found["Commonest grade"].append(
-            replace(outcome, masses={FUSED: masses}, accepted=np.ones(len(masses), bool))
-        )
+    found = compare_methods(methods, splits, progress, _STEP)
     table = pd.DataFrame(
         [_summary(model, one) for one in found.values()],
         pd.Index(found, name="Method"),
@@ -107,20 +105,20 @@ def compare(model: FusionClassifier, progress: Progress = silent) -> Validation:
     )
 
 
-def _summary(model: FusionClassifier, outcomes: list[_Tested]) -> tuple[float, ...]:
-    right = [one.masses[FUSED].argmax(axis=1) == model.y_[one.rows] for one in outcomes]
+def _summary(model: FusionClassifier, tested: list[_Tested]) -> tuple[float, ...]:
+    right = [one.masses[FUSED].argmax(axis=1) == model.y_[one.rows] for one in tested]
     masses, rows = (
         np.concatenate(parts)
-        for parts in zip(*((one.masses[FUSED], one.rows) for one in outcomes), strict=True)
+        for parts in zip(*((one.masses[FUSED], one.rows) for one in tested), strict=True)
     )
-    accepted = np.concatenate([one.accepted for one in outcomes])
+    accepted = np.concatenate([one.accepted for one in tested])
     accuracy = (
-        mean_interval([hits.mean() for hits in right], 1 / _FOLDS)
+        mean_interval([hits.mean() for hits in right], 1 / _FOLDS, bounds=(0, 1))
         if len(right) > 1
         else share_interval(right[0], model.splitter_.units[rows])
     )
     return (
-        *np.clip(accuracy, 0, 1),
+        *accuracy,
         masses.max(axis=1).mean(),
         log_loss(masses, model.y_[rows]),
         accepted.mean(),
@@ -143,16 +141,17 @@ def _splits(model: FusionClassifier, repeats: int) -> list[Split]:
     return learnable[-1:] if model.n_rows_ > 2 * EXACT_ROWS else learnable
 
 
-def _run(jobs: list[tuple[FusionClassifier, Split]], progress: Progress, *, baselines: bool) -> list[_Tested]:
-    calls = [delayed(_test)(model, *split, baselines) for model, split in jobs]
-    return each_split(calls, progress, "Refitting on parts of the runs")
+def _commonest(model: FusionClassifier, train: np.ndarray, test: np.ndarray) -> _Tested:
+    shares = np.bincount(model.y_[train], minlength=len(model.classes_)) / len(train)
+    everything = np.ones(len(test), dtype=bool)
+    return _Tested(test, {FUSED: np.tile(shares, (len(test), 1))}, ~everything, everything)
 
 
 @one_blas_thread()
-def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baselines: bool) -> _Tested:
-    present, grades = np.unique(model.y_[train], return_inverse=True)
+def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baselines: bool = False) -> _Tested:
+    present, y = np.unique(model.y_[train], return_inverse=True)
     readings, recipe = model.X_[train], model.recipe()
-    ensemble, held = Ensemble.fit(readings, model.schema_, grades, model.splitter_.take(train), recipe)
+    ensemble, held = Ensemble.fit(readings, model.schema_, y, model.splitter_.take(train), recipe)
 
     def widened(masses: np.ndarray) -> np.ndarray:
         """A rare grade can be absent from a split's training runs; it then gets no mass."""
@@ -168,8 +167,8 @@ def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baseline
     masses[FUSED] = fuse(sources, ensemble.exponents)
     doubted = np.zeros(len(test), dtype=bool)
     if not recipe.published:
-        watch = Watch.fit(readings, grades, ensemble.features.scaling)
-        doubted = np.any(list(watch.failures(model.X_[test]).values()), axis=0)
+        novelty = NoveltyCheck.fit(readings, y, ensemble.features.scaling)
+        doubted = np.any(list(novelty.failures(model.X_[test]).values()), axis=0)
     counts = np.bincount(model.y_[train], minlength=len(model.classes_))
     policy = model.policy_for(replace(held, y=present[held.y], masses=widened(held.masses), counts=counts))
     masses = {method: widened(found) for method, found in masses.items()}
@@ -199,10 +198,10 @@ def _gain_notice(right: dict[str, np.ndarray], names: list[str], units: np.ndarr
 
 
 def _honesty_notices(
-    model: FusionClassifier, masses: np.ndarray, grades: np.ndarray, units: np.ndarray
+    model: FusionClassifier, masses: np.ndarray, y: np.ndarray, units: np.ndarray
 ) -> list[Notice]:
     notices, predicted = [], masses.argmax(axis=1)
-    right = predicted == grades
+    right = predicted == y
     if never := [name for number, name in enumerate(model.class_names) if number not in predicted]:
         text = (
             f"On held-out runs the model never predicts grade {quoted(never, 10)}, "
@@ -213,7 +212,7 @@ def _honesty_notices(
     if confidence > max(accuracy.high, accuracy.value + _NOTICEABLE_GAP):
         text = f"Mean confidence is {confidence:.0%}, but only {accuracy.value:.0%} of runs are right."
         notices.append(Notice("overconfident", text))
-    if accuracy.low <= (commonest := np.bincount(grades).max() / len(grades)):
+    if accuracy.low <= (commonest := np.bincount(y).max() / len(y)):
         text = f"Always naming the commonest grade gives {commonest:.0%} accuracy; the model is not clearly better."
         notices.append(Notice("no_better_than_commonest", text))
     return notices

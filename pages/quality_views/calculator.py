@@ -3,24 +3,23 @@
 import pandas as pd
 import streamlit as st
 
+from core import quality
 from core.errors import InputError
-from core.quality import figures
-from core.quality.evidence import calculator
-from core.quality.evidence.calculator import PRESETS
+from core.quality import EVIDENCE_EXAMPLES
 from pages.shared import files, show
 from pages.shared.drafts import Draft
 from pages.shared.show import literal
 from pages.shared.view import View
 
-PRESET, OWN = "tab.evidence", "Your own table"
+EVIDENCE, OWN = "tab.evidence", "Your own table"
 
 
 def _draft(view: View) -> Draft | None:
     chosen = view.inputs.choice(
-        PRESET,
+        EVIDENCE,
         "Evidence",
-        [*PRESETS, OWN],
-        next(iter(PRESETS)),
+        [*EVIDENCE_EXAMPLES, OWN],
+        next(iter(EVIDENCE_EXAMPLES)),
         st.segmented_control,
         label_visibility="collapsed",
     )
@@ -31,12 +30,17 @@ def _draft(view: View) -> Draft | None:
         )
         if file is None:
             show.download(
-                calculator.preset(list(PRESETS)[-1]), "evidence example", "evidence-example", "An example"
+                quality.example_evidence(list(EVIDENCE_EXAMPLES)[-1]),
+                "evidence example",
+                "evidence-example",
+                "An example",
             )
             return None
 
     def table() -> pd.DataFrame:
-        return calculator.editable(calculator.load_evidence(file.data) if file else calculator.preset(chosen))
+        return quality.editable_evidence(
+            quality.load_evidence(file.data) if file else quality.example_evidence(chosen)
+        )
 
     return Draft.of(view, "evidence", table, file.stamp if file else chosen)
 
@@ -84,7 +88,7 @@ def tab(view: View) -> None:
         show.download(draft.latest, "evidence", "evidence-table", "This table")
     with right:
         try:
-            evidence = calculator.read_evidence(draft.latest, rest_unknown=rest_unknown)
+            evidence = quality.read_evidence(draft.latest, rest_unknown=rest_unknown)
         except InputError as error:
             show.error(error)
             return
@@ -95,7 +99,7 @@ def tab(view: View) -> None:
         sentence, notices = evidence.verdict(case)
         st.markdown(f"**{literal(sentence)}**")
         show.notices(notices)
-        show.chart(figures.rules_figure(evidence.intervals(case)), "rules")
+        show.chart(quality.rules_figure(evidence.intervals(case)), "rules")
         show.table(evidence.fused_masses(case))
         st.download_button(
             "Numbers, for every case",

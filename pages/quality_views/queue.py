@@ -7,7 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.quality import PUBLISHED_THRESHOLDS, FusionClassifier, Thresholds, answers, figures
+from core import quality
+from core.quality import PUBLISHED_THRESHOLDS, FusionClassifier, Thresholds
 from pages.quality_views.run import RUN, runs_in_use
 from pages.shared import show
 from pages.shared.show import literal
@@ -117,12 +118,12 @@ def tab(view: View) -> None:
     left, right = st.columns([2, 5], gap="medium")
     with right:
         state = (view.adjustment, view.model.validation_ is None)
-        trade = view.memo("trade-off", lambda: answers.trade_off(view.model), state)
+        trade = view.memo("trade-off", lambda: quality.trade_off(view.model), state)
         st.markdown(f"**{literal(trade.outcome.headline())}.**")
         st.caption(f"On held-out training runs. {trade.outcome.detail()} The Model tab gives every grade.")
         with st.container():
             show.notices(trade.notices)
-        show.chart(figures.trade_off_figure(trade), "trade-off")
+        show.chart(quality.trade_off_figure(trade), "trade-off")
         show.download(trade.curve, "accuracy against share accepted", "numbers-trade-off")
     with left:
         _controls(view)
@@ -131,7 +132,7 @@ def tab(view: View) -> None:
 
 def _queue(view: View) -> None:
     runs = runs_in_use(view)
-    queue = answers.queue(view.model, runs)
+    queue = quality.review_queue(view.model, runs)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{len(queue):,} of {len(runs.names):,} runs to review**", width="content")
         if queue.empty:

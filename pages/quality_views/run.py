@@ -5,10 +5,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core import quality
 from core.errors import InputError
-from core.quality import answers, figures, sections
-from core.quality.model import Runs
-from core.quality.study import NEW_RUNS
+from core.quality import NEW_RUNS, Runs
 from core.study import Section
 from core.tables import read_cells, read_table
 from pages.shared import files, look, show
@@ -50,7 +49,7 @@ def choose_runs(view: View) -> tuple[Runs, str]:
         )
     if uploaded and chosen == NEW:
         return uploaded
-    return view.memo("training-runs", lambda: answers.training_runs(model)), TRAINING
+    return view.memo("training-runs", lambda: quality.training_runs(model)), TRAINING
 
 
 def runs_in_use(view: View) -> Runs:
@@ -59,7 +58,7 @@ def runs_in_use(view: View) -> Runs:
 
 
 def _sample_runs(view: View) -> Runs:
-    return view.memo("sample-runs", lambda: answers.new_runs(view.model, read_table(NEW_RUNS)))
+    return view.memo("sample-runs", lambda: quality.new_runs(view.model, read_table(NEW_RUNS)))
 
 
 def _observed(view: View, table: pd.DataFrame) -> Runs:
@@ -67,7 +66,7 @@ def _observed(view: View, table: pd.DataFrame) -> Runs:
         raise InputError(
             f"The queue holds {_MOST_RUNS:,} runs, and the file has {len(table):,}. Use the Batch tab."
         )
-    return answers.new_runs(view.model, table)
+    return quality.new_runs(view.model, table)
 
 
 def _has_changed(view: View, name: str, value: object) -> bool:
@@ -85,7 +84,7 @@ def _choose_run(view: View, runs: Runs) -> int:
             raise ValueError(name)
         return name
 
-    first = names[answers.least_sure(runs)]
+    first = names[quality.least_sure(runs)]
     name = view.inputs.get(RUN, first, known)
     if name not in names:
         view.inputs.set({RUN: (name := first)})
@@ -119,14 +118,14 @@ def answer(view: View) -> None:
     edited = not np.array_equal(readings, original, equal_nan=True)
     run = model.runs_from(runs.names[[at]], readings[None]) if edited else runs.only(at)
     view.inputs.private["run"] = run
-    masses = answers.mass_table(model, run, 0)
+    masses = quality.mass_table(model, run, 0)
     with right:
         _verdict(view, run, edited)
         evidence, sensors = st.columns([4, 5])
     with evidence:
-        show.chart(figures.masses_figure(masses), "masses")
+        show.chart(quality.masses_figure(masses), "masses")
     with left:
-        order = np.argsort(-model.watch_.influence, kind="stable")
+        order = np.argsort(-model.novelty_.influence, kind="stable")
         columns = [schema.columns[number] for number in order]
         view.inputs.columns(columns, original[order].tolist(), optional=True, typed=typed, height=410)
         view.offer_reset(recorded)
@@ -139,11 +138,11 @@ def answer(view: View) -> None:
 def present(view: View) -> Section:
     """The run on show, for the report."""
     run = view.inputs.private.get("run")
-    return view.study.highlight(view.model) if run is None else sections.run_section(view.model, run)
+    return view.study.highlight(view.model) if run is None else quality.run_section(view.model, run)
 
 
 def _verdict(view: View, run: Runs, edited: bool) -> None:
-    verdict = answers.verdict(view.model, run)
+    verdict = quality.verdict(view.model, run)
     badges = {literal(verdict.status): _COLOURS[verdict.tone]}
     show.headline(verdict.title, badges | ({"Readings changed": "gray"} if edited else {}))
     st.markdown(literal(verdict.text))
@@ -153,10 +152,10 @@ def _verdict(view: View, run: Runs, edited: bool) -> None:
 
 def _reasons(view: View, run: Runs, masses: pd.DataFrame, sensors: DeltaGenerator) -> None:
     model = view.model
-    standouts = answers.standouts(model, run.readings[0], 6)
+    standouts = quality.standouts(model, run.readings[0], 6)
     with sensors:
-        show.chart(figures.standouts_figure(standouts), "standouts")
-    steps = answers.fusion_steps(model, run, 0)
+        show.chart(quality.standouts_figure(standouts), "standouts")
+    steps = quality.fusion_steps(model, run, 0)
     show.table(steps, shares=steps.columns, row_height=28)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(

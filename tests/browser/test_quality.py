@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from core.quality.study import NEW_RUNS
+from core.quality import NEW_RUNS
 from tests.browser.driving import WINDOW, open_page, open_tab, settle, upload
 
 

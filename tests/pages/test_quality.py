@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from core.quality.study import NEW_RUNS
+from core.quality import NEW_RUNS
 from core.samples import sample_model
 from pages.quality_views import run
 

@@ -16,12 +16,12 @@ from core.quality.fusion.ensemble import fit_exponents, fuse
 
 
 def overlapping(runs, seed):
-    """Three Gaussian grades that no classifier can part well, and each run's true chances."""
+    """Three Gaussian grades that no classifier can part well, and each run's true probabilities."""
     random = np.random.default_rng(seed)
     centres, grades = 1.5 * np.eye(3, 6), random.integers(3, size=runs)
     readings = centres[grades] + random.normal(size=(runs, 6))
-    chances = np.exp(readings @ centres.T)
-    return readings, grades, chances / chances.sum(axis=1, keepdims=True)
+    probabilities = np.exp(readings @ centres.T)
+    return readings, grades, probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +29,10 @@ def fitted():
     return FusionClassifier().fit(*overlapping(900, 0)[:2])
 
 
-def test_default_masses_are_close_to_the_true_chances(fitted):
-    readings, grades, chances = overlapping(10_000, 1)
+def test_default_masses_are_close_to_the_true_probabilities(fitted):
+    readings, grades, probabilities = overlapping(10_000, 1)
     masses = fitted.predict_proba(readings)
-    assert np.abs(masses - chances).mean() < 0.04
+    assert np.abs(masses - probabilities).mean() < 0.04
     assert masses.max(axis=1).mean() == pytest.approx(np.mean(fitted.predict(readings) == grades), abs=0.03)
 
 
@@ -77,7 +77,9 @@ def test_the_published_preset_is_libsvm_then_plain_dempster_then_three_threshold
         peer = SVC(C=1.828, gamma=0.1, kernel=kernel, decision_function_shape="ovo").fit(
             features, published.y_
         )
-        assert source.machine.decisions(features) == pytest.approx(peer.decision_function(features), abs=0.02)
+        assert source.classifier.svm.decisions(features) == pytest.approx(
+            peer.decision_function(features), abs=0.02
+        )
     fused = combine(published.observe(sensors).source_masses, range(5))
     *_, second, best = np.sort(fused.masses).T
     decided = published.decide(sensors)
@@ -90,8 +92,8 @@ def test_the_published_preset_is_libsvm_then_plain_dempster_then_three_threshold
 
 
 def test_exponents_count_copies_once_and_independent_sources_fully():
-    _, grades, chances = overlapping(5_000, 5)
-    assert fit_exponents(np.stack([chances] * 3, axis=1), grades).sum() == pytest.approx(1, abs=0.06)
+    _, grades, probabilities = overlapping(5_000, 5)
+    assert fit_exponents(np.stack([probabilities] * 3, axis=1), grades).sum() == pytest.approx(1, abs=0.06)
     logits = 1.5 * (1.5 * np.eye(3)[grades][:, None] + np.random.default_rng(0).normal(size=(5_000, 3, 3)))
     independent = np.exp(logits) / np.exp(logits).sum(axis=2, keepdims=True)
     assert fit_exponents(independent, grades) == pytest.approx([1, 1, 1], abs=0.12)
@@ -160,9 +162,9 @@ def test_it_is_a_scikit_learn_classifier_and_repeats_exactly():
 def test_a_large_table_is_calibrated_on_one_fold(monkeypatch):
     monkeypatch.setattr(sources, "EXACT_ROWS", 500)
     large = FusionClassifier(particles=2, iterations=1).fit(*overlapping(1_200, 8)[:2])
-    readings, _, chances = overlapping(2_000, 9)
+    readings, _, probabilities = overlapping(2_000, 9)
     assert len(large.held_out_.rows) == 240
-    assert np.abs(large.predict_proba(readings) - chances).mean() < 0.07
+    assert np.abs(large.predict_proba(readings) - probabilities).mean() < 0.07
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_the_queue_holds_the_unaccepted_runs_with_likeliest_errors_first(model):
     strict = model.with_review(thresholds=Thresholds(confidence=0.9))
     table = read_table(NEW_RUNS).astype({"Film tension (N)": float})
     table.iloc[7, table.columns.get_loc("Film tension (N)")] = 600
-    queue = answers.queue(strict, answers.new_runs(strict, table))
+    queue = answers.review_queue(strict, answers.new_runs(strict, table))
     assert set(queue.index) == set(table["Run"][~strict.decide(table)["accepted"]])
     assert queue.index[0] == table["Run"].iloc[7]
     assert queue["Chance of error"].dropna().is_monotonic_decreasing

@@ -12,7 +12,7 @@ from core.paths import SAMPLES
 from core.quality.evidence.combination import RULES, SUM_TOLERANCE, Combination, combine, first_fault
 from core.tables import as_labels, as_numbers, find_column, label_key, load_table, place
 
-PRESETS = {
+EVIDENCE_EXAMPLES = {
     "The paper's Table 5": "paper_table5.csv",
     "Zadeh's paradox": "zadeh.csv",
     "Inspectors and gauges (synthetic)": "synthetic_inspectors.csv",
@@ -24,8 +24,8 @@ _OR = re.compile(r"\s+or\s+|\s*[|∪;]\s*|,\s+", re.IGNORECASE)
 _HIGH_CONFLICT = 0.95
 
 
-def preset(name: str) -> pd.DataFrame:
-    return load_evidence((SAMPLES / "stringer_line" / PRESETS[name]).read_bytes())
+def example_evidence(name: str) -> pd.DataFrame:
+    return load_evidence((SAMPLES / "stringer_line" / EVIDENCE_EXAMPLES[name]).read_bytes())
 
 
 def load_evidence(data: bytes) -> pd.DataFrame:
@@ -82,11 +82,11 @@ class Evidence:
     def verdict(self, case: str) -> tuple[str, list[Notice]]:
         """A sentence on what the rules favour, and a warning when conflict makes Dempster's unsafe."""
         favoured: dict[str, list[str]] = {}
-        for rule, chances in self.intervals(case)["Probability"].groupby("Rule", sort=False):
-            best = chances.index.get_level_values("Grade")[chances >= chances.max() - 1e-3]
-            favoured.setdefault("no grade" if len(best) == len(chances) else " or ".join(best), []).append(
-                rule
-            )
+        for rule, probabilities in self.intervals(case)["Probability"].groupby("Rule", sort=False):
+            best = probabilities.index.get_level_values("Grade")[probabilities >= probabilities.max() - 1e-3]
+            favoured.setdefault(
+                "no grade" if len(best) == len(probabilities) else " or ".join(best), []
+            ).append(rule)
         parts = []
         for grades, rules in favoured.items():
             who = "All three rules" if len(rules) == len(RULES) else " and ".join(rules)
@@ -115,7 +115,7 @@ class Evidence:
         return pd.concat(tables, names=[CASE])
 
 
-def editable(table: pd.DataFrame) -> pd.DataFrame:
+def editable_evidence(table: pd.DataFrame) -> pd.DataFrame:
     """A table in which every mass can take a fraction, and every source a reliability."""
     labels = [find_column(name, table.columns) for name in (CASE, SOURCE)]
     kinds = {name: "str" if name in labels else float for name in table.select_dtypes("number")}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from core.chunks import CACHED_CELLS, chunks
 from core.errors import InputError, quoted
 from core.quality.evidence.conjunction import conjoin
 
@@ -14,7 +15,6 @@ RULES = {"dempster": "Dempster", "yager": "Yager", "murphy": "Murphy"}
 SUM_TOLERANCE = 0.02  # Printed tables are rounded: one row of the paper's own sums to 0.99.
 MAX_SETS = 4096
 _ROUNDING = 1e-12  # A remainder computed as 1 - sum can fall this far below zero.
-_BLOCK_CELLS = 200_000  # Working copies of this size stay in the processor's cache.
 
 FocalSet = frozenset[Hashable]
 
@@ -88,10 +88,8 @@ def combine(
 
     fused, agreement = np.empty((cases, len(known))), np.empty(cases)
     total_conflict = np.empty(cases, dtype=bool)
-    step = max(1, _BLOCK_CELLS // (sources * len(inputs)))
-    for start in range(0, cases, step):
-        rows = slice(start, start + step)
-        block = _normalised(values[rows], start)
+    for rows in chunks(cases, CACHED_CELLS // (sources * len(inputs))):
+        block = _normalised(values[rows], rows.start)
         if len(inputs) > given:
             block = np.pad(block, ((0, 0), (0, 0), (0, 1)))
         if trust is not None:

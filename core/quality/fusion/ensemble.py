@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.chunks import map_chunks
 from core.quality.evidence.combination import Combination, combine
-from core.quality.fusion.features import Features
+from core.quality.fusion.features import ROWS_AT_ONCE, Features
 from core.quality.fusion.held_out import HeldOut, typical_runs
 from core.quality.fusion.sources import Source, Training, fit_source
 from core.store import stored
@@ -13,7 +14,6 @@ from core.study import Progress, part_of, silent
 from core.tables import Schema
 from core.validation import Splitter
 
-_ROWS_AT_ONCE = 20_000
 _LARGEST_EXPONENT = 3.0
 # Penalties, in units of log likelihood, that a few dozen runs cannot overrule but a thousand can.
 _PULL_TO_EQUAL, _PULL_TO_AVERAGE = 10.0, 1.0
@@ -51,7 +51,7 @@ class Ensemble:
         """Everything is learned from these runs alone. Every grade number from 0 up must be present."""
         progress(0, "Screening and scaling the sensors")
         features = Features.fit(readings, schema, published=recipe.published)
-        inputs = np.concatenate([features(block) for block in _blocks(readings)])
+        inputs = map_chunks(features, readings, ROWS_AT_ONCE)
         training = Training.of(inputs, y, splitter, recipe.random_state)
         names = ["RBF", "Linear", "Sigmoid", *(["Polynomial"] if recipe.polynomial else [])]
         swarm = None if recipe.published else (recipe.particles, recipe.iterations)
@@ -74,14 +74,12 @@ class Ensemble:
 
     def source_masses(self, readings: np.ndarray) -> np.ndarray:
         """(runs, sources, grades)"""
-        blocks = map(self.features, _blocks(readings))
-        return np.concatenate(
-            [np.stack([one.masses(block) for one in self.sources], axis=1) for block in blocks]
-        )
 
+        def masses(chunk: np.ndarray) -> np.ndarray:
+            features = self.features(chunk)
+            return np.stack([source.classifier.predict_proba(features) for source in self.sources], axis=1)
 
-def _blocks(readings: np.ndarray) -> list[np.ndarray]:
-    return np.array_split(readings, len(readings) // _ROWS_AT_ONCE + 1)
+        return map_chunks(masses, readings, ROWS_AT_ONCE)
 
 
 def dempster(source_masses: np.ndarray) -> Combination:

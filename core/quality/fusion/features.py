@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
+from core.preprocessing import Scaler
 from core.store import stored
 from core.tables import Schema
 
+ROWS_AT_ONCE = 20_000
 _MOST_ROWS = 20_000  # Enough to settle medians and components.
 _MOST_LEVELS = 30
 _MOST_COMPONENTS = 300
 _VARIANCE_KEPT = 0.999
 _PUBLISHED_SHARE = 57 / 86  # The paper keeps 57 components of 86 features, and gives no rule.
-_DECILES_IN_DEVIATIONS = 2.563
 _FARTHEST = 50.0  # Beyond this many deviations a reading is a fault code such as 9999, not a measurement.
 
 
@@ -25,8 +26,8 @@ class Scaling:
     columns: np.ndarray
     levels: np.ndarray
     """The level that each input indicates, or -1 where it is the column's value."""
-    middle: np.ndarray
-    spread: np.ndarray
+    scaler: Scaler
+    """A level's centre is its share of the runs."""
 
     @classmethod
     def fit(cls, readings: np.ndarray, schema: Schema) -> "Scaling":
@@ -40,22 +41,23 @@ class Scaling:
                 common = np.argsort(-counts, kind="stable")[:_MOST_LEVELS]
                 inputs += [(at, level, counts[level] / len(cells), 1.0) for level in common if counts[level]]
             else:
-                low, middle, high = np.quantile(cells, [0.1, 0.5, 0.9])
-                inputs.append((at, -1, middle, (high - low) / _DECILES_IN_DEVIATIONS or cells.std()))
+                robust = Scaler.robust(cells)
+                inputs.append((at, -1, float(robust.centre), float(robust.scale)))
         if not inputs:
             raise InputError(
                 "No sensor varies from run to run, so there is nothing to grade by. Add sensors."
             )
-        return cls(*map(np.array, zip(*inputs, strict=True)))
+        columns, levels, centre, scale = map(np.array, zip(*inputs, strict=True))
+        return cls(columns, levels, Scaler(centre, scale))
 
     def deviations(self, readings: np.ndarray) -> np.ndarray:
-        """How far each input lies from its middle, in robust standard deviations. NaN where unread."""
+        """How far each input lies from its centre, in robust standard deviations. NaN where unread."""
         inputs = readings[:, self.columns]
         named = self.levels >= 0
         inputs[:, named] = np.where(
             np.isnan(inputs[:, named]), np.nan, inputs[:, named] == self.levels[named]
         )
-        return (inputs - self.middle) / self.spread
+        return self.scaler(inputs)
 
     def softened(self, readings: np.ndarray) -> np.ndarray:
         """Deviations with their tails drawn in, so that one wild sensor cannot outvote the others."""
@@ -108,5 +110,5 @@ class Features:
 
 def _inputs(scaling: Scaling, readings: np.ndarray, published: bool) -> np.ndarray:
     # The paper runs PCA on the readings in their own units.
-    inputs = scaling.deviations(readings) * scaling.spread if published else scaling.softened(readings)
+    inputs = scaling.deviations(readings) * scaling.scaler.scale if published else scaling.softened(readings)
     return np.nan_to_num(inputs, copy=False).clip(-1e100, 1e100)  # Their squares must stay finite.

@@ -1,16 +1,23 @@
 """One source of evidence: an SVM, tuned by a particle swarm, whose calibrated probabilities are its masses."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from core.quality.fusion.held_out import FOLDS, deal_folds, held_shares, hold_out_once, sample
 from core.store import stored
 from core.study import Progress, part_of
-from core.svm import EXACT_ROWS, SVM, Calibration, CrossValidation, Kernel, log_loss
-from core.swarm import minimise
-from core.validation import Splitter, one_blas_thread
+from core.svm import (
+    EXACT_ROWS,
+    SVM,
+    CalibratedSVM,
+    Calibration,
+    CrossValidation,
+    Kernel,
+    cross_calibrated,
+    loss_of,
+)
+from core.validation import Splitter
 
 PUBLISHED_COST, PUBLISHED_GAMMA = 1.828, 0.1
 _TUNING_FOLDS = 4
@@ -41,14 +48,10 @@ FAMILIES = {
 class Source:
     name: str
     cost: float
-    machine: SVM
-    calibration: Calibration
+    classifier: CalibratedSVM
     support_vectors: int
     history: np.ndarray
     """The swarm's lowest cross-validated log loss after each iteration; empty without tuning."""
-
-    def masses(self, features: np.ndarray) -> np.ndarray:
-        return self.calibration.probabilities(self.machine.decisions(features))
 
 
 @dataclass(frozen=True)
@@ -87,19 +90,19 @@ def fit_source(
     kernel = Kernel(family.kernel, gamma)
     if len(y) <= EXACT_ROWS:
         decisions = CrossValidation(family.kernel, features, y, training.folds).decisions(cost, gamma)
-        machine = SVM.fit(kernel, cost, features, y)
+        svm = SVM.fit(kernel, cost, features, y)
     else:
-        machine = _fit_large(kernel, cost, training, part_of(progress, 0.7, 1))
-        decisions = machine.decisions(features[training.held_out])
-    support_vectors = len(machine.vectors)
+        svm = _fit_large(kernel, cost, training, part_of(progress, 0.7, 1))
+        decisions = svm.decisions(features[training.held_out])
+    support_vectors = len(svm.vectors)
     if family.kernel == "linear":
-        weights = machine.vectors.T @ machine.weights
-        machine = SVM(kernel, np.eye(len(weights)), weights, machine.intercepts)
+        weights = svm.vectors.T @ svm.weights
+        svm = SVM(kernel, np.eye(len(weights)), weights, svm.intercepts)
     calibration = _calibrated(decisions, y[training.held_out], np.bincount(y))
-    source = Source(name, cost, machine, calibration, support_vectors, history)
+    source = Source(name, cost, CalibratedSVM(svm, calibration), support_vectors, history)
     if len(y) > EXACT_ROWS:
         return source, calibration.probabilities(decisions)
-    return source, _cross_calibrated(decisions, y, training.folds)
+    return source, cross_calibrated(decisions, y, training.folds)
 
 
 def _calibrated(decisions: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Calibration:
@@ -109,7 +112,6 @@ def _calibrated(decisions: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Cal
     return replace(calibration, offsets=calibration.offsets - logs[first] + logs[second])
 
 
-@one_blas_thread()
 def _tune(
     family: _Family, training: Training, particles: int, iterations: int, progress: Progress
 ) -> tuple[float, float, np.ndarray]:
@@ -119,42 +121,29 @@ def _tune(
     # Folds of their own: the masses that set thresholds should not come from the split that chose C and γ.
     folds = training.splitter.take(rows).folds(_TUNING_FOLDS, y, None if seed is None else seed + 1)
     trials = CrossValidation(family.kernel, training.features[rows], y, folds, _TUNING_TOLERANCE)
-    search = minimise(
-        lambda logs: trials.score(10 ** logs[:, 0], 10 ** logs[:, -1], partial(_loss, y=y)),
-        family.bounds,
+    search = trials.search(
+        "log",
+        np.power(10.0, family.bounds),
         "pso",
         particles=max(2, particles * len(family.bounds) // 2),
         iterations=iterations,
-        start=family.start,
+        start=np.power(10.0, family.start),
         random_state=seed,
         progress=progress,
     )
-    cost, *gamma = (10 ** search.best[0]).tolist()
+    cost, *gamma = search.best[0].tolist()
     return cost, gamma[0] if gamma else 1.0, search.history[0]
 
 
 def _fit_large(kernel: Kernel, cost: float, training: Training, progress: Progress) -> SVM:
-    """A machine that has not seen the held-out rows, in time that grows no faster than the table."""
+    """An SVM that has not seen the held-out rows, in time that grows no faster than the table."""
     rows = training.train
     features, y, splitter = training.features[rows], training.y[rows], training.splitter.take(rows)
     some = sample(np.arange(len(y)), y, EXACT_ROWS, training.random_state)
-    machines = [SVM.fit(kernel, cost, features[some], y[some])]
+    svms = [SVM.fit(kernel, cost, features[some], y[some])]
     if kernel.family == "gaussian" and len(rows) > EXACT_ROWS:
         # An approximate kernel on all runs overtakes the exact one on a sample only once the table is far larger.
         folds = splitter.folds(FOLDS, y, training.random_state)
-        machines.append(SVM.fit_low_rank(kernel, features, y, folds, training.random_state, progress)[0])
+        svms.append(SVM.fit_low_rank(kernel, features, y, folds, training.random_state, progress)[0])
     held_features, held_y = training.features[training.held_out], training.y[training.held_out]
-    return min(machines, key=lambda machine: _loss(machine.decisions(held_features), held_y))
-
-
-def _loss(decisions: np.ndarray, y: np.ndarray) -> float:
-    return log_loss(Calibration.fit(decisions, y).probabilities(decisions), y)
-
-
-def _cross_calibrated(decisions: np.ndarray, y: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """Masses from sigmoids that were fitted on the other folds: on few runs, they too would flatter."""
-    masses = np.empty((len(y), y.max() + 1))
-    for fold in np.unique(folds):
-        held = folds == fold
-        masses[held] = Calibration.fit(decisions[~held], y[~held]).probabilities(decisions[held])
-    return masses
+    return min(svms, key=lambda svm: loss_of(svm.decisions(held_features), held_y, "log"))

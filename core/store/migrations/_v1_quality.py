@@ -9,8 +9,29 @@ def _classifier(old: Stored) -> Stored:
     held_out = old["held_out_"].changed(rename={"grades": "y"}, add={"counts": np.bincount(old["grades_"])})
     # Without a policy, the classifier sets one from its held-out masses when it opens.
     return old.changed(
-        rename={"readings_": "X_", "grades_": "y_"}, add={"held_out_": held_out, "policy_": None}
+        rename={"readings_": "X_", "grades_": "y_", "watch_": "novelty_"},
+        add={"held_out_": held_out, "policy_": None},
     )
 
 
-CHANGES: Changes = {"quality": _classifier}
+def _scaling(old: Stored) -> Stored:
+    scaler = Stored("preprocessing.scaler", {"centre": old["middle"], "scale": old["spread"]})
+    return old.changed(drop=["middle", "spread"], add={"scaler": scaler})
+
+
+def _source(old: Stored) -> Stored:
+    parts = {"svm": old["machine"], "calibration": old["calibration"], "power": 1.0}
+    return old.changed(drop=["machine", "calibration"], add={"classifier": Stored("svm.calibrated", parts)})
+
+
+def _novelty(old: Stored) -> Stored:
+    ranges = Stored("preprocessing.ranges", {"low": old["low"], "high": old["high"]})
+    return old.changed("quality.novelty", drop=["low", "high"], add={"ranges": ranges})
+
+
+CHANGES: Changes = {
+    "quality": _classifier,
+    "quality.scaling": _scaling,
+    "quality.source": _source,
+    "quality.watch": _novelty,
+}

@@ -3,7 +3,7 @@
 import pytest
 
 from core import InputError
-from core.quality.evidence.calculator import PRESETS, load_evidence, preset, read_evidence
+from core.quality.evidence.calculator import EVIDENCE_EXAMPLES, example_evidence, load_evidence, read_evidence
 
 
 def evidence(text):
@@ -32,14 +32,14 @@ def test_sets_in_several_spellings_give_the_worked_answer(text):
 
 
 def test_the_papers_table_opens_as_eight_cases():
-    found = read_evidence(preset(next(iter(PRESETS))))
+    found = read_evidence(example_evidence(next(iter(EVIDENCE_EXAMPLES))))
     assert len(found.cases) == 8
     assert found.intervals("Sample 1").loc[("Dempster", "5"), "Belief"] == pytest.approx(0.6929, abs=1e-4)
     assert found.summary().shape == (8 * 3 * 5, 4)
 
 
 def test_zadehs_paradox_is_explained_and_discounting_resolves_it():
-    table = preset("Zadeh's paradox")
+    table = example_evidence("Zadeh's paradox")
     sentence, notices = read_evidence(table).verdict("The case")
     assert sentence.startswith(
         "Dempster favours Tumour; Yager favours no grade; Murphy favours Meningitis or Concussion"
