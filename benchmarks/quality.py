@@ -1,6 +1,7 @@
 """Quality fusion against scikit-learn's stack of three grid-tuned SVMs, and `combine` against pybelief.
 
 python -m benchmarks.quality tables FOLDER [TABLE...]    CSV files with the grade last, and scikit-learn's tables
+python -m benchmarks.quality failures FILE               a CSV file with two grades, in its last column
 python -m benchmarks.quality combine | scale
 
 Times are CPU seconds, summed over threads.
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.real_tables import real_tables
 from benchmarks.timing import cpu_timed, peak_megabytes
+from core import read_table
 from core.quality import FusionClassifier, combine
 from core.svm import log_loss
 from core.validation import Splitter, share_interval
@@ -85,7 +87,8 @@ def one_table(readings: np.ndarray, grades: np.ndarray) -> None:
     right = masses["Default"].argmax(axis=1) == grades
     for need, runs in accepted.items():
         kept = f"accuracy {share_interval(right[runs]).percent()}" if runs.any() else "out of reach"
-        print(f"Needing {need:.0%}: {runs.mean():.0%} accepted, {kept}", flush=True)
+        missed = pd.Series(runs & ~right).groupby(grades).mean().max()
+        print(f"Needing {need:.0%}: {runs.mean():.0%} accepted, {kept}; a grade misses {missed:.0%} at most")
 
 
 def tables(folder: Path, names: list[str]) -> None:
@@ -96,6 +99,23 @@ def tables(folder: Path, names: list[str]) -> None:
         if name in names or not names:
             print(f"\n{name}: {readings.shape[0]:,} x {readings.shape[1]}")
             one_table(readings, grades)
+
+
+def failures(path: Path) -> None:
+    """Failures missed on unseen runs, with the grade last and the rarer grade as the failure."""
+    table = read_table(path)
+    X, y = table.iloc[:, :-1], table.iloc[:, -1]
+    failed = (y == y.value_counts().idxmin()).to_numpy()
+    splits = Splitter(np.arange(len(y))).splits(5, classes=failed.astype(int))
+    models = [FusionClassifier().fit(X.iloc[train], y.iloc[train]) for train, _ in splits]
+    for need in NEEDS[1:]:
+        decided = pd.concat(
+            model.with_review(accuracy=need).decide(X.iloc[test])
+            for model, (_, test) in zip(models, splits, strict=True)
+        ).loc[y.index]
+        missed = (decided["accepted"] & (decided["grade"] != y))[failed]
+        reviewed = 1 - decided["accepted"].mean()
+        print(f"Needing {need:.0%}: {missed.sum()} of {len(missed)} missed, {reviewed:.0%} of runs reviewed")
 
 
 def combining() -> None:
@@ -145,13 +165,15 @@ def scale() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["tables", "combine", "scale"])
-    parser.add_argument("folder", nargs="?", type=Path, default=Path())
+    parser.add_argument("part", choices=["tables", "failures", "combine", "scale"])
+    parser.add_argument("path", nargs="?", type=Path, default=Path())
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
     with threadpool_limits(1):
         if arguments.part == "tables":
-            tables(arguments.folder, arguments.names)
+            tables(arguments.path, arguments.names)
+        elif arguments.part == "failures":
+            failures(arguments.path)
         else:
             {"combine": combining, "scale": scale}[arguments.part]()
 

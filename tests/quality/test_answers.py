@@ -14,12 +14,12 @@ from core.quality.study import STUDY
 RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 
 
-def line(runs, seed, failing=0.06):
+def line(runs, seed, failing=0.06, hotter=2):
     """A synthetic line whose few failures run only somewhat hotter."""
     random = np.random.default_rng(seed)
     failed = random.random(runs) < failing
     sensors = pd.DataFrame(random.normal(size=(runs, 3)), columns=["Heat", "Speed", "Load"])
-    sensors["Heat"] += 2 * failed
+    sensors["Heat"] += hotter * failed
     return sensors, pd.Series(np.where(failed, "fail", "pass"), name="Result")
 
 
@@ -67,8 +67,9 @@ def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model
     assert model.validation_.headline.startswith(f"Grade {table['Caught'].idxmin()} (worst served): ")
 
 
-def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run(fitted):
-    sensors = pd.DataFrame({"Heat": [3.8, -0.5, 1.5], "Speed": 0.0, "Load": 0.0})
+def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run():
+    fitted = FusionClassifier().fit(*line(600, 7, failing=0.1, hotter=3))
+    sensors = pd.DataFrame({"Heat": [3.3, -0.5, 1.9], "Speed": 0.0, "Load": 0.0})
     runs = answers.new_runs(fitted, sensors)
     verdicts = [answers.verdict(fitted, runs.only(at)) for at in range(3)]
     assert [(one.status, one.tone) for one in verdicts] == [
