@@ -250,6 +250,18 @@ def test_exports_open_in_pgmpy_with_the_same_tables(awkward, kind):
         )
 
 
+def test_a_few_lines_cannot_ask_for_a_huge_table():
+    def star(states):
+        roots = [f"n{at}" for at in range(25)]
+        text = "".join(f"node {name} {{ states = ({states}); }} potential ({name}) {{ }}" for name in roots)
+        return f"{text} node hub {{ states = (a b); }} potential (hub | {' '.join(roots)}) {{ }}"
+
+    with pytest.raises(InputError, match="too dense at 'hub'"):
+        read(star("a b"), "a.net")
+    with pytest.raises(InputError, match="'hub' has too many parents"):
+        read(star("a"), "a.net").export("a.bif")
+
+
 SEEDS = {"a.bif": BIF, "a.net": NET, "b.net": HUGIN, "a.xdsl": XDSL, "b.xdsl": NOISY}
 ODD = [
     "",

@@ -7,6 +7,7 @@ from core.errors import InputError
 
 # A quote after a letter or digit is an inch mark.
 _STRING = r'(?<!\w)"((?:[^"\\]|\\.)*+)"?'
+_MOST_STRINGS = 500_000
 
 
 class Source:
@@ -19,6 +20,8 @@ class Source:
     def _set_aside(self, match: re.Match[str]) -> str:
         if match[1] is None:
             return " "
+        if len(self._strings) == _MOST_STRINGS:
+            raise InputError(f"It has over {_MOST_STRINGS:,} quoted texts, the limit. Split the network.")
         key = f'"{len(self._strings)}"'
         self._strings[key] = re.sub(r'\\(["\\])', r"\1", match[1])
         return f" {key} "

@@ -21,8 +21,12 @@ FILE_SUPPORT = 10.0
 
 def numbers(name: str, text: str) -> np.ndarray:
     """The numbers in a node's part of a file, whatever commas and brackets lie between them."""
-    values = []
-    for word in text.translate(str.maketrans(",()", "   ")).split():
+    values, words = [], text.translate(str.maketrans(",()", "   ")).split(maxsplit=MAX_TABLE_CELLS)
+    if len(words) > MAX_TABLE_CELLS:
+        raise InputError(
+            f"Node '{name}' has over {MAX_TABLE_CELLS:,} numbers, the limit. Remove edges into it."
+        )
+    for word in words:
         try:
             values.append(float(word))
         except ValueError:

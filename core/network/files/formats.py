@@ -13,7 +13,7 @@ import numpy as np
 
 from core.errors import InputError, Notice, quoted
 from core.network.files import bif, markup, net
-from core.network.inference.nodes import Node, parent_states
+from core.network.inference.nodes import MAX_TABLE_CELLS, Node, parent_states
 from core.tables import encoding_of
 
 FORMATS = {
@@ -59,6 +59,10 @@ def _with_fillers(nodes: Sequence[Node]) -> list[Node]:
         table = np.broadcast_to(
             node.table, [*(max(size, 2) for size in node.table.shape[:-1]), len(node.states)]
         )
+        if table.size > MAX_TABLE_CELLS:
+            raise InputError(
+                f"'{node.name}' has too many parents with a single option to export. Remove those edges."
+            )
         states: tuple[Any, ...] = node.states
         if len(states) == 1:
             states, table = (*states, None), table * [1.0, 0.0]
