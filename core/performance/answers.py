@@ -126,7 +126,7 @@ def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
         np.array([table[part].to_numpy() for table in responses.values()])
         for part in ("verdict", "extrapolation")
     )
-    extrapolation, texts = flags.any(axis=0), np.array([text.strip() for text in notices], dtype=object)
+    extrapolation, texts = flags.sum(axis=0) > 0, np.array([text.strip() for text in notices], dtype=object)
     verdict = overall_verdict(verdicts)
     return Judgement(
         responses, verdict, extrapolation, extrapolation & ~outside, texts, model.limits, model.level_

@@ -30,7 +30,7 @@ from core.validation import Splitter, one_blas_thread
 
 _FOLDS = 5
 _EFFECT_ROWS = 64
-_ALIAS_ROWS = 2000
+_EXPERIMENT_ROWS = 2000
 # One whole range beyond the data adds an error of this many times the variable's effect inside it.
 _PER_RANGE = 6.0
 
@@ -130,7 +130,9 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         self.rows_, self.schema_, self.inputs_ = data, schema, Inputs.of(schema, values[rows])
         self._note_columns(schema.names)
         inputs, gaps = self.inputs_(values[rows])
-        small = len(rows) < FEWEST_CALIBRATED
+        # Replicates with equal readings add to a t interval's degrees of freedom, but give nothing to calibrate on.
+        first = rows[:_EXPERIMENT_ROWS]
+        small = len(np.unique(np.c_[inputs[: len(first)], response[first]], axis=0)) < FEWEST_CALIBRATED
         folds = data.splitter.take(rows).folds(_FOLDS, random_state=seed)
         training = Training(inputs, self.inputs_.owners, gaps, response[rows], protected, folds)
         if small:
@@ -147,7 +149,7 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
         self.validation_ = self.comparison_ = None
-        vars(self).pop("_aliases", None)
+        self.__dict__.pop("_aliases", None)
         self.n_rows_ = int(np.isfinite(response).sum())
         self.removed_ = self._removed(reasons, values, response, twins)
         self.notices_ = self._notices(response, twins)
@@ -217,11 +219,11 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
     def separable(self, values: np.ndarray, count: int) -> np.ndarray:
         """For designs that each take `count` values in turn: whether the runs show the mean change to each."""
         doubt = self._aliases.doubt(self.inputs_(values)[0], np.isnan(values)[:, self.inputs_.owners])
-        return ~doubt.contrasts(count).material.any(axis=1)
+        return doubt.contrasts(count).material.sum(axis=1) == 0
 
     @cached_property
     def _aliases(self) -> Aliases:
-        rows = self.steps_.rows.index[~self.steps_.rows["removed"]][:_ALIAS_ROWS]
+        rows = self.steps_.rows.index[~self.steps_.rows["removed"]][:_EXPERIMENT_ROWS]
         values, predictor = self.rows_.values[rows], self.predictor_
 
         def usual_error() -> float:

@@ -3,19 +3,20 @@
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 from sklearn.base import clone
 
 from core.errors import InputError, Notice
 from core.performance.design.responses import PerformanceModel
 from core.performance.model import IntervalRegressor
 from core.performance.preparation.rows import Rows
+from core.preprocessing import Scaler
 from core.study import Progress, Validation
-from core.validation import Split, each_split, mean_interval, one_blas_thread, share_interval
+from core.validation import compare_methods, mean_interval, one_blas_thread, share_interval
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 DEFAULT, PUBLISHED = "Gaussian process, default", "LSSVR, as published"
@@ -56,37 +57,34 @@ def _predicted(regressor: IntervalRegressor, rows: Rows, test: np.ndarray) -> pd
     return pd.DataFrame(held, index=test)
 
 
-def held_out(regressor: IntervalRegressor, rows: Rows, split: Split) -> pd.DataFrame:
+def held_out(regressor: IntervalRegressor, rows: Rows, train: np.ndarray, test: np.ndarray) -> pd.DataFrame:
     """Fit every step on a split's training rows and predict its test rows, none of which is removed."""
-    return _predicted(clone(regressor).fit_encoded(rows.take(split[0])), rows, split[1])
+    return _predicted(clone(regressor).fit_encoded(rows.take(train)), rows, test)
 
 
 def _over_splits(
     model: PerformanceModel, work: Callable[..., pd.DataFrame], most: int, progress: Progress
 ) -> dict[str, pd.DataFrame]:
     """Per response, `work`'s rows for all splits by position, with each row's `split`, `unit` and `gross`."""
-    calls, owners = [], []
+    methods, splits, positions = {}, {}, {}
     for name, regressor in model.regressors_.items():
         known = np.flatnonzero(np.isfinite(regressor.rows_.response))
         known = known[regressor.rows_.splitter.take(known).sample(most, random_state=regressor.random_state)]
         rows = regressor.rows_.take(known)
         folds = len(known) if len(regressor.steps_.rows) < _FEW_ROWS else 5
-        for split in rows.splitter.splits(min(folds, _FEW_ROWS), random_state=regressor.random_state):
-            calls.append(delayed(work)(clone(regressor), rows, split))
-            owners.append((name, known))
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in model.regressors_}
-    results = each_split(calls, progress, "Testing on held-out rows")
-    for done, (part, (name, known)) in enumerate(zip(results, owners, strict=True)):
-        parts[name].append(part.set_axis(known[part.index]).assign(split=done))
+        splits[name] = rows.splitter.splits(min(folds, _FEW_ROWS), random_state=regressor.random_state)
+        methods[name], positions[name] = partial(work, clone(regressor), rows), known
+    results = compare_methods(methods, splits, progress, "Testing on held-out rows")
     tables = {}
     for name, regressor in model.regressors_.items():
         # The local outlier factor also removes good rows, so it never decides which rows a score sets aside.
-        judge = (
+        default = (
             regressor
             if regressor.preset == "default"
             else clone(regressor).set_params(preset="default").fit_encoded(regressor.rows_)
         )
-        table, removed = pd.concat(parts[name]), judge.removed_
+        table = pd.concat([part.assign(split=at) for at, part in enumerate(results[name])])
+        table, removed = table.set_axis(positions[name][table.index]), default.removed_
         gross = table.index.isin(removed.index[removed["gross"].astype(bool)])
         tables[name] = table.assign(unit=regressor.rows_.units[table.index], gross=gross)
     return tables
@@ -160,9 +158,8 @@ def _baselines(inputs: int, rows: int, seed: int) -> dict[str, Any]:
 
 
 @one_blas_thread()
-def compared(regressor: IntervalRegressor, rows: Rows, split: Split) -> pd.DataFrame:
+def compared(regressor: IntervalRegressor, rows: Rows, train: np.ndarray, test: np.ndarray) -> pd.DataFrame:
     """Every method's predictions on one split. Baselines get the paper's variables and the rows cleaned for them."""
-    train, test = split
     part, tables, fits = rows.take(train), [], []
     for method, preset in ((DEFAULT, "default"), (PUBLISHED, "published")):
         began = time.perf_counter()
@@ -174,17 +171,17 @@ def compared(regressor: IntervalRegressor, rows: Rows, split: Split) -> pd.DataF
     clean = np.delete(train, default.removed_.index)
     used = published.steps_.used[default.inputs_.owners]
     known, new = (default.inputs_(rows.values[some])[0][:, used] for some in (clean, test))
-    mean, deviation = rows.response[clean].mean(), rows.response[clean].std()
+    scaler = Scaler.standard(rows.response[clean])
     for method, baseline in _baselines(known.shape[1], len(clean), regressor.random_state).items():
         began = time.perf_counter()
         with warnings.catch_warnings(action="ignore"):
-            baseline.fit(known, (rows.response[clean] - mean) / deviation)
+            baseline.fit(known, scaler(rows.response[clean]))
         seconds = time.perf_counter() - began
         table = pd.DataFrame(
-            {"actual": rows.response[test], "predicted": mean + deviation * baseline.predict(new)}, test
+            {"actual": rows.response[test], "predicted": scaler.inverse(baseline.predict(new))}, test
         )
         if method == "MI + kriging":
-            half = 1.96 * deviation * baseline.predict(new, return_std=True)[1]
+            half = 1.96 * scaler.scale * baseline.predict(new, return_std=True)[1]
             table = table.assign(low=table["predicted"] - half, high=table["predicted"] + half)
         tables.append(table.assign(method=method, seconds=seconds))
     return pd.concat(tables)
@@ -202,8 +199,8 @@ def compare(model: PerformanceModel, progress: Progress) -> Validation:
         for method, every_row in table.groupby("method", sort=False):
             rows = every_row[~every_row["gross"]]
             errors = ((rows["actual"] - rows["predicted"]) ** 2).groupby(rows["split"]).mean() ** 0.5
-            value, low, high = mean_interval(errors, 1 / max(len(errors), 2))
-            spread = {"RMSE": value, "Low": max(low, 0), "High": high}
+            value, low, high = mean_interval(errors, 1 / max(len(errors), 2), bounds=(0, np.inf))
+            spread = {"RMSE": value, "Low": low, "High": high}
             if len(rows) < len(every_row):
                 spread["RMSE with gross errors"] = np.sqrt(scores(every_row)["MSE"])
             methods[method] = spread | scores(rows) | {"Seconds a fit": rows["seconds"].mean()}

@@ -12,7 +12,7 @@ from core.performance.preparation.information import kraskov, mutual_information
 from core.performance.regression import published
 from core.performance.regression.forecast import Errors, Forecast, Scale
 from core.performance.regression.kernel import Kernel, Views
-from core.performance.regression.outliers import local_outlier_factor, stray_cells, usual_spread
+from core.performance.regression.outliers import local_outlier_factor, robust_scaler, stray_cells
 from core.performance.regression.posterior import Solution
 from core.performance.regression.tuning import marginal_likelihood
 
@@ -57,7 +57,7 @@ def test_the_kernel_is_the_sum_of_two_of_scikit_learns(random):
     assert kernel(points, points) == pytest.approx(smooth + 0.25 * rough)
 
 
-def test_the_evidence_gradient_equals_finite_differences(random):
+def test_the_marginal_likelihoods_gradient_equals_finite_differences(random):
     inputs, gaps = random.normal(size=(40, 3)), random.integers(2, size=(40, 1))
     points, response = Views.of(inputs)(inputs, gaps), np.exp(inputs[:, 0] + random.normal(0, 0.2, 40))
     kernel = Kernel(random.normal(-1, 0.5, 10), np.array([True, False, True]), powered=True)
@@ -86,7 +86,7 @@ def test_ties_neither_invent_nor_hide_information(random):
 
 def test_the_local_outlier_factor_equals_scikit_learns(random):
     table = random.standard_t(3, (150, 3))
-    expected = -LocalOutlierFactor(20).fit(table / usual_spread(table)).negative_outlier_factor_
+    expected = -LocalOutlierFactor(20).fit(robust_scaler(table)(table)).negative_outlier_factor_
     assert local_outlier_factor(table) == pytest.approx(expected)
 
 

@@ -107,7 +107,7 @@ def _remoteness(model: PerformanceModel) -> Callable[[np.ndarray], np.ndarray]:
     points = np.unique(inputs(model.designs[:: len(model.designs) // 2000 + 1])[0][:, acting], axis=0)
     known = Neighbourhood(points, 0.0)
     usual = max(np.quantile(known.nearest(points, 2)[1][:, -1], 0.9), LEAST_HOLE)
-    return lambda designs: np.maximum(known.nearest(inputs(designs)[0][:, acting])[1][:, 0] - usual, 0)
+    return lambda designs: np.maximum(known.distance(inputs(designs)[0][:, acting]) - usual, 0)
 
 
 def _box(model: PerformanceModel, bounds: Mapping[str, tuple[float, float]]) -> np.ndarray:

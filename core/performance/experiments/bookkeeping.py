@@ -8,13 +8,15 @@ import pandas as pd
 from core.performance.experiments.aliases import at_levels
 from core.tables import Column, Schema, label_key
 
-MOST_SHEET_ROWS = 2000
+MOST_SHEET_ROWS, _MOST_COLUMNS = 1000, 40
+# Centre, axial, edge and corner.
+_POINT_TYPES = 4
 _BLOCK = re.compile(r"(blocks?|blk|reps?|replicates?|replication)( ?(no|nr|number|#)\.?)?")
 
 
 def bookkeeping_columns(table: pd.DataFrame, schema: Schema) -> dict[str, str]:
     """Among the usable columns of `schema`, those that only keep the books of an experiment, each with what it is."""
-    if not 4 <= len(table) <= MOST_SHEET_ROWS or len(schema.columns) < 2:
+    if not 4 <= len(table) <= MOST_SHEET_ROWS or not 2 <= len(schema.columns) <= _MOST_COLUMNS:
         return {}
     cells = dict(zip(schema.names, schema.encode(table).values.T, strict=True))
     levels = {
@@ -60,7 +62,8 @@ def _is_point_type(values: np.ndarray, factors: np.ndarray) -> bool:
     """Whether it says only how far a run is from the centre. A factor goes both ways at each distance."""
     low, high = factors.min(axis=0), factors.max(axis=0)
     distances = np.sort(np.abs((2 * factors - low - high) / (high - low)).round(1), axis=1)
-    return _count(distances, values) == _count(distances) <= _count(factors) / 1.5
+    kinds = _count(distances)
+    return kinds <= _POINT_TYPES and kinds == _count(distances, values) and kinds <= _count(factors) / 1.5
 
 
 def _is_pattern(values: np.ndarray, factors: list[np.ndarray]) -> bool:

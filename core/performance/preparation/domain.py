@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.preprocessing import Neighbourhood
+from core.preprocessing import Neighbourhood, Ranges
 from core.store import stored
 
 _MOST_POINTS = 4000
@@ -27,8 +27,7 @@ class Domain:
     The ellipsoid notices a broken relation between inputs, however thin; the nearest row notices holes.
     """
 
-    low: np.ndarray
-    high: np.ndarray
+    ranges: Ranges
     spans: np.ndarray
     """(2, inputs): the yardstick below and above. It is the range, or less at the crowded end of a skewed input."""
     centre: np.ndarray
@@ -48,9 +47,8 @@ class Domain:
         radius = _ALLOWANCE * np.sqrt(squares.max() / max(1 - squares.max() / len(inputs), 0.5)) + 1e-9
         points = inputs[:_MOST_POINTS]
         hole = max(_ALLOWANCE * Neighbourhood.of(points).limit, LEAST_HOLE) if holes else np.inf
-        low, high = inputs.min(axis=0), inputs.max(axis=0)
         spans = np.array([[_span(column), _span(-column)] for column in inputs.T]).T
-        return cls(low, high, spans, centre, axes, variances, float(radius), points, hole)
+        return cls(Ranges.of(inputs), spans, centre, axes, variances, float(radius), points, hole)
 
     @cached_property
     def _neighbourhood(self) -> Neighbourhood:
@@ -58,12 +56,12 @@ class Domain:
 
     def beyond_range(self, inputs: np.ndarray) -> np.ndarray:
         """(rows, inputs): the distance outside each range, in `spans`."""
-        outside = np.abs(inputs - np.clip(inputs, self.low, self.high))
-        return np.where(outside > _ROUNDING, outside / np.where(inputs < self.low, *self.spans), 0.0)
+        excess = self.ranges.excess(inputs)
+        return np.where(np.abs(excess) > _ROUNDING, np.abs(excess) / np.where(excess < 0, *self.spans), 0.0)
 
     def beyond_jointly(self, inputs: np.ndarray) -> np.ndarray:
         """How far each combination lies from the data, in standard deviations, once inside every range."""
-        inputs = np.clip(inputs, self.low, self.high)
+        inputs = self.ranges.clip(inputs)
         scores = ((inputs - self.centre) @ self.axes) ** 2
         squares = np.maximum((scores / self.variances).sum(axis=1), 1e-12)
         # The distance is taken along the axes that put the row outside.
@@ -71,7 +69,7 @@ class Domain:
         outside = np.maximum(1 - self.radius / np.sqrt(squares), 0) * along
         if np.isinf(self.hole):
             return outside
-        return np.maximum(outside, self._neighbourhood.nearest(inputs)[1][:, 0] - self.hole)
+        return np.maximum(outside, self._neighbourhood.distance(inputs) - self.hole)
 
 
 def _span(values: np.ndarray) -> float:

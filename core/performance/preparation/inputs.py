@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
+from core.preprocessing import Scaler, impute_by_regression
 from core.store import stored
 from core.tables import Schema
 
@@ -23,8 +24,7 @@ class Inputs:
     schema: Schema
     owners: np.ndarray
     """The variable that each input belongs to."""
-    mean: np.ndarray
-    deviation: np.ndarray
+    scaler: Scaler
     covariance: np.ndarray
     often_empty: np.ndarray
     """Variables empty in enough rows for the fit to learn what that costs."""
@@ -43,26 +43,15 @@ class Inputs:
                 f"The variables make {width:,} inputs, counting each name of a named one; the limit is "
                 f"{MOST_INPUTS}. Leave some out{hint}."
             )
-        wide, owners = schema.expand(values)
-        raw = np.ma.masked_invalid(wide)
-        mean, reach = raw.mean(axis=0).filled(0), np.ma.ptp(raw, axis=0).filled(0)
-        reach[reach == 0] = 1
-        deviation = reach * ((raw - mean) / reach).std(axis=0).filled(0)
-        deviation[deviation == 0] = 1
-        scaled = ((raw - mean) / deviation).filled(0)
+        one_hot, owners = schema.expand(values)
+        scaler = Scaler.standard(one_hot)
+        scaled = np.nan_to_num(scaler(one_hot))
         covariance = scaled.T @ scaled / len(scaled) + _RIDGE * np.eye(len(owners))
-        return cls(schema, owners, mean, deviation, covariance, np.isnan(values).sum(axis=0) >= _OFTEN_EMPTY)
+        return cls(schema, owners, scaler, covariance, np.isnan(values).sum(axis=0) >= _OFTEN_EMPTY)
 
     def __call__(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The inputs and the gaps. An empty cell takes the value that the row's other cells suggest."""
-        inputs = np.clip((self.schema.expand(values)[0] - self.mean) / self.deviation, -1e9, 1e9)
-        empty = np.isnan(inputs)
-        incomplete = np.flatnonzero(empty.any(axis=1))
-        patterns, which = np.unique(empty[incomplete], axis=0, return_inverse=True)
-        for at, lacking in enumerate(patterns):
-            rows, known = incomplete[which == at], ~lacking
-            slopes = np.linalg.solve(
-                self.covariance[np.ix_(known, known)], self.covariance[np.ix_(known, lacking)]
-            )
-            inputs[np.ix_(rows, lacking)] = inputs[np.ix_(rows, known)] @ slopes
-        return inputs, np.isnan(values[:, self.often_empty]).astype(float)
+        inputs = np.clip(self.scaler(self.schema.expand(values)[0]), -1e9, 1e9)
+        return impute_by_regression(inputs, self.covariance), np.isnan(values[:, self.often_empty]).astype(
+            float
+        )

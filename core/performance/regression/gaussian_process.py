@@ -1,4 +1,8 @@
-"""The default: an LSSVR with a length scale per variable, and intervals calibrated on held-out rows."""
+"""The default: a Gaussian process with a length scale per variable, and intervals calibrated on held-out rows.
+
+Its posterior mean solves the same linear system as the paper's LSSVR, with the noise variance as 1 / C. What differs
+is that the settings are found by marginal likelihood.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ from core.performance.regression.outliers import (
     GROSS_LIMIT,
     LOF_LIMIT,
     local_outlier_factor,
-    usual_spread,
+    robust_scaler,
     wrong_responses,
 )
 from core.performance.regression.posterior import MOST_EXACT_ROWS, Posterior, fit_posterior
@@ -36,13 +40,13 @@ _ENOUGH_ERRORS = 3000
 _NEARLY_LINEAR = 0.8
 
 
-@stored("performance.blended")
+@stored("performance.gaussian_process")
 @dataclass(frozen=True)
 class GaussianProcess:
     """The default predictor."""
 
     views: Views
-    machine: Posterior
+    posterior: Posterior
     scale: Scale
     errors: Errors
     powers: np.ndarray
@@ -50,10 +54,10 @@ class GaussianProcess:
     kind: str = "calibrated interval"
 
     def centre(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        return self.machine.centre(self.views(inputs, gaps))
+        return self.posterior.centre(self.views(inputs, gaps))
 
     def predict(self, inputs: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        centre, spread, factor = self.machine.predict(self.views(inputs, gaps))
+        centre, spread, factor = self.posterior.predict(self.views(inputs, gaps))
         return centre, spread ** self.powers[0] * factor ** self.powers[1]
 
 
@@ -113,8 +117,8 @@ def fit_gaussian_process(
         held = np.flatnonzero(held)[:_ENOUGH_ERRORS]
         start = kernel if len(rows) > _PILOT_ROWS else replace(pilot.start, powered=kernel.powered)
         retuned = tune(start, blocks(inside)) if exact else kernel
-        machine = fit_posterior(retuned, points[inside], response[inside], exact, seed)
-        centre, spread, factor = machine.predict(points[held])
+        posterior = fit_posterior(retuned, points[inside], response[inside], exact, seed)
+        centre, spread, factor = posterior.predict(points[held])
         held_out = np.hstack([held_out, [np.abs(retuned.transform(response[held]) - centre), spread, factor]])
         if held_out.shape[1] >= _ENOUGH_ERRORS:
             break
@@ -131,7 +135,7 @@ def fit_gaussian_process(
     least_telling_first = [owners == at for at in np.argsort(information, kind="stable")]
     kernel = drop_idle_inputs(kernel, blocks(kept), least_telling_first, part_of(progress, 0.85, 1))
 
-    machine = fit_posterior(kernel, points[kept], response[kept], exact, seed)
+    posterior = fit_posterior(kernel, points[kept], response[kept], exact, seed)
     if kernel.powered:
         scale = replace(scale, power=kernel.power)
     settings = {
@@ -150,7 +154,7 @@ def fit_gaussian_process(
         history,
         settings,
     )
-    return GaussianProcess(views, machine, scale, errors, powers), steps
+    return GaussianProcess(views, posterior, scale, errors, powers), steps
 
 
 def _calibrated(errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, Errors]:
@@ -175,7 +179,7 @@ def _begin(
     if powered:
         scale = Scale(0.0, float(np.exp(np.log(values).mean())))
     else:
-        scale = Scale(float(np.median(values)), float(usual_spread(values)))
+        scale = Scale(float(np.median(values)), float(robust_scaler(values).scale))
     response = scale.forward(training.response)
     start, history = swarm_start(points[trusted], response[trusted], len(training.owners), seed)
     return scale, _Pilot(points, response, replace(start, powered=bool(powered))), history

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import boxcox, expit
 
 from core.performance.regression.matern import similarity
+from core.preprocessing import Ranks, Scaler
 from core.store import stored
 
 _KNOTS = 33
@@ -23,29 +24,19 @@ class Views:
     Every row has the first source of noise. Each input with empty cells adds one for the rows that lack it.
     """
 
-    centre: np.ndarray
-    scale: np.ndarray
-    knots: list[np.ndarray]
-    ranks: list[np.ndarray]
+    scaler: Scaler
+    ranks: Ranks
 
     @classmethod
     def of(cls, inputs: np.ndarray) -> Views:
-        knots, ranks = [], []
-        for values in np.sort(inputs, axis=0).T:
-            stops = np.unique(values)
-            if len(stops) > _KNOTS:
-                stops = np.unique(np.quantile(values, np.linspace(0, 1, _KNOTS)))
-            below, up_to = np.searchsorted(values, stops, "left"), np.searchsorted(values, stops, "right")
-            knots.append(stops)
-            ranks.append(((below + up_to) / (2 * len(values)) - 0.5) * np.sqrt(12))
+        ranks = Ranks.fit(inputs, _KNOTS)
         # A rare level of a two-valued input is no further from the other than a common one is.
-        two_valued = np.array([len(stops) == 2 for stops in knots])
-        scale = np.where(two_valued, np.ptp(inputs, axis=0) / 2, inputs.std(axis=0))
-        return cls(inputs.mean(axis=0), np.where(scale > 0, scale, 1.0), knots, ranks)
+        two_valued = np.array([len(knots) == 2 for knots in ranks.knots])
+        return cls(Scaler.standard(inputs).with_scale(two_valued, np.ptp(inputs, axis=0) / 2), ranks)
 
     def __call__(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        ranks = map(np.interp, inputs.T, self.knots, self.ranks)
-        return np.column_stack([(inputs - self.centre) / self.scale, *ranks, np.ones(len(inputs)), gaps])
+        ranks = (self.ranks(inputs) - 0.5) * np.sqrt(12)
+        return np.column_stack([self.scaler(inputs), ranks, np.ones(len(inputs)), gaps])
 
 
 @stored("performance.kernel")
@@ -54,7 +45,7 @@ class Kernel:
     """k(x, x') = Matérn 5/2 on z-scores + blend · Matérn 3/2 on ranks, with a weight per input in each.
 
     `parameters` holds a log weight for each column of a point, then the log blend, then the logit of the
-    response's Box-Cox power. The weights of the noise columns are LSSVR's 1 / C.
+    response's Box-Cox power. The weights of the noise columns are noise variances: the LSSVR's 1 / C.
     """
 
     parameters: np.ndarray

@@ -59,7 +59,7 @@ def values_and_slopes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def local_solves(
     groups: np.ndarray, blend: float, noise: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """An exact LSSVR without a bias in each group of points, (groups, 2 views, inputs, neighbours + 1).
+    """An exact posterior without a bias in each group of points, (groups, 2 views, inputs, neighbours + 1).
 
     Returns its prediction at the group's last point, the variance that it explains there, and the size of each
     neighbour's standardised leave-one-out residual.

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from core.chunks import map_chunks
 from core.performance.regression.kernel import Kernel
-from core.performance.regression.posterior import Exact, LowRank, Posterior, fit_posterior, in_pieces
+from core.performance.regression.posterior import ROWS_AT_ONCE, Exact, LowRank, Posterior, fit_posterior
+from core.preprocessing import Scaler
 
 LOF_LIMIT = 1.5
 # A residual this many usual errors wide keeps a row out of the fit; the second keeps it out of calibration too.
@@ -19,11 +21,9 @@ _ROUNDS = 4
 _SCREENING_RANK = 120
 
 
-def usual_spread(values: np.ndarray) -> np.ndarray:
-    """Each column's standard deviation as its middle 70% suggests it, so that wild values do not count."""
-    low, high = np.quantile(values, [0.15, 0.85], axis=0)
-    deviation = values.std(axis=0)
-    return np.where(high > low, (high - low) / 2.07, np.where(deviation > 0, deviation, 1.0))
+def robust_scaler(values: np.ndarray) -> Scaler:
+    """Each column's median, and its standard deviation as its middle 70% suggests it."""
+    return Scaler.robust(values, 0.15, 2.07)
 
 
 def local_outlier_factor(table: np.ndarray) -> np.ndarray:
@@ -31,7 +31,7 @@ def local_outlier_factor(table: np.ndarray) -> np.ndarray:
 
     Rows must be distinct and in random order: a large table's neighbours come from its first rows.
     """
-    table = (table - np.median(table, axis=0)) / usual_spread(table)
+    table = robust_scaler(table)(table)
     reference = table[:_LOF_REFERENCE]
     count = min(_LOF_NEIGHBOURS, len(reference) // 3)
 
@@ -42,7 +42,7 @@ def local_outlier_factor(table: np.ndarray) -> np.ndarray:
         nearest = np.argpartition(distance, count - 1, axis=1)[:, :count]
         return np.array([nearest.T, np.take_along_axis(distance, nearest, axis=1).T])
 
-    nearest, distance = in_pieces(neighbours, np.arange(len(table)))
+    nearest, distance = map_chunks(neighbours, np.arange(len(table)), ROWS_AT_ONCE, axis=-1)
     nearest = nearest.astype(int)
     reach = np.maximum(distance, distance.max(axis=0)[nearest])
     density = 1 / (reach.mean(axis=0) + 1e-10)
@@ -90,15 +90,15 @@ def wrong_responses(
     for _ in range(_ROUNDS):
         kernel = tuned_on(~suspect)
         targets = kernel.transform(response)
-        material = 0.5 * usual_spread(targets)
-        machine: Posterior = (
+        material = 0.5 * robust_scaler(targets).scale
+        posterior: Posterior = (
             Exact(kernel, points[~suspect], response[~suspect])
             if exact
             else LowRank.fit(kernel, points[~suspect], response[~suspect], seed, _SCREENING_RANK)
         )
         residual, spread = np.empty((2, len(points)))
-        residual[~suspect], spread[~suspect] = machine.residuals()
-        centre, spread[suspect], _ = machine.predict(points[suspect])
+        residual[~suspect], spread[~suspect] = posterior.residuals()
+        centre, spread[suspect], _ = posterior.predict(points[suspect])
         residual[suspect] = targets[suspect] - centre
         size = np.abs(residual) / spread
         limit = max(_SUSPECT_LIMIT * 1.48 * np.median(size), np.quantile(size, 1 - _MOST_SUSPECT))
@@ -113,9 +113,9 @@ def wrong_responses(
     doubt = 1 + 15 / len(points)
     sizes = np.zeros(len(points))
     while suspect.any():
-        machine = fit_posterior(kernel, points[~suspect], response[~suspect], exact, seed, _SCREENING_RANK)
-        centre, spread, factor = machine.predict(points[suspect])
-        overall = np.sqrt(np.mean(machine.residuals()[0] ** 2))
+        posterior = fit_posterior(kernel, points[~suspect], response[~suspect], exact, seed, _SCREENING_RANK)
+        centre, spread, factor = posterior.predict(points[suspect])
+        overall = np.sqrt(np.mean(posterior.residuals()[0] ** 2))
         sizes[:] = 0
         sizes[suspect] = np.abs(targets[suspect] - centre) / np.maximum(spread * factor, overall) / doubt
         acquitted = suspect & (sizes <= TRIM_LIMIT)

@@ -11,6 +11,7 @@ from scipy.special import fdtrc
 from core.errors import InputError
 from core.performance.regression.forecast import Errors, Scale
 from core.performance.regression.training import Steps, Training, row_report
+from core.preprocessing import Scaler
 from core.store import stored
 
 _SIGNIFICANCE = 0.05
@@ -21,8 +22,7 @@ _SIGNIFICANCE = 0.05
 class Polynomial:
     """y = Σ βₜ termₜ(x), where a term is a product of two of (1, x₁, x₂, ...)."""
 
-    mean: np.ndarray
-    deviation: np.ndarray
+    scaler: Scaler
     terms: np.ndarray
     coefficients: np.ndarray
     root: np.ndarray
@@ -36,7 +36,7 @@ class Polynomial:
         return self.predict(inputs, gaps)[0]
 
     def predict(self, inputs: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        design = _design((inputs - self.mean) / self.deviation, self.terms)
+        design = _design(self.scaler(inputs), self.terms)
         leverage = ((design @ self.root) ** 2).sum(axis=1)
         return design @ self.coefficients, self.residual_deviation * np.sqrt(1 + leverage)
 
@@ -49,9 +49,9 @@ def _design(points: np.ndarray, terms: np.ndarray) -> np.ndarray:
 def fit_polynomial(training: Training) -> tuple[Polynomial, Steps]:
     """A linear fit, with the squares or the interactions or both where an F test asks for them."""
     inputs, rows = training.inputs, len(training.response)
-    mean, deviation = inputs.mean(axis=0), np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), 1.0)
+    scaler = Scaler.standard(inputs)
     scale = Scale(float(training.response.mean()), float(training.response.std()))
-    points, targets = (inputs - mean) / deviation, scale.forward(training.response)
+    points, targets = scaler(inputs), scale.forward(training.response)
 
     def fitted(terms: list[tuple[int, int]], name: str) -> Polynomial:
         design = _design(points, np.array(terms))
@@ -61,9 +61,7 @@ def fit_polynomial(training: Training) -> tuple[Polynomial, Steps]:
         coefficients = root @ left[:, :rank].T @ targets
         spread = max(np.linalg.norm(targets - design @ coefficients) / np.sqrt(max(rows - rank, 1)), 1e-12)
         errors, kind = Errors(freedom=rows - rank), f"t interval from a {name}"
-        return Polynomial(
-            mean, deviation, np.array(terms), coefficients, root, float(spread), scale, errors, kind
-        )
+        return Polynomial(scaler, np.array(terms), coefficients, root, float(spread), scale, errors, kind)
 
     factors = range(1, inputs.shape[1] + 1)
     linear = [(0, 0), *((0, at) for at in factors)]

@@ -1,23 +1,24 @@
-"""Least-squares support vector regression: the exact solve, and a low-rank one for large tables."""
+"""A Gaussian process's posterior, whose mean is an LSSVR: exact, or of low rank for large tables."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_solve, lapack, solve_triangular
+from scipy.linalg import lapack, solve_triangular
 from scipy.spatial import KDTree
 
+from core.chunks import map_chunks
 from core.performance.regression.kernel import Kernel
 from core.performance.regression.matern import local_solves, most_similar
+from core.preprocessing import Nystroem
 from core.store import stored
 
 MOST_EXACT_ROWS = 2000
 _CENTRES = 400
 _NEIGHBOURS = 32
-_ROWS_AT_ONCE = 1000
+ROWS_AT_ONCE = 1000
 # The nearest rows' residuals scale an interval. Their weights fall by e every twelve rows, and the whole
 # table counts as two more rows.
 _NEARBY_WEIGHTS = np.exp(-np.arange(36) / 12)
@@ -65,16 +66,10 @@ def solve(kernel: Kernel, points: np.ndarray, response: np.ndarray) -> Solution:
     return Solution(kernel(points), kernel.noise(points), kernel.transform(response))
 
 
-def in_pieces(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
-    """Apply `function` to a few rows at a time, which bounds memory, and join its results' last axis."""
-    starts = range(0, max(len(rows), 1), _ROWS_AT_ONCE)
-    return np.concatenate([function(rows[start : start + _ROWS_AT_ONCE]) for start in starts], axis=-1)
-
-
 @stored("performance.exact")
 @dataclass(frozen=True)
 class Exact:
-    """An LSSVR over all its rows. Predictions and residuals are on the transformed response's scale."""
+    """The posterior given all rows. Predictions and residuals are on the transformed response's scale."""
 
     kernel: Kernel
     points: np.ndarray
@@ -90,11 +85,11 @@ class Exact:
 
     def centre(self, points: np.ndarray) -> np.ndarray:
         alpha, bias = self._solution.alpha, self._solution.bias
-        return in_pieces(lambda piece: self.kernel(piece, self.points) @ alpha + bias, points)
+        return map_chunks(lambda rows: self.kernel(rows, self.points) @ alpha + bias, points, ROWS_AT_ONCE)
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         """Three rows: the prediction, its standard error, and how much larger than usual the residuals nearby are."""
-        return in_pieces(self._predict, points)
+        return map_chunks(self._predict, points, ROWS_AT_ONCE, axis=-1)
 
     def _predict(self, points: np.ndarray) -> np.ndarray:
         solution, similarity = self._solution, self.kernel(points, self.points)
@@ -122,7 +117,7 @@ def _scaled(centre: np.ndarray, variance: np.ndarray, nearby: np.ndarray, overal
 @stored("performance.low_rank")
 @dataclass(frozen=True)
 class LowRank:
-    """A Nyström LSSVR for the trend, plus an exact one on the trend's residuals at the nearest rows."""
+    """A Nyström approximation for the trend, plus an exact posterior on the trend's residuals at the nearest rows."""
 
     kernel: Kernel
     points: np.ndarray
@@ -142,24 +137,19 @@ class LowRank:
         order = np.random.default_rng(seed).permutation(len(points))
         centres, targets = points[order[:rank]], kernel.transform(response)
         bias = float(targets.mean())
-        values, vectors = np.linalg.eigh(kernel(centres, centres))
-        distinct = values > 1e-12 * values[-1]
-        whiten = vectors[:, distinct] / np.sqrt(values[distinct])
-
-        gram, moment = np.eye(whiten.shape[1]), np.zeros(whiten.shape[1])
-        for rows in np.array_split(order, len(order) // _ROWS_AT_ONCE + 1):
-            weight = kernel.noise(points[rows]) ** -0.5
-            features = kernel(points[rows], centres) @ whiten * weight[:, None]
-            gram += features.T @ features
-            moment += features.T @ ((targets[rows] - bias) * weight)
-        alpha = whiten @ cho_solve((np.linalg.cholesky(gram), True), moment)
-        remainder = targets - bias - in_pieces(lambda piece: kernel(piece, centres) @ alpha, points)
+        features = Nystroem.fit(kernel, centres, 1e-12)
+        alpha = features.solve(
+            *features.normal_equations(points, targets - bias, kernel.noise(points)), ridge=1
+        )
+        remainder = (
+            targets - bias - map_chunks(lambda rows: kernel(rows, centres) @ alpha, points, ROWS_AT_ONCE)
+        )
         size = float(np.mean(np.abs(remainder) / np.sqrt(kernel.noise(points))))
         return cls(kernel, points, centres, alpha, bias, remainder, size)
 
     def with_correction(self, seed: int) -> LowRank:
         """Measure the local correction on a sample of rows, each left out of its own neighbourhood."""
-        rows = np.random.default_rng(seed).permutation(len(self.points))[:_ROWS_AT_ONCE]
+        rows = np.random.default_rng(seed).permutation(len(self.points))[:ROWS_AT_ONCE]
         nearest = self._nearest(self.points[rows], _NEIGHBOURS + 1)
         itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
         others = np.take_along_axis(nearest, itself_last, axis=1)[:, :-1]
@@ -176,7 +166,7 @@ class LowRank:
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         """As `Exact.predict`."""
-        return in_pieces(self._predict, points)
+        return map_chunks(self._predict, points, ROWS_AT_ONCE, axis=-1)
 
     def _predict(self, points: np.ndarray) -> np.ndarray:
         correction, variance, sizes = self._local(points, self._nearest(points, _NEIGHBOURS))

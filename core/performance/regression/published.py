@@ -8,12 +8,14 @@ from itertools import product
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from core.chunks import map_chunks
 from core.performance.experiments.hypercube import spread_rows
 from core.performance.preparation.information import mutual_information, threshold_curve
 from core.performance.regression.forecast import Errors, Scale
-from core.performance.regression.outliers import LOF_LIMIT, local_outlier_factor, usual_spread
-from core.performance.regression.posterior import Solution, in_pieces
+from core.performance.regression.outliers import LOF_LIMIT, local_outlier_factor, robust_scaler
+from core.performance.regression.posterior import ROWS_AT_ONCE, Solution
 from core.performance.regression.training import Steps, Training, irreplaceable, row_report
+from core.preprocessing import Scaler
 from core.store import stored
 from core.study import Progress, part_of
 from core.swarm import minimise
@@ -32,8 +34,7 @@ class Bootstrapped:
     """The published predictor: the mean of the refits, with their variance plus the noise's."""
 
     used: np.ndarray
-    mean: np.ndarray
-    deviation: np.ndarray
+    scaler: Scaler
     points: np.ndarray
     sigma: float
     refits: np.ndarray
@@ -45,21 +46,23 @@ class Bootstrapped:
 
     def centre(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         average = self.refits.mean(axis=1)
-        return in_pieces(lambda piece: self._similarity(piece) @ average[:-1] + average[-1], inputs)
+        return map_chunks(
+            lambda rows: self._similarity(rows) @ average[:-1] + average[-1], inputs, ROWS_AT_ONCE
+        )
 
     def predict(self, inputs: np.ndarray, gaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def moments(piece: np.ndarray) -> np.ndarray:
             predictions = self.each_refit(piece)
             return np.array([predictions.mean(axis=1), predictions.var(axis=1, ddof=1)])
 
-        centre, variance = in_pieces(moments, inputs)
+        centre, variance = map_chunks(moments, inputs, ROWS_AT_ONCE, axis=-1)
         return centre, np.sqrt(variance + self.noise)
 
     def each_refit(self, inputs: np.ndarray) -> np.ndarray:
         return self._similarity(inputs) @ self.refits[:-1] + self.refits[-1]
 
     def _similarity(self, inputs: np.ndarray) -> np.ndarray:
-        points = (inputs[:, self.used] - self.mean) / self.deviation
+        points = self.scaler(inputs[:, self.used])
         return gaussian(cdist(points, self.points, "sqeuclidean"), self.sigma)
 
 
@@ -97,7 +100,8 @@ def fit_published(
     information = mutual_information(training.inputs, owners, training.response, seed)
     # Bad rows are still in at this step. Capped, they cannot decide the threshold by themselves.
     first = np.column_stack([training.inputs, training.response])[:_MOST_TUNING_ROWS]
-    first = _z_scores(np.clip((first - np.median(first, axis=0)) / usual_spread(first), -3, 3))
+    first = np.clip(robust_scaler(first)(first), -3, 3)
+    first = Scaler.standard(first)(first)
 
     def error(variables: np.ndarray) -> float:
         points = first[:, :-1][:, variables[owners]]
@@ -116,14 +120,14 @@ def fit_published(
     rows = np.flatnonzero(~removed)
     inputs = training.inputs[rows][:, used]
     count = min(round(_TRAINING_SHARE * len(rows)), _MOST_TRAINING_ROWS)
-    unit = (inputs - inputs.min(axis=0)) / np.maximum(np.ptp(inputs, axis=0), 1e-300)
+    unit = Scaler.min_max(inputs)(inputs)
     fitted = training.protected.copy()
     fitted[rows[spread_rows(unit, count, seed)]] = True
 
     inputs, response = training.inputs[fitted][:, used], training.response[fitted]
-    mean, deviation = inputs.mean(axis=0), _deviation(inputs)
-    scale = Scale(float(response.mean()), float(_deviation(response)))
-    points, targets = (inputs - mean) / deviation, scale.forward(response)
+    scaler = Scaler.standard(inputs)
+    scale = Scale(float(response.mean()), float(Scaler.standard(response).scale))
+    points, targets = scaler(inputs), scale.forward(response)
     squares = cdist(points, points, "sqeuclidean")
     tuning = squares[:_MOST_TUNING_ROWS, :_MOST_TUNING_ROWS], targets[:_MOST_TUNING_ROWS]
     search = minimise(
@@ -155,12 +159,4 @@ def fit_published(
         information, information >= threshold, curve, threshold, report, search.history[0], settings
     )
     freedom = Errors(freedom=len(points) - 1)
-    return Bootstrapped(used, mean, deviation, points, sigma, refits, noise, scale, freedom), steps
-
-
-def _deviation(values: np.ndarray) -> np.ndarray:
-    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1.0)
-
-
-def _z_scores(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean(axis=0)) / _deviation(values)
+    return Bootstrapped(used, scaler, points, sigma, refits, noise, scale, freedom), steps

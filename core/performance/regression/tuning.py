@@ -57,17 +57,17 @@ def swarm_start(
 
 
 def tune(kernel: Kernel, blocks: list[Block], progress: Progress = silent) -> Kernel:
-    """Maximise the evidence by Levenberg-Marquardt steps, which need a third of L-BFGS's evaluations."""
+    """Maximise the marginal likelihood by Levenberg-Marquardt steps: they need a third of L-BFGS's evaluations."""
     mean, precision = _prior(kernel)
 
-    def posterior(parameters: np.ndarray) -> _Fit:
+    def penalised(parameters: np.ndarray) -> _Fit:
         fit, away = marginal_likelihood(kernel.at(parameters), blocks), parameters - mean
         pull = precision @ away
         return _Fit(fit.loss + away @ pull / 2, fit.gradient + pull, fit.curvature + precision)
 
     worthwhile = max(0.1, sum(len(response) for _, response in blocks) / 1500)
     parameters, damping = kernel.parameters, 1.0
-    fit = posterior(parameters)
+    fit = penalised(parameters)
     for done in range(_MOST_STEPS):
         progress(done / _MOST_STEPS, "Tuning length scales")
         step = -np.linalg.solve(fit.curvature + damping * np.eye(len(mean)), fit.gradient)
@@ -76,7 +76,7 @@ def tune(kernel: Kernel, blocks: list[Block], progress: Progress = silent) -> Ke
         if promised < worthwhile / (1 if damping <= 1 else 3):
             break
         proposal = np.clip(parameters + step, -_PARAMETER_LIMIT, _PARAMETER_LIMIT)
-        trial = posterior(proposal)
+        trial = penalised(proposal)
         delivered = (fit.loss - trial.loss) / promised
         if delivered > 0:
             parameters, fit = proposal, trial
@@ -97,7 +97,7 @@ def _prior(kernel: Kernel) -> tuple[np.ndarray, np.ndarray]:
 
 
 def marginal_likelihood(kernel: Kernel, blocks: list[Block]) -> _Fit:
-    """The LSSVR's negative log evidence, with its bias and overall scale integrated out.
+    """The negative log marginal likelihood, with the bias and overall scale integrated out.
 
     The loss is (n - 1)/2 log y'Py + (log |A| + log 1'A⁻¹1) / 2. The curvature is the average information
     U'PU / 2σ², where column j of U is (∂A/∂θⱼ) α: it costs no more than the gradient does.

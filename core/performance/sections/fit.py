@@ -132,7 +132,7 @@ def _held_out(validation: Validation | None, name: str) -> list[Section]:
             promise,
             coverage,
             curve,
-            "Bars show the sampling error." + " Gross errors are set aside." * bool(aside),
+            "Bars show the sampling error." + (" Gross errors are set aside." if aside else ""),
         ),
     ]
 
@@ -168,7 +168,9 @@ def _information(regressor: IntervalRegressor) -> Section:
     if threshold is not None:
         traces.append(guide([threshold] * 2, [-0.5, len(drawn) - 0.5], "Threshold"))
         text = f"Variables with at least {threshold:.3g} nats are used."
-    labels = [f"{name}{' ✓' * used}" for name, used in zip(drawn["variable"], drawn["used"], strict=True)]
+    labels = [
+        f"{name} ✓" if used else name for name, used in zip(drawn["variable"], drawn["used"], strict=True)
+    ]
     axis = charts.rows(labels, 40)
     height = max(300, 130 + 20 * len(drawn))
     chart = charts.figure(
@@ -224,7 +226,7 @@ def _convergence(regressor: IntervalRegressor) -> Section:
     text = (
         "The swarm tunes C and σ."
         if regressor.preset == "published"
-        else "A short swarm finds the start. Newton steps then give each variable its own length scales."
+        else "A short swarm finds the start. Marginal likelihood then gives each variable its own length scales."
     )
     return Section(title, curve, charts.convergence(curve, title, "Leave-one-out MSE / variance"), text)
 

@@ -1,5 +1,34 @@
 """From version 1 to 2: the classes of `core.performance`."""
 
-from core.store.migrations._change import Changes
+import numpy as np
 
-CHANGES: Changes = {}
+from core.store.migrations._change import Changes, Stored
+
+
+def _with_scaler(old: Stored, centre: str = "mean", scale: str = "deviation") -> Stored:
+    scaler = Stored("preprocessing.scaler", {"centre": old[centre], "scale": old[scale]})
+    return old.changed(drop=[centre, scale], add={"scaler": scaler})
+
+
+def _views(old: Stored) -> Stored:
+    """Ranks were stored with mean 0 and variance 1, and are now shares of the rows."""
+    shares = [ranks / np.sqrt(12) + 0.5 for ranks in old["ranks"]]
+    ranks = Stored("preprocessing.ranks", {"knots": old["knots"], "shares": shares})
+    return _with_scaler(old, "centre", "scale").changed(drop=["knots"], add={"ranks": ranks})
+
+
+def _domain(old: Stored) -> Stored:
+    ranges = Stored("preprocessing.ranges", {"low": old["low"], "high": old["high"]})
+    return old.changed(drop=["low", "high"], add={"ranges": ranges})
+
+
+CHANGES: Changes = {
+    "performance.blended": lambda old: old.changed(
+        "performance.gaussian_process", rename={"machine": "posterior"}
+    ),
+    "performance.bootstrapped": _with_scaler,
+    "performance.domain": _domain,
+    "performance.inputs": _with_scaler,
+    "performance.polynomial": _with_scaler,
+    "performance.views": _views,
+}
