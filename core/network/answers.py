@@ -21,12 +21,15 @@ from core.network.model import ProductNetwork
 from core.network.orders.completion import Completion, complete_orders
 from core.network.orders.encoding import misspelt_columns
 from core.network.orders.history import FEW_ORDERS
+from core.preprocessing import Ranges
 from core.validation import percent
 
 # Nearly every answer opposes something a little. Only a drop of this size is worth a customer's time.
 CONFLICT_DROP = 0.05
 RECOMMENDED = "Recommended"
 _SHOWN_PRODUCTS = 5
+# A number this far past its range, as a share of the range, is news to the network.
+_RANGE_SLACK = 0.1
 
 
 @dataclass(frozen=True)
@@ -169,6 +172,13 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
     texts = np.full(len(completion.exact), misspelt, dtype=object)
     for row, problem in completion.problems.items():
         texts[row] += problem
+    known = "past orders" if network.recipe_ else "the network's intervals"
+    for at, numbers in completion.given.numbers.items():
+        if column := network.nodes[at].column:
+            outside = Ranges.of(np.array([column.low, column.high])).widened(_RANGE_SLACK).outside(numbers)
+            texts[outside] += (
+                f"'{column.name}' lies outside {known} ({column.show(column.low)} to {column.show(column.high)}). "
+            )
     possible = np.flatnonzero(completion.codes[0] >= 0)
     parts = completion.firm[:, possible], completion.codes[:, possible], completion.exact[possible]
     for notice, rows in _caveats(network, *parts):

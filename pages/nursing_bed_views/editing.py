@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.network import TIERS, ProductNetwork, edges_in, estimate_section
 from core.study import Progress
-from core.tables import load_table
+from core.tables import read_cells
 from pages.shared import files, show
 from pages.shared.show import literal
 from pages.shared.view import UPLOAD, View
@@ -110,7 +110,7 @@ def _forbidden(view: View) -> None:
 def _new_orders(view: View) -> None:
     st.caption("What the network has learned is the prior, and the new orders add to it. The edges stay.")
     if file := files.uploader(view.space, "orders", "New orders, with the model's columns"):
-        loaded, _ = files.read(view.space, "orders", file, load_table)
+        loaded, _ = files.read(view.space, "orders", file, read_cells)
         show.notices(loaded.layout.notices)
 
         def update(progress: Progress) -> ProductNetwork:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any
 
@@ -11,6 +12,7 @@ from core.errors import InputError, Notice, quoted
 from core.network.files.names import FILLER, original
 from core.network.inference.junction import MAX_CELLS
 from core.network.inference.nodes import MAX_STATES, MAX_TABLE_CELLS, Node, checked_table, refuse_loops
+from core.tables import Column
 
 MAX_NODES = 2_000
 _MOST_PARENTS = 30
@@ -39,7 +41,8 @@ class Draft:
 
     def __init__(self) -> None:
         self.states: dict[str, list[str]] = {}
-        self.cuts: dict[str, tuple[float, ...]] = {}
+        self.boundaries: dict[str, list[float]] = {}
+        """For a node whose states are intervals of a number, where each starts and the last ends."""
         self.notices: list[Notice] = []
         self._families: dict[str, tuple[Sequence[str], np.ndarray]] = {}
         self._cells = 0
@@ -106,16 +109,14 @@ class Draft:
             tier = "configuration"
             if name in have_children:
                 tier = "function" if parents else "customer"
-            nodes.append(
-                Node(
-                    names[name],
-                    tuple(map(original, states)),
-                    tier,
-                    tuple(names[parent] for parent in parents),
-                    table,
-                    np.full(table.shape[:-1], FILE_SUPPORT),
-                    self.cuts.get(name, ()),
-                )
+            support, given = (
+                np.full(table.shape[:-1], FILE_SUPPORT),
+                tuple(names[parent] for parent in parents),
             )
+            node = Node(names[name], tuple(map(original, states)), tier, given, table, support)
+            if ends := self.boundaries.get(name):
+                column = Column(node.name, "number", low=ends[0], high=ends[-1], digits=6)
+                node = replace(node, cuts=tuple(ends[1:-1]), column=column)
+            nodes.append(node)
         refuse_loops({node.name: node.parents for node in nodes})
         return nodes

@@ -35,8 +35,8 @@ def _add_node(source: Source, draft: Draft, name: str, attributes: dict[str, str
     labels = [f"{value:.15g}" for value in values]
     if attributes.get("subtype") == "interval" and len(values) == len(states) + 1:
         labels = [f"{low} to under {high}" for low, high in pairwise(labels)]
-        if all(low < high for low, high in pairwise(values)):
-            draft.cuts[name] = tuple(values[1:-1])
+        if len(states) > 1 and all(low < high for low, high in pairwise(values)):
+            draft.boundaries[name] = values
     elif attributes.get("subtype") == "boolean":
         labels = ["false", "true"]
     draft.add_node(name, labels if not any(states) and len(labels) == len(states) else states)

@@ -80,7 +80,7 @@ class Inference:
         likelihood, answered = np.ones(self.tree.states), []
         for name, answer in evidence.items():
             at = self.position(name)
-            if not is_blank(answer):
+            if not is_blank(answer) and not self.nodes[at].is_missing(answer):
                 likelihood[self.spans[at]] = self.weights(at, answer)
                 answered.append(at)
         return likelihood, answered

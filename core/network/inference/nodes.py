@@ -1,6 +1,7 @@
 """A variable of the network, and the ways in which an answer can name its states."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,13 +14,14 @@ import pandas as pd
 
 from core.errors import InputError, quoted
 from core.store import stored
-from core.tables import find_column, label_key
+from core.tables import Column, find_column, label_key
 
 State = str | int | float | bool
 Evidence = Mapping[str, Any]
 Edge = tuple[str, str]
 
 TIERS = ("customer", "function", "configuration")
+NO_STATE = -2
 MAX_STATES = 1_000
 MAX_TABLE_CELLS = 2_000_000
 
@@ -34,6 +36,13 @@ def number_in(value: Any) -> float | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return number if math.isfinite(number) and not isinstance(value, bool | np.bool_) else None
+
+
+def is_numeral(value: Any) -> bool:
+    """Whether a cell is written as a number, such as 7, '1,5' or '75%'."""
+    if isinstance(value, str) and re.fullmatch(r"\W*\d[\d\W]*", value):
+        return True
+    return number_in(value) is not None
 
 
 def is_hedged(answer: Any) -> bool:
@@ -54,7 +63,8 @@ class Node:
     """`table` has an axis for each parent, then one for the states.
 
     `support` is the number of orders, real or prior, behind each of its rows, so the two together are
-    a Dirichlet distribution. `cuts` are the boundaries between the states of a binned number.
+    a Dirichlet distribution. `cuts` are the boundaries between the states of a binned number. `column` is what
+    the node was learned from, and gives later cells the same meaning.
     """
 
     name: str
@@ -64,6 +74,19 @@ class Node:
     table: np.ndarray
     support: np.ndarray
     cuts: tuple[float, ...] = ()
+    column: Column | None = None
+
+    @cached_property
+    def _reader(self) -> Column:
+        if self.column:
+            return self.column
+        if self.cuts or all(type(state) in (int, float) for state in self.states):
+            return Column(self.name, "number")
+        return Column.of_levels(self.name, self.states)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self._reader.kind == "number"
 
     @cached_property
     def _exact(self) -> dict[str, int]:
@@ -83,16 +106,39 @@ class Node:
         """States as an array of their own type, missing where the code is -1."""
         return self._labels.take(codes, allow_fill=bool((codes < 0).any()))
 
-    def find(self, value: Any) -> int | None:
-        """The position of the state that a value names, if it names one."""
+    def spelled(self, value: Any) -> int | None:
+        """The position of the state whose name a value spells, if any."""
         code = self._exact.get(str(value))
-        if code is None:
-            code = self._loose.get(label_key(str(value)))
-        if code is None and (number := number_in(value)) is not None:
-            if self.cuts:
-                return int(np.searchsorted(self.cuts, number, side="right"))
-            return next((at for at, state in enumerate(self.states) if state == number), None)
+        return self._loose.get(label_key(str(value))) if code is None else code
+
+    def read(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        """The cells' codes as the node's column reads them, -1 where empty, and their values in that column."""
+        values, unseen = self._reader.encode(cells)
+        if self.cuts:
+            codes = np.searchsorted(self.cuts, values, side="right")
+        elif self.is_numeric:
+            codes = pd.Index(self.states, dtype=float).get_indexer(values)
+        else:
+            levels = [self._exact.get(level, -1) for level in self._reader.levels]
+            codes = np.array([*levels, -1])[np.nan_to_num(values, nan=-1).astype(int)]
+        return np.where(np.isnan(values) & ~unseen, -1, np.where(codes < 0, NO_STATE, codes)), values
+
+    def find(self, value: Any) -> int | None:
+        """The position of the state that a value names, by its name or as a number, if it names one."""
+        code = self.spelled(value)
+        if code is None and is_numeral(value) and (code := self._read_one(value)) < 0:
+            return None
         return code
+
+    def _read_one(self, value: Any) -> int:
+        try:
+            return int(self.read(pd.Series([value], name=self.name))[0][0])
+        except InputError:
+            return NO_STATE
+
+    def is_missing(self, value: Any) -> bool:
+        """Whether a value is a code for 'not known', such as -999."""
+        return is_numeral(value) and self.spelled(value) is None and self._read_one(value) == -1
 
     def code(self, value: Any) -> int:
         code = self.find(value)

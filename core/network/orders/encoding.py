@@ -1,8 +1,7 @@
 """Between a sales table and state codes: a row for each node, a column for each order, -1 where empty."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any
@@ -11,14 +10,21 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.network.inference.nodes import MAX_STATES, TIERS, Node, State, is_hedged, number_in
+from core.network.inference.nodes import (
+    MAX_STATES,
+    NO_STATE,
+    TIERS,
+    Node,
+    State,
+    is_hedged,
+    is_numeral,
+)
 from core.study import check_columns
-from core.tables import FEW_VALUES, Column, Kind, Schema, as_labels, as_numbers, find_column
+from core.tables import FEW_VALUES, Column, Kind, Schema, as_labels, find_column
 
 Tiers = Mapping[str, Any] | Sequence[Sequence[str]]
 
 _MOST_CODES = 64
-_OTHER = -2
 
 
 def tier_by_name(tiers: Tiers) -> dict[str, str]:
@@ -84,7 +90,7 @@ def _states(
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return tuple(map(as_state, cells.dtype.categories)), ()
     if column.kind == "number":
-        values = as_numbers(cells)
+        values, _ = column.encode(cells)
         distinct = np.unique(values := values[~np.isnan(values)])
         if len(distinct) <= bins or (_are_options(distinct) and not is_measure):
             return tuple(map(as_state, distinct)), ()
@@ -116,9 +122,10 @@ def describe(
                 f"Column '{column.name}' has {len(states):,} options. It needs 1 to {MAX_STATES:,}."
             )
         tier = tier_of[column.name] if tier_of else TIERS[-1]
-        nodes.append(
-            Node(column.name, states, tier, (), np.full(len(states), 1 / len(states)), np.zeros(()), cuts)
-        )
+        if isinstance(cells.dtype, pd.CategoricalDtype) or column.kind == "constant":
+            column = replace(column, kind="named", levels=tuple(map(str, states)))
+        even = np.full(len(states), 1 / len(states))
+        nodes.append(Node(column.name, states, tier, (), even, np.zeros(()), cuts, column))
     if not nodes:
         raise InputError(
             "No column holds options or numbers to learn from. Give one order a row, one question a column."
@@ -150,54 +157,51 @@ class Orders:
     """A table read by a network's nodes.
 
     `others` holds, for a node, the cells that are neither empty nor a state: each order's index into the
-    different values (-1 for none), and those values.
+    different values (-1 for none), and those values. `numbers` holds what each banded node read.
     """
 
     codes: np.ndarray
     columns: list[str | None]
     others: dict[int, tuple[np.ndarray, list[Any]]] = field(default_factory=dict)
+    numbers: dict[int, np.ndarray] = field(default_factory=dict)
 
 
-def _number_codes(node: Node, numbers: np.ndarray) -> np.ndarray:
+def _needs_reading(node: Node, value: Any, code: int | None) -> bool:
+    """Whether a cell's meaning is for the node's column to give, as it is not simply the name of a state."""
     if node.cuts:
-        codes = np.searchsorted(node.cuts, numbers, side="right")
-    else:
-        codes = pd.Index(node.states, dtype=float).get_indexer(numbers)
-    return np.where(np.isnan(numbers), -1, np.where(codes < 0, _OTHER, codes))
+        return is_numeral(value) or (code is None and not is_hedged(value))
+    if not node.is_numeric:
+        return code is None
+    if code is None:
+        return is_numeral(value)
+    # Whether '1.500' is the option 1.5 depends on the file's decimal mark.
+    return isinstance(value, str) and not value.lstrip("-").isdigit()
 
 
-def _is_numeral(node: Node, value: Any) -> bool:
-    """Whether a cell of a numeric node is to be read as a number, and not as a band, a hedge or a new option."""
-    if node.cuts:
-        return (node.find(value) is None and not is_hedged(value)) or number_in(value) is not None
-    return re.fullmatch(r"\W*\d[\d\W]*", str(value)) is not None
-
-
-def _read_column(node: Node, cells: pd.Series) -> tuple[np.ndarray, np.ndarray | None, list[Any]]:
+def _read_column(orders: Orders, at: int, node: Node, cells: pd.Series) -> None:
     if node.cuts and cells.dtype.kind in "iuf":
-        return _number_codes(node, as_numbers(cells)), None, []
+        orders.codes[at], orders.numbers[at] = node.read(cells)
+        return
+    # Each different cell is read once. The last place in `codes` and `numbers` serves the empty ones.
     index, found = cells.array.factorize()
     values = found.tolist()
-    coded = np.array([*(_OTHER if (code := node.find(value)) is None else code for value in values), -1])
-    if len(unmatched := np.flatnonzero(coded == _OTHER)):
-        _, filled = column_of(node).encode(pd.Series([values[at] for at in unmatched], dtype=object))
-        coded[unmatched[~filled]] = -1
-    result = coded[index]
-    is_numeric = node.cuts or all(type(state) in (int, float) for state in node.states)
-    if is_numeric and cells.dtype.kind == "O":
-        # Numbers in text follow the file's decimal mark, which only the whole column shows.
-        marked = [_is_numeral(node, value) for value in values]
-        if node.cuts or any(
-            mark and not str(value).lstrip("-").isdigit() for mark, value in zip(marked, values, strict=True)
-        ):
-            numeral = np.array([*marked, False])[index]
-            result[numeral] = _number_codes(node, as_numbers(cells.where(numeral))[numeral])
-    if not (other := result == _OTHER).any():
-        return result, None, []
-    kept, which = np.unique(index[other], return_inverse=True)
-    positions = np.full(len(cells), -1)
-    positions[other] = which
-    return np.maximum(result, -1), positions, [values[at] for at in kept]
+    spelled = [node.spelled(value) for value in values]
+    codes = np.array([*(NO_STATE if code is None else code for code in spelled), -1])
+    numbers = np.full(len(codes), np.nan)
+    if unread := [which for which, value in enumerate(values) if _needs_reading(node, value, spelled[which])]:
+        first_rows = np.unique(index, return_index=True)[1][-len(values) :]
+        codes[unread], numbers[unread] = node.read(cells.iloc[first_rows[unread]])
+    if node.is_numeric and len(words := np.flatnonzero(codes == NO_STATE)):
+        # 'n/a' among numeric options is empty, and any other word is a new option.
+        _, filled = column_of(node).encode(pd.Series([values[which] for which in words], dtype=object))
+        codes[words[~filled]] = -1
+    orders.codes[at] = np.maximum(codes, -1)[index]
+    if node.cuts:
+        orders.numbers[at] = numbers[index]
+    if len(others := np.flatnonzero(codes == NO_STATE)):
+        positions = np.full(len(codes), -1)
+        positions[others] = range(len(others))
+        orders.others[at] = positions[index], [values[which] for which in others]
 
 
 def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
@@ -212,9 +216,7 @@ def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
     orders = Orders(np.full((len(nodes), len(table)), -1, np.int16), columns)
     for at, (node, column) in enumerate(zip(nodes, columns, strict=True)):
         if column is not None:
-            orders.codes[at], positions, values = _read_column(node, table[column])
-            if positions is not None:
-                orders.others[at] = positions, values
+            _read_column(orders, at, node, table[column])
     return orders
 
 

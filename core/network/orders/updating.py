@@ -28,8 +28,15 @@ def _column_notices(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> 
 
 
 def _with_new_states(nodes: Sequence[Node], orders: Orders, table: pd.DataFrame) -> list[Node]:
-    """The nodes with any option that the table is the first to mention. Their tables are not yet extended."""
+    """The nodes with the options and ranges that the table is the first to show. Their tables are not yet extended."""
     grown = list(nodes)
+    for at, numbers in orders.numbers.items():
+        if column := grown[at].column:
+            low, high = (
+                np.fmin.reduce(numbers, initial=column.low),
+                np.fmax.reduce(numbers, initial=column.high),
+            )
+            grown[at] = replace(grown[at], column=replace(column, low=float(low), high=float(high)))
     for at, (positions, values) in orders.others.items():
         for which, value in enumerate(values):
             if grown[at].cuts or (

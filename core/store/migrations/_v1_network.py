@@ -2,4 +2,4 @@
 
 from core.store.migrations._change import Changes
 
-CHANGES: Changes = {}
+CHANGES: Changes = {"network.node": lambda old: old.changed(add={"column": None})}
