@@ -69,7 +69,7 @@ def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model
 
 def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run():
     fitted = FusionClassifier().fit(*line(600, 7, failing=0.1, hotter=3))
-    sensors = pd.DataFrame({"Heat": [3.3, -0.5, 1.9], "Speed": 0.0, "Load": 0.0})
+    sensors = pd.DataFrame({"Heat": [3.3, -0.5, 2.3], "Speed": 0.0, "Load": 0.0})
     runs = answers.new_runs(fitted, sensors)
     verdicts = [answers.verdict(fitted, runs.only(at)) for at in range(3)]
     assert [(one.status, one.tone) for one in verdicts] == [
