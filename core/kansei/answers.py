@@ -1,110 +1,152 @@
-"""A recommendation in the designer's words: its sentence, its chart and its table."""
+"""The study's answers as data. Page, tabs, report, batches and HTTP all draw them from here."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from core.kansei import figures
+from core.errors import Notice
 from core.kansei.conjoint.prediction import Profiles
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Advice, Wish
 from core.kansei.model import KanseiModel
+from core.kansei.surveys.scales import feeling
 from core.kansei.surveys.survey import Survey
-from core.study import Section
+from core.rules import Pair
 
 PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}
 MOST_NAMED = 3
+BEST_FORMS = 5
+NO_WISH = "No feeling is wished for"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One form and how it will feel. It has no `profile` where there is nothing to tell."""
+
+    headline: str
+    levels: dict[str, str]
+    profile: Profiles | None
+    wished: Mapping[str, float]
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The best forms, best first. Without a wish there is no `advice`, and the only answer says so."""
+
+    answers: list[Answer]
+    advice: Advice | None
+    rules: str
 
 
 def opening_wishes(survey: Survey) -> dict[str, Wish]:
     """The wishes that a page or report starts from."""
     if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
         return PHONE_WISHES
-    return {survey.words[0]: "low" if survey.scales[0].low_word == "Best" else "high"}
+    return {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
 
 
-def feelings(survey: Survey, estimate: np.ndarray, words: Iterable[str] | None = None) -> str:
-    """Such as 'fairly Elegant (5.2), slightly Simple (3.4)': for some words, or else for the most marked ones."""
+def recommendation(
+    model: KanseiModel,
+    wishes: Mapping[str, Wish],
+    locked: Mapping[str, object] | None = None,
+    forbidden: Iterable[Pair] = (),
+    count: int = BEST_FORMS,
+) -> Recommendation:
+    """The forms nearest to the wishes that keep the rules."""
+    survey, forbidden = model.survey_, list(forbidden)
+    rules = describe_rules(locked or {}, forbidden)
+    if all(wish is None for wish in wishes.values()):
+        return Recommendation([Answer(NO_WISH, {}, None, {}, ())], None, rules)
+    advice, answers = model.advise(wishes, count, locked=locked, forbidden=forbidden), []
+    for at, form in enumerate(advice.forms):
+        profile, name = advice.profiles.take(at), f"Form {at + 1}" if at else "The best form"
+        headline = f"{name} {_impression(survey, profile.estimate[0], advice.wished)}"
+        answers.append(Answer(headline, _levels(survey, form), profile, advice.wished, advice.notices))
+    return Recommendation(answers, advice, rules)
+
+
+def form_answer(model: KanseiModel, form: np.ndarray) -> Answer:
+    """How a given form will feel."""
+    survey, profile = model.survey_, model.profiles(form[None])
+    if np.isnan(profile.estimate).any():
+        notices = tuple(notice for notice in model.notices_ if notice.name == "confounded")
+        return Answer("The survey cannot tell how this form feels", _levels(survey, form), None, {}, notices)
+    return Answer(
+        f"This form {_impression(survey, profile.estimate[0])}", _levels(survey, form), profile, {}, ()
+    )
+
+
+def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
+    """`prediction` is the rating where there is one word, and otherwise the whole profile as text."""
+    encoded, words = model.schema_.encode(rows), model.survey_.words
+    # A batch repeats few forms, and an incomplete one gets no answer.
+    cells = pd.DataFrame(np.nan_to_num(encoded.values, nan=-1).astype(np.int16))
+    which = cells.groupby(list(cells.columns), sort=False).ngroup().to_numpy()
+    forms = cells.drop_duplicates().to_numpy()
+    complete, predicted = (forms >= 0).all(axis=1), model.profiles(forms.clip(0))
+    estimate, low, high = (
+        np.where(complete[:, None], each, np.nan)
+        for each in (predicted.estimate, predicted.low, predicted.high)
+    )
+    told = ~np.isnan(estimate[:, 0])
+    if len(words) == 1:
+        columns = {"prediction": estimate[:, 0], "low": low[:, 0], "high": high[:, 0]}
+    else:
+        texts = [
+            "; ".join(f"{word} {value:.1f}" for word, value in zip(words, row, strict=True))
+            for row in estimate.tolist()
+        ]
+        columns = {"prediction": pd.Series(texts, dtype="str").where(told)}
+        for at, word in enumerate(words):
+            columns |= {
+                f"{word} {name}": each[:, at]
+                for name, each in (("predicted", estimate), ("low", low), ("high", high))
+            }
+    columns["surveyed"] = complete & (predicted.surveyed >= 0)
+    reasons = np.select(
+        [~complete, ~told],
+        [
+            "A prediction needs a level of every element.",
+            "The survey confounds these elements and never showed this combination.",
+        ],
+        "",
+    ).astype(object)
+    table = pd.DataFrame(columns).take(which).set_axis(rows.index)
+    return table.assign(notices=encoded.notices + reasons[which])
+
+
+def describe_rules(locked: Mapping[str, object], forbidden: Iterable[Pair]) -> str:
+    """The rules in force, in a sentence."""
+    rules = [f"{name} is {level}" for name, level in locked.items()]
+    rules += [f"never {first[1]} with {second[1]}" for first, second in forbidden]
+    return f"Rules: {'; '.join(rules)}." if rules else ""
+
+
+def _levels(survey: Survey, form: np.ndarray) -> dict[str, str]:
+    return {
+        element: names[at] for (element, names), at in zip(survey.design.levels.items(), form, strict=True)
+    }
+
+
+def _impression(survey: Survey, estimate: np.ndarray, words: Iterable[str] | None = None) -> str:
+    """Such as 'feels fairly Elegant (5.2) and scores 4.1 on Liking': for some words, or the most marked ones."""
     lean = np.array(
         [(value - scale.low) / scale.span - 0.5 for value, scale in zip(estimate, survey.scales, strict=True)]
     )
     named = np.argsort(-np.abs(lean)) if words is None else [survey.words.index(word) for word in words]
-    parts = []
+    felt, scored = [], []
     for at in named[:MOST_NAMED]:
-        scale, word = survey.scales[at], survey.words[at]
-        paired = scale.paired and abs(lean[at]) >= 0.04
-        degree = ("slightly", "fairly", "very")[np.digitize(abs(lean[at]), (0.15, 0.3))]
-        parts.append(
-            f"{degree} {scale.ends[int(lean[at] > 0)]} ({estimate[at]:.1f})"
-            if paired
-            else f"{estimate[at]:.1f} on {word}"
-        )
-    return ", ".join(parts)
-
-
-def profile_section(
-    model: KanseiModel, profiles: Profiles, at: int, wished: Mapping[str, float] | None = None
-) -> Section:
-    """How one of some forms will feel, against the wish."""
-    survey = model.survey_
-    columns = {
-        "Predicted": profiles.estimate[at],
-        "Low": profiles.low[at],
-        "High": profiles.high[at],
-        "Wish": [(wished or {}).get(word, np.nan) for word in survey.words],
-        "Measured": profiles.measured[at],
-    }
-    table = pd.DataFrame(columns, index=pd.Index(survey.words, name="Word"))
-    position = profiles.surveyed[at]
-    title = (
-        f"{'A new form' if position < 0 else f'Surveyed as {survey.products[position]}'}: how it will feel"
-    )
-    height = max(min(190 + 20 * len(table), 290), 130 + 16 * len(table))
-    return Section(title, table, figures.profile(table, survey.scales, title, height))
-
-
-def with_limits(profiles: Profiles, form: int, word: int) -> str:
-    """Such as '5.2 (4.8 to 5.6)'."""
-    value, low, high = (each[form, word] for each in (profiles.estimate, profiles.low, profiles.high))
-    return f"{value:.1f}" if np.isnan(low) else f"{value:.1f} ({low:.1f} to {high:.1f})"
-
-
-def advice_table(model: KanseiModel, advice: Advice) -> pd.DataFrame:
-    """The best forms side by side, as a designer reads them."""
-    survey, forms = model.survey_, range(len(advice.forms))
-    rows = [
-        *survey.design.named(advice.forms).items(),
-        *(
-            (word, [with_limits(advice.profiles, form, at) for form in forms])
-            for at, word in enumerate(survey.words)
-        ),
-        ("Gap from the wish", [f"{gap:.2f}" for gap in advice.distance]),
-        ("Clearly behind the best", ["", *np.where(advice.separable[1:], "Yes", "No")]),
-        ("Surveyed as", [survey.products[at] if at >= 0 else "" for at in advice.profiles.surveyed]),
-    ]
-    names, cells = zip(*rows, strict=True)
-    return pd.DataFrame(list(cells), pd.Index(names), ["Best", *(f"Form {form + 1}" for form in forms[1:])])
-
-
-def _described(survey: Survey, form: np.ndarray) -> str:
-    return "; ".join(f"{name}: {each[0]}" for name, each in survey.design.named(form[None]).items()) + "."
-
-
-def advice_section(model: KanseiModel, advice: Advice, at: int = 0) -> Section:
-    """One of the best forms, with all that a report needs to stand alone."""
-    survey, result = model.survey_, profile_section(model, advice.profiles, at, advice.wished)
-    felt = feelings(survey, advice.profiles.estimate[at], advice.wished)
-    title = f"{'The best form' if at == 0 else f'Form {at + 1}'} feels {felt}"
-    return replace(result, title=title, text=_described(survey, advice.forms[at]), notices=advice.notices)
-
-
-def form_section(model: KanseiModel, form: np.ndarray) -> Section:
-    """How a given form will feel."""
-    profiles, text = model.profiles(form[None]), _described(model.survey_, form)
-    if np.isnan(profiles.estimate).any():
-        notices = tuple(notice for notice in model.notices_ if notice.name == "confounded")
-        return Section("The survey cannot tell how this form feels", text=text, notices=notices)
-    title = f"This form feels {feelings(model.survey_, profiles.estimate[0])}"
-    return replace(profile_section(model, profiles, 0), title=title, text=text)
+        scale, word, value = survey.scales[at], survey.words[at], estimate[at]
+        if not scale.paired:
+            top = "" if scale.high_word.startswith("High ") else f" ({scale.describe()})"
+            scored.append(f"{value:.1f} on {word}{top}")
+        elif abs(lean[at]) < 0.04:
+            felt.append(f"{value:.1f} on {word}")
+        else:
+            degree = ("slightly", "fairly", "very")[np.digitize(abs(lean[at]), (0.15, 0.3))]
+            felt.append(f"{degree} {feeling(scale.ends[int(lean[at] > 0)])} ({value:.1f})")
+    clauses = {"feels": felt, "scores": scored}
+    return " and ".join(f"{verb} {', '.join(parts)}" for verb, parts in clauses.items() if parts)

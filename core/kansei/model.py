@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -9,41 +10,56 @@ import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.kansei.conjoint import analysis, kepso, panel
+from core.kansei.conjoint.checks import notices_about
 from core.kansei.conjoint.prediction import Profiles, profiles
-from core.kansei.conjoint.regression import FEWEST_CLUSTERS, Regression, regress
-from core.kansei.forms.design import Pair
+from core.kansei.conjoint.regression import Regression, regress
 from core.kansei.forms.wishes import Advice, Wish, advise
-from core.kansei.surveys.layouts import gather, suggest, tidied
-from core.kansei.surveys.survey import Survey, read_survey
+from core.kansei.surveys.encoding import encode
+from core.kansei.surveys.exports import tidied
+from core.kansei.surveys.layouts import gather
+from core.kansei.surveys.products import ProductTable
+from core.kansei.surveys.roles import suggest
+from core.kansei.surveys.scales import Range
+from core.kansei.surveys.survey import Survey
+from core.rules import Pair
 from core.store import stored
-from core.study import Model, Progress, silent
+from core.study import PRESET, Model, Progress, check_columns, silent
 from core.tables import Column, Schema, as_frame
-
-FEW_SPARE_PRODUCTS = 3
 
 
 @stored("kansei.model")
 class KanseiModel(Model):
     """An additive model of how form elements make a product feel, one for each word.
 
-    `solver` is 'exact' for least squares or 'swarm' for the paper's centroid PSO. With `lack_of_fit=False` the
+    The default preset fits by least squares, and 'published' by the paper's centroid PSO. With `lack_of_fit=False` the
     intervals are the usual clustered ones, which hold only if the elements' effects add up exactly.
     """
 
-    solver: str
-    lack_of_fit: bool
-    random_state: int
     survey_: Survey
     regression_: Regression
     part_worths_: pd.DataFrame
 
-    def __init__(self, *, solver: str = "exact", lack_of_fit: bool = True, random_state: int = 0) -> None:
-        self.solver, self.lack_of_fit, self.random_state = solver, lack_of_fit, random_state
+    def __init__(self, *, preset: str = "default", lack_of_fit: bool = True, random_state: int = 0) -> None:
+        self.preset, self.lack_of_fit, self.random_state = preset, lack_of_fit, random_state
+
+    # These two are all that scikit-learn's `clone` needs. Importing its base class would delay every command.
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings, by name."""
+        return {name: getattr(self, name) for name in signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change settings for the next fit."""
+        if unknown := params.keys() - self.get_params().keys():
+            raise InputError(
+                f"There is no setting {quoted(unknown)}. The settings are {quoted(self.get_params())}."
+            )
+        vars(self).update(params)
+        return self
 
     @classmethod
     def as_published(cls, random_state: int = 0) -> Self:
         """The weights come from the paper's swarm: 30 particles and 450 iterations."""
-        return cls(solver="swarm", random_state=random_state)
+        return cls(preset="published", random_state=random_state)
 
     def fit(
         self,
@@ -54,32 +70,50 @@ class KanseiModel(Model):
         respondent: str | None = None,
         product: str | None = None,
         products: pd.DataFrame | None = None,
-        scale: tuple[float, float] | None = None,
+        product_names: str = "",
+        product_order: Sequence[str] = (),
+        scale: Range | Mapping[str, Range] | None = None,
         ends: Mapping[str, Sequence[str]] | None = None,
         best_rank: str | None = None,
     ) -> Self:
         """Fit a long table, or a wide one together with `products`.
 
-        `words` names the columns of ratings; by default, all that look like ratings. `ends` gives the low and the
-        high end's meaning for some words. `best_rank` is 'lowest' or 'highest', for rankings.
+        `elements` may be columns of either table. Words and elements that are not given are worked out from the
+        tables; given neither, so are the respondent and the product. `product_names` is the product table's column
+        of names, and `product_order` the products as the survey showed them, where its headings name none.
+        `scale` is the two ends of all words' scale, or of some words' by name, and `ends` gives their meanings.
+        `best_rank` is 'lowest' or 'highest', for rankings.
         """
-        table = tidied(as_frame(table))
-        elements = _names(elements)
-        if words is None:
-            given = {"elements": elements, "respondent": _names(respondent), "product": _names(product)}
-            words = suggest(
-                table, {role: [name for name in names if name in table] for role, names in given.items()}
-            )["words"]
-        products = None if products is None else as_frame(products)
-        responses = gather(table, elements, _names(words), respondent, product, products)
-        return self.fit_survey(*read_survey(responses, scale=scale, ends=ends, best_rank=best_rank))
+        table, elements, listed = as_frame(table), _names(elements), None
+        if products is not None:
+            products = as_frame(products)
+            chosen = [name for name in elements if name in products]
+            listed = ProductTable(products, product_names, chosen, _names(product_order))
+        roles = {
+            "words": _names(words),
+            "elements": [name for name in elements if listed is None or name not in listed.elements],
+            "respondent": _names(respondent),
+            "product": _names(product),
+        }
+        if words is None or not (elements or listed):
+            rows = tidied(table)[0]
+            given = {role: names for role, names in roles.items() if names}
+            check_columns(rows, [name for names in given.values() for name in names])
+            suggested = suggest(rows, given)
+            if words is None and not elements:
+                roles = suggested
+            else:
+                lacking = "words" if words is None else "elements"
+                roles[lacking] = suggested.get(lacking, [])
+        return self.fit_survey(
+            *encode(gather(table, roles, listed), scale=scale, ends=ends, best_rank=best_rank)
+        )
 
     def fit_survey(self, survey: Survey, notices: Iterable[Notice] = (), progress: Progress = silent) -> Self:
         """Fit a survey that is already encoded."""
-        if self.solver not in ("exact", "swarm"):
-            raise InputError(f"The solver must be 'exact' or 'swarm', not '{self.solver}'.")
+        PRESET.check(self.preset)
         fit = regress(survey, lack_of_fit=self.lack_of_fit)
-        if self.solver == "swarm":
+        if self.preset == "published":
             low, span = np.array([(scale.low, scale.span) for scale in survey.scales]).T
             found = np.array(
                 [weights for _, weights in kepso.swarm_weights(survey, False, self.random_state, progress)]
@@ -90,14 +124,8 @@ class KanseiModel(Model):
         self.survey_, self.regression_, self.n_rows_ = survey, fit, len(survey.form)
         self.schema_ = Schema(tuple(Column.of_levels(*element) for element in survey.design.levels.items()))
         self.part_worths_ = self.part_worths()[["word", "element", "level", "estimate", "low", "high"]]
-        self.notices_ = (
-            *notices,
-            *_design_notices(survey, fit),
-            *_interval_notices(survey, fit),
-            *_panel_notices(survey),
-        )
+        self.notices_ = (*notices, *notices_about(survey, fit))
         self.validation_ = self.comparison_ = None
-
         return self
 
     @property
@@ -184,63 +212,3 @@ class KanseiModel(Model):
 
 def _names(names: str | Iterable[object] | None) -> list[str]:
     return [] if names is None else [names] if isinstance(names, str) else [str(name) for name in names]
-
-
-def _design_notices(survey: Survey, fit: Regression) -> list[Notice]:
-    design, notices = survey.design, []
-    for group in design.confounded(fit.unknown):
-        text = (
-            f"The surveyed products confound {quoted((design.elements[at] for at in group), 12)}: their effects "
-            "cannot be told apart, so they get no part-worths. Add products that combine them differently."
-        )
-        notices.append(Notice("confounded", text))
-    if fixed := [name for name, levels in design.levels.items() if len(levels) == 1]:
-        notices.append(Notice("constant_elements", f"{quoted(fixed)} is the same in every product.", "info"))
-    return notices
-
-
-def _interval_notices(survey: Survey, fit: Regression) -> list[Notice]:
-    summary, notices = fit.summary, []
-    spare = int(summary["misfit_freedom"].max())
-    if (summary["freedom"] < 1).any():
-        text = "The part-worths use up every rating, so there are no intervals. Add respondents or products."
-        return [Notice("no_intervals", text)]
-    if fit.errors != "clustered" or (summary["respondents"] < FEWEST_CLUSTERS).any():
-        cause = (
-            f"Fewer than {FEWEST_CLUSTERS} respondents answered"
-            if survey.identified
-            else "No column names the respondent"
-        )
-        cause = "The table holds panel means or one respondent's ratings" if fit.errors == "means" else cause
-        text = f"{cause}, so the intervals are residual t intervals, not clustered by respondent."
-        notices.append(Notice("not_clustered", text, "info"))
-    if fit.errors == "means":
-        return notices
-    if summary["misfit"].isna().any():
-        cause = (
-            "No product is left over"
-            if (summary["misfit_freedom"] == 0).any()
-            else "Too few products were rated twice"
-        )
-        text = f"{cause} to check that the elements' effects add up. The intervals assume that they do."
-        notices.append(Notice("additivity_untested", text))
-    elif spare < FEW_SPARE_PRODUCTS:
-        text = (
-            f"The part-worths leave only {spare} of the {len(survey.forms)} products to check that the elements' "
-            "effects add up. An interaction of two elements can pass for the effect of a third, and the intervals "
-            "are wider for that doubt. More products would settle it; more respondents would not."
-        )
-        notices.append(Notice("few_spare_products", text, "info"))
-    if misfits := summary.index[summary["misfit_p"] < 0.05 / len(summary)].tolist():
-        text = f"On {quoted(misfits)}, products differ from the sum of their parts by more than chance."
-        notices.append(Notice("lack_of_fit", text, "info"))
-    return notices
-
-
-def _panel_notices(survey: Survey) -> list[Notice]:
-    rows = panel.suspicious_responses(survey)["first_row"].tolist()
-    text = (
-        f"Straight-lined or duplicate responses: {len(rows):,}, starting in row {', '.join(map(str, rows[:5]))}"
-        f"{' and further on' if len(rows) > 5 else ''}. They are kept."
-    )
-    return [Notice("suspicious_responses", text, "info")] if rows else []

@@ -1,20 +1,23 @@
 """Kansei engineering as a study: its roles, options, sample and answers."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice
 from core.kansei import answers, sections, validation
 from core.kansei.model import KanseiModel
-from core.kansei.surveys.layouts import gather, suggest, tidied
-from core.kansei.surveys.scales import parse_range
-from core.kansei.surveys.survey import Survey, read_survey
+from core.kansei.surveys.encoding import encode
+from core.kansei.surveys.exports import tidied
+from core.kansei.surveys.layouts import gather
+from core.kansei.surveys.products import ProductTable
+from core.kansei.surveys.roles import suggest
+from core.kansei.surveys.scales import Range, parse_range
+from core.kansei.surveys.survey import Survey
 from core.paths import SAMPLES
 from core.study import (
     PRESET,
+    SEED,
     ExtraTable,
     Option,
     Progress,
@@ -48,11 +51,28 @@ The sample has the paper's phones, elements and words, and synthetic respondents
 """
 
 
-def _parse_ends(ends: str | Mapping[str, Any]) -> Mapping[str, Any]:
+# A flag spells these settings as text, and the page passes them as they are.
+def _listed(names: str | Sequence[str]) -> Sequence[str]:
+    return [name.strip() for name in names.split(";") if name.strip()] if isinstance(names, str) else names
+
+
+def _by_word(text: str) -> dict[str, str]:
+    entries = (entry.rpartition("=") for entry in _listed(text))
+    return {word.strip(): value for word, _, value in entries}
+
+
+def _ends(ends: str | Mapping[str, Sequence[str]]) -> Mapping[str, Sequence[str]]:
     if not isinstance(ends, str):
         return ends
-    entries = [entry.rpartition("=") for entry in ends.split(";") if entry.strip()]
-    return {word.strip(): [end.strip() for end in pair.split(":")] for word, _, pair in entries}
+    return {word: [end.strip() for end in pair.split(":")] for word, pair in _by_word(ends).items()}
+
+
+def _scale(scale: str | Mapping[str, Range]) -> Range | Mapping[str, Range]:
+    if not isinstance(scale, str):
+        return scale
+    if scale.strip() and "=" not in scale:
+        return parse_range(scale)
+    return {word: parse_range(ends) for word, ends in _by_word(scale).items()}
 
 
 class KanseiStudy(Study):
@@ -68,11 +88,12 @@ class KanseiStudy(Study):
     )
     options = (
         PRESET,
+        SEED,
         Option(
             "scale",
             "Scale",
             "",
-            "The ends of every word's scale, such as '1 to 7'. Empty: read from the answers.",
+            "Of every word, '1 to 7', or of some: 'Liking=0 to 10; Q2=1 to 5'. Empty: read from the answers.",
         ),
         Option(
             "ends",
@@ -86,6 +107,21 @@ class KanseiStudy(Study):
             "ask",
             "For rankings: the number that marks the best.",
             ("ask", "lowest", "highest"),
+        ),
+        Option(
+            "product_names", "Product names", "", "The product table's column of names. Empty: worked out."
+        ),
+        Option(
+            "product_elements",
+            "Product elements",
+            "",
+            "The product table's elements: 'Shape; Lid'. Empty: those whose levels recur.",
+        ),
+        Option(
+            "product_order",
+            "Order of the products",
+            "",
+            "For headings that name no product: 'Mug B; Mug A'. Empty: the product table's order.",
         ),
     )
     extras = (
@@ -101,23 +137,24 @@ class KanseiStudy(Study):
         return Task(table, suggest(table, {}))
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
-        return suggest(tidied(table), given)
+        return suggest(tidied(table)[0], given)
+
+    def product_table(self, task: Task) -> ProductTable | None:
+        """The task's product table, if it has one, with what the user said about it."""
+        if "products" not in task.extras:
+            return None
+        names, elements, order = (
+            task.options.get(f"product_{name}", "") for name in ("names", "elements", "order")
+        )
+        return ProductTable(task.extras["products"], names, _listed(elements), _listed(order))
 
     def read(self, task: Task) -> tuple[Survey, list[Notice]]:
         """The task's table as a survey, with what was assumed in reading it."""
-        settings = self.settings(task)
-        responses = gather(
-            tidied(task.table),
-            task.roles.get("elements", []),
-            task.roles["words"],
-            task.column("respondent"),
-            task.column("product"),
-            task.extras.get("products"),
-        )
-        return read_survey(
+        responses, settings = gather(task.table, task.roles, self.product_table(task)), self.settings(task)
+        return encode(
             responses,
-            scale=parse_range(settings["scale"]),
-            ends=_parse_ends(settings["ends"]),
+            scale=_scale(settings["scale"]),
+            ends=_ends(settings["ends"]),
             best_rank=None if settings["best_rank"] == "ask" else settings["best_rank"],
         )
 
@@ -131,7 +168,8 @@ class KanseiStudy(Study):
         notices.append(
             Notice("scale_ends", f"Scales: {meanings}{'; …' if len(survey.scales) > 8 else '.'}", "info")
         )
-        model = KanseiModel.as_published() if self.settings(task)["preset"] == "published" else KanseiModel()
+        settings = self.settings(task)
+        model = KanseiModel(preset=settings["preset"], random_state=settings["seed"])
         return model.fit_survey(survey, notices, progress)
 
     def validate(self, model: KanseiModel, progress: Progress = silent) -> Validation:
@@ -141,45 +179,11 @@ class KanseiStudy(Study):
         return validation.compare(model, progress)
 
     def answer(self, model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
-        """`prediction` is the rating where there is one word, and otherwise the whole profile as text."""
-        encoded, words = model.schema_.encode(rows), model.survey_.words
-        # A batch repeats few forms, and an incomplete one gets no answer.
-        cells = pd.DataFrame(np.nan_to_num(encoded.values, nan=-1).astype(np.int16))
-        which = cells.groupby(list(cells.columns), sort=False).ngroup().to_numpy()
-        forms = cells.drop_duplicates().to_numpy()
-        complete, predicted = (forms >= 0).all(axis=1), model.profiles(forms.clip(0))
-        estimate, low, high = (
-            np.where(complete[:, None], each, np.nan)
-            for each in (predicted.estimate, predicted.low, predicted.high)
-        )
-        told = ~np.isnan(estimate[:, 0])
-        if len(words) == 1:
-            columns = {"prediction": estimate[:, 0], "low": low[:, 0], "high": high[:, 0]}
-        else:
-            texts = [
-                "; ".join(f"{word} {value:.1f}" for word, value in zip(words, row, strict=True))
-                for row in estimate.tolist()
-            ]
-            columns = {"prediction": pd.Series(texts, dtype="str").where(told)}
-            for at, word in enumerate(words):
-                columns |= {
-                    f"{word} {name}": each[:, at]
-                    for name, each in (("predicted", estimate), ("low", low), ("high", high))
-                }
-        columns["surveyed"] = complete & (predicted.surveyed >= 0)
-        reasons = np.select(
-            [~complete, ~told],
-            [
-                "A prediction needs a level of every element.",
-                "The survey confounds these elements and never showed this combination.",
-            ],
-            "",
-        ).astype(object)
-        table = pd.DataFrame(columns).take(which).set_axis(rows.index)
-        return table.assign(notices=encoded.notices + reasons[which])
+        return answers.batch_answers(model, rows)
 
     def highlight(self, model: KanseiModel) -> Section:
-        return answers.advice_section(model, model.advise(answers.opening_wishes(model.survey_)))
+        best = answers.recommendation(model, answers.opening_wishes(model.survey_)).answers[0]
+        return sections.answer_section(model, best)
 
     def sections(self, model: KanseiModel, tab: Tab) -> list[Section]:
         if tab == "data":

@@ -1,8 +1,9 @@
 """How well the model foresees products and respondents that it never saw."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
 from core.errors import Notice, quoted
 from core.kansei.conjoint import kepso
@@ -10,7 +11,7 @@ from core.kansei.forms.design import invert
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.survey import Survey
 from core.study import Progress, Validation, part_of, silent
-from core.validation import Split, Splitter, each_split, mean_interval
+from core.validation import Splitter, cross_validate, mean_interval, score_table
 
 FOLDS = 5
 METHODS = (
@@ -61,9 +62,11 @@ def validate(model: KanseiModel, progress: Progress = silent) -> Validation:
     return Validation(headline, {"errors": errors.rename_axis("Word"), "products": held}, tuple(notices))
 
 
-def _score_split(survey: Survey, split: Split, random_state: int) -> np.ndarray:
+def _score_split(
+    survey: Survey, random_state: int, train_rows: np.ndarray, test_rows: np.ndarray
+) -> np.ndarray:
     """Each method's root mean square error on the test rows, in rating points, over all words."""
-    train, test = survey.take(split[0]), survey.take(split[1])
+    train, test = survey.take(train_rows), survey.take(test_rows)
     learnt, truth, misses = kepso.unit_ratings(train), kepso.unit_ratings(test), []
     for at, (word, scale) in enumerate(zip(survey.words, survey.scales, strict=True)):
         if np.isnan(learnt[:, at]).all():
@@ -86,12 +89,14 @@ def compare(model: KanseiModel, progress: Progress = silent) -> Validation:
     survey = model.survey_
     units = survey.respondent if survey.respondents > 1 else np.arange(len(survey.form))
     splits = Splitter(units).splits(FOLDS, random_state=model.random_state)
-    jobs = [delayed(_score_split)(survey, split, model.random_state) for split in splits]
-    scores = each_split(jobs, part_of(progress, 0, 0.3), "Scoring held-out respondents")
-    errors = pd.DataFrame(
-        [mean_interval(each, 1 / len(splits)) for each in np.transpose(scores)],
-        index=pd.Index(METHODS, name="Method"),
-    ).set_axis(["Error", "Low", "High"], axis=1)
+    score = partial(_score_split, survey, model.random_state)
+    scores = np.transpose(
+        cross_validate(score, splits, part_of(progress, 0, 0.3), "Scoring held-out respondents")
+    )
+    estimates = {
+        name: mean_interval(each, 1 / len(splits)) for name, each in zip(METHODS, scores, strict=True)
+    }
+    errors = score_table(estimates, "Error")
     errors = errors if len(survey.words) > 1 else errors.drop(METHODS[2])
     headline = f"Error of {errors['Error'].iloc[0]:.2f} points on single held-out ratings"
     stability = kepso.stability_table(

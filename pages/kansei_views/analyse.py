@@ -4,8 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.kansei import sections
-from core.kansei.conjoint import kepso
+from core.kansei import RUNS, sections
 from core.study import Progress, Section
 from pages.shared import show
 from pages.shared.view import View
@@ -74,7 +73,5 @@ def swarm(view: View) -> None:
             show.section(weights, "paired")
     with right:
         job = partial(sections.stability_section, model, word, others)
-        if stable := view.on_request(
-            "stability", f"Test stability over {kepso.RUNS:,} runs", job, word, others
-        ):
+        if stable := view.on_request("stability", f"Test stability over {RUNS:,} runs", job, word, others):
             show.section(stable, "stability")

@@ -1,15 +1,21 @@
 """The designer's half of the page: from feelings to a form, and from a form to feelings."""
 
-from dataclasses import replace
-
 import numpy as np
 import streamlit as st
 
 from core.errors import InputError
-from core.kansei import answers, sections
-from core.kansei.conjoint.panel import most_segments
-from core.kansei.forms.phone import is_phone, phone_svg
-from core.kansei.forms.wishes import Advice
+from core.kansei import (
+    Answer,
+    Recommendation,
+    describe_rules,
+    form_answer,
+    is_phone,
+    most_segments,
+    opening_wishes,
+    phone_svg,
+    recommendation,
+    sections,
+)
 from core.study import Section
 from pages.kansei_views import wishes
 from pages.shared import show
@@ -17,38 +23,26 @@ from pages.shared.show import literal
 from pages.shared.view import View
 
 WISH, PICK = "Wish", "Pick a form"
-FORMS = 5
 
 
-def _all_free(view: View) -> bool:
-    return all(wish is None for wish in wishes.wishes(view).values())
+def _best(view: View) -> Recommendation:
+    asked = (wishes.wishes(view), *wishes.constraints(view))
+    return view.memo("best", lambda: recommendation(view.model, *asked), *asked)
 
 
-def _advice(view: View) -> Advice:
-    wished, (locked, forbidden) = wishes.wishes(view), wishes.constraints(view)
-    return view.memo(
-        "advice",
-        lambda: view.model.advise(wished, FORMS, locked=locked, forbidden=forbidden),
-        wished,
-        locked,
-        forbidden,
-    )
-
-
-def _portrait(view: View, form: np.ndarray) -> None:
+def _portrait(view: View, levels: dict[str, str]) -> None:
     """The phone's drawing, or for any other product a card."""
-    design = view.model.survey_.design
-    levels = {element: names[0] for element, names in design.named(form[None]).items()}
     lines = [f":gray[{literal(name)}] **{literal(level)}**" for name, level in levels.items()]
-    if is_phone(design.levels):
+    if is_phone(view.model.survey_.design.levels):
         st.image(phone_svg(levels), width=160)
         st.markdown("  \n".join(f":small[{line}]" for line in lines))
     else:
         st.container(border=True, height=360 if len(lines) > 8 else "content").markdown("\n\n".join(lines))
 
 
-def _form(view: View, form: np.ndarray, result: Section, warning: str = "") -> None:
+def _form(view: View, answer: Answer, warning: str = "") -> None:
     """A form beside its profile."""
+    result = sections.answer_section(view.model, answer)
     if result.figure is None or result.table is None:
         show.notices(result.notices)
         return
@@ -61,36 +55,32 @@ def _form(view: View, form: np.ndarray, result: Section, warning: str = "") -> N
         view.inputs.let_answer_paint()
         show.download(result.table, "profile", "profile")
     with picture:
-        _portrait(view, form)
+        _portrait(view, answer.levels)
 
 
-def _shown(view: View, advice: Advice) -> tuple[list[str], int]:
+def _shown(view: View, best: Recommendation) -> tuple[list[str], int]:
     """The names of the best forms, and which of them is on show."""
-    names = ["Best", *(f"Form {number}" for number in range(2, len(advice.forms) + 1))]
+    names = ["Best", *(f"Form {number}" for number in range(2, len(best.answers) + 1))]
     chosen = view.inputs.get("form", "Best")
     return names, names.index(chosen) if chosen in names else 0
 
 
 def _recommendation(view: View) -> None:
-    if _all_free(view):
-        show.headline("No feeling is wished for")
+    best = _best(view)
+    names, at = _shown(view, best)
+    answer = best.answers[at]
+    show.headline(answer.headline)
+    if best.advice is None:
         st.markdown("Move a slider to wish for a feeling.")
         return
-    advice = _advice(view)
-    names, at = _shown(view, advice)
-    result = answers.advice_section(view.model, advice, at)
-    show.headline(result.title)
     with st.container(horizontal=True, vertical_alignment="center"):
         view.inputs.choice("form", "Form", names, "Best", st.pills, label_visibility="collapsed")
-        notes = [notice.text for notice in advice.notices if notice.severity == "info"]
+        notes = [notice.text for notice in answer.notices if notice.severity == "info"]
         st.caption(literal(" ".join(notes) or "The survey separates the best form from the others."))
-    warnings = [notice.text for notice in advice.notices if notice.severity == "warning"]
-    _form(
-        view,
-        advice.forms[at],
-        result,
-        " ".join(warnings[:1]) + " Best forms lists more." * (len(warnings) > 1),
-    )
+    warnings = [notice.text for notice in answer.notices if notice.severity == "warning"]
+    if len(warnings) > 1:
+        warnings = [warnings[0], "Best forms lists more."]
+    _form(view, answer, " ".join(warnings))
 
 
 def _picked_form(view: View) -> np.ndarray:
@@ -99,21 +89,17 @@ def _picked_form(view: View) -> np.ndarray:
 
 
 def _picked(view: View) -> None:
-    form = _picked_form(view)
-    result = answers.form_section(view.model, form)
-    show.headline(result.title)
-    _form(view, form, result)
+    answer = form_answer(view.model, _picked_form(view))
+    show.headline(answer.headline)
+    _form(view, answer)
 
 
 def present(view: View) -> Section:
     """The answer as it stands, for the report."""
     if view.inputs.get("mode", WISH) == PICK:
-        return answers.form_section(view.model, _picked_form(view))
-    if _all_free(view):
-        return view.study.highlight(view.model)
-    advice = _advice(view)
-    result = answers.advice_section(view.model, advice, _shown(view, advice)[1])
-    return replace(result, text=f"{result.text} {wishes.rule_summary(view)}".strip())
+        return sections.answer_section(view.model, form_answer(view.model, _picked_form(view)))
+    best = _best(view)
+    return sections.answer_section(view.model, best.answers[_shown(view, best)[1]], best.rules)
 
 
 def answer(view: View) -> None:
@@ -144,9 +130,9 @@ def answer(view: View) -> None:
         typed = view.typing()
     with left:
         wishes.sliders(view, typed)
-        if rules := wishes.rule_summary(view):
+        if rules := describe_rules(*wishes.constraints(view)):
             st.caption(literal(rules))
-        opening = answers.opening_wishes(view.model.survey_)
+        opening = opening_wishes(view.model.survey_)
         view.offer_reset(
             {f"wish.{word}": opening.get(word) for word in view.model.survey_.words} | {"form": "Best"}
         )
@@ -154,13 +140,13 @@ def answer(view: View) -> None:
 
 def best_forms(view: View) -> None:
     """The best forms side by side."""
-    if _all_free(view):
+    advice, survey = _best(view).advice, view.model.survey_
+    if advice is None:
         st.markdown("Wish for a feeling to see the best forms.")
         return
-    advice, survey = _advice(view), view.model.survey_
     show.notices([notice for notice in advice.notices if notice.severity == "warning"][1:])
     wide_names = {"_index": st.column_config.Column(width="medium")}
-    show.table(answers.advice_table(view.model, advice), height="content", column_config=wide_names)
+    show.table(sections.advice_table(view.model, advice), height="content", column_config=wide_names)
     show.download(advice.table(survey), "best forms", "best-forms")
 
 
@@ -179,8 +165,7 @@ def segments(view: View) -> None:
     )
     if found is None:
         return
-    wished = answers.opening_wishes(survey) if _all_free(view) else wishes.wishes(view)
-    results = [sections.segment_section(found, wished, *wishes.constraints(view))]
+    results = [sections.segment_section(found, wishes.wishes(view), *wishes.constraints(view))]
     if not isinstance(found, str):
         results.append(sections.taste_section(found))
     show.sections(results, "segments")

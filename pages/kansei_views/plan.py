@@ -4,9 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from core.kansei import Plan, plan_survey
-from core.kansei.forms.phone import PHONE_LEVELS
-from core.kansei.plans.planning import MOST_PRODUCTS, parse_elements, parse_pairs, spell_elements
+from core.kansei import MOST_PRODUCTS, PHONE_LEVELS, Plan, parse_elements, plan_survey, spell_elements
+from core.rules import pairs_in_text
 from core.tables import to_excel
 from pages.shared import show
 from pages.shared.view import View
@@ -80,7 +79,7 @@ def planner(view: View) -> None:
             lambda progress: plan_survey(
                 parse_elements(elements),
                 products=round(count) if count else None,
-                forbidden=parse_pairs(pairs),
+                forbidden=pairs_in_text(pairs),
             ),
             elements,
             pairs,

@@ -1,13 +1,13 @@
 """The questions that a survey raises before it can be fitted."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import quoted
-from core.kansei.study import STUDY
-from core.kansei.surveys.survey import ranked_words
+from core.kansei import STUDY, Survey, parse_range, ranked_words
 from core.study import Task
 from pages.shared import show, visitor, work
 
@@ -15,47 +15,72 @@ _BEST_RANKS = {"1 is the best": "lowest", "1 is the worst": "highest"}
 
 
 def confirm(task: Task) -> dict[str, Any]:
-    """Show how the survey was read, and ask what the ends of its scales mean."""
+    """Show how the survey was read, and take corrections to its product table, its ranks and its scales."""
     space = visitor.workspace(STUDY.key)
     stamps = [file.stamp for slot, file in space.files.items() if slot != "batch"]
+    if space.choices.get("survey", {}).get("files") != stamps:
+        space.choices["survey"] = {"files": stamps, "words": {}, "edits": 0}
+    said = space.choices["survey"]
+
+    options = _product_elements(task, said)
+    task = replace(task, options={**task.options, **options})
     read_as = (stamps, space.choices["table"], task.roles, dict(task.options))
     survey, notices = work.memo(space, "survey", read_as, lambda: STUDY.read(task))
     show.notices(notice for notice in notices if notice.name != "ranking")
-    if space.choices.get("ends", [None])[0] != stamps:
-        space.choices.update(ends=(stamps, {}), best_rank=None)
-    corrected, options, ranked = space.choices["ends"][1], {}, ranked_words(survey)
-
+    ranked = ranked_words(survey)
     if ranked and task.options["best_rank"] == "ask":
-        key = f"best-rank-{stamps}"
-        st.session_state.setdefault(key, space.choices["best_rank"])
-        question = show.literal(f"{quoted(ranked)} holds rankings. Which end is best?")
-        space.choices["best_rank"] = st.radio(question, list(_BEST_RANKS), None, key=key, horizontal=True)
-        options["best_rank"] = _BEST_RANKS.get(space.choices["best_rank"], "ask")
+        options["best_rank"] = _best_rank(ranked, said)
+    return options | _scales(survey, said)
 
-    rated = {
-        word: scale for word, scale in zip(survey.words, survey.scales, strict=True) if word not in ranked
+
+def _product_elements(task: Task, said: dict[str, Any]) -> dict[str, Any]:
+    products = STUDY.product_table(task)
+    if products is None:
+        return {}
+    forms = products.forms(task.table)[0]
+    offered = [name for name in products.table.columns if name != forms.index.name]
+    key = f"product-elements-{said['files']}-{list(forms)}-{offered}"
+    st.session_state.setdefault(key, said.get(key, list(forms)))
+    said[key] = st.multiselect("Form elements in the product table", offered, key=key, width=760)
+    return {"product_elements": said[key]}
+
+
+def _best_rank(ranked: list[str], said: dict[str, Any]) -> str:
+    key = f"best-rank-{said['files']}"
+    st.session_state.setdefault(key, said.get(key))
+    question = show.literal(f"{quoted(ranked)} holds rankings. Which end is best?")
+    said[key] = st.radio(question, list(_BEST_RANKS), None, key=key, horizontal=True)
+    return _BEST_RANKS.get(said[key], "ask")
+
+
+def _scales(survey: Survey, said: dict[str, Any]) -> dict[str, Any]:
+    """Each rated word's scale and the meaning of its ends, as read or as corrected."""
+    ranked, rows = ranked_words(survey), {}
+    for word, scale in zip(survey.words, survey.scales, strict=True):
+        if word not in ranked:
+            read = {
+                "Scale": f"{scale.low:g} to {scale.high:g}",
+                "Low end means": scale.low_word,
+                "High end means": scale.high_word,
+            }
+            rows[word] = read | said["words"].get(word, {})
+    if not rows:
+        return {}
+    key = f"ends-{hash(str(rows))}-{said['edits']}"
+
+    def keep_edits() -> None:
+        for at, edit in st.session_state[key]["edited_rows"].items():
+            word = list(rows)[int(at)]
+            row = rows[word] | {column: cell for column, cell in edit.items() if cell}
+            if row.pop("Swap", False):
+                row["Low end means"], row["High end means"] = row["High end means"], row["Low end means"]
+            said["words"][word] = row
+        said["edits"] += 1
+
+    st.markdown("**Confirm what each end of a scale means.** Edit a cell, or tick to swap the two.")
+    table = pd.DataFrame([{"Word": word, **row, "Swap": False} for word, row in rows.items()])
+    st.data_editor(table, key=key, on_change=keep_edits, disabled=["Word"], hide_index=True, width=760)
+    return {
+        "scale": {word: parse_range(row["Scale"]) for word, row in rows.items()},
+        "ends": {word: (row["Low end means"], row["High end means"]) for word, row in rows.items()},
     }
-    ends = {word: corrected.get(word, scale.ends) for word, scale in rated.items()}
-    if rated:
-        st.markdown("**Confirm what each end of a scale means.** Edit a cell, or tick to swap the two.")
-        rows = [
-            (word, f"{scale.low:g} to {scale.high:g}", *ends[word], False) for word, scale in rated.items()
-        ]
-        key = f"ends-{hash(str(rows))}-{space.choices.get('ends_edits', 0)}"
-
-        def keep_edits() -> None:
-            for at, edit in st.session_state[key]["edited_rows"].items():
-                word, _, low, high, _ = rows[int(at)]
-                pair = (edit.get("Low end means") or low, edit.get("High end means") or high)
-                corrected[word] = pair[::-1] if edit.get("Swap") else pair
-            space.choices["ends_edits"] = space.choices.get("ends_edits", 0) + 1
-
-        st.data_editor(
-            pd.DataFrame(rows, columns=["Word", "Scale", "Low end means", "High end means", "Swap"]),
-            key=key,
-            on_change=keep_edits,
-            disabled=["Word", "Scale"],
-            hide_index=True,
-            width=760,
-        )
-    return options | {"ends": ends}

@@ -5,10 +5,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from core.kansei.answers import opening_wishes
-from core.kansei.forms.design import Design, Level, Pair
-from core.kansei.forms.wishes import Wish
-from core.kansei.surveys.scales import Scale
+from core.kansei import Design, Scale, Wish, opening_wishes
+from core.rules import Choice, Pair
 from pages.shared import look
 from pages.shared.show import literal
 from pages.shared.view import View
@@ -73,7 +71,7 @@ def sliders(view: View, typed: bool) -> None:
                 st.select_slider(label, list(stops), **view.inputs.bind(name, shown, stops.__getitem__))
 
 
-def all_levels(design: Design) -> list[Level]:
+def all_levels(design: Design) -> list[Choice]:
     return [(element, level) for element, levels in design.levels.items() for level in levels]
 
 
@@ -97,14 +95,6 @@ def constraints(view: View) -> tuple[dict[str, object], list[Pair]]:
     levels = all_levels(view.model.survey_.design)
     locked = dict(levels[at] for (at,) in _rules(view, "locked", 1))
     return locked, [(levels[first], levels[second]) for first, second in _rules(view, "forbidden", 2)]
-
-
-def rule_summary(view: View) -> str:
-    """The rules in force, which must show while their editor is closed."""
-    locked, forbidden = constraints(view)
-    rules = [f"{name} is {level}" for name, level in locked.items()]
-    rules += [f"never {first[1]} with {second[1]}" for first, second in forbidden]
-    return f"Rules: {'; '.join(rules)}." if rules else ""
 
 
 def rule_editor(view: View) -> None:

@@ -1,13 +1,15 @@
 import io
+from dataclasses import replace
 from itertools import product
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
 from benchmarks.kansei_surveys import generate
-from core.kansei import KanseiModel, sections
+from core.kansei import KanseiModel, form_answer, recommendation, sections
 from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY
@@ -125,3 +127,29 @@ def test_odd_surveys_still_fill_every_tab(monkeypatch, settings, constant):
         sections.importance_section(model, "individual_share"),
     ]
     assert all(section.text or section.table is not None for section in shown)
+
+
+def test_scikit_learn_clones_the_settings_alone(phone_model):
+    copy = clone(phone_model).set_params(preset="published", random_state=3)
+    assert vars(copy) == vars(KanseiModel.as_published(random_state=3))
+
+
+def test_the_study_passes_on_preset_and_seed():
+    model = STUDY.fit(replace(STUDY.sample(), options={"preset": "published", "seed": 5}))
+    assert model.get_params() == {"preset": "published", "lack_of_fit": True, "random_state": 5}
+
+
+def test_without_a_wish_no_form_is_recommended(phone_model):
+    best = recommendation(phone_model, {"Plain–Elegant": None}, {"Thickness": "Thick"})
+    section = sections.answer_section(phone_model, best.answers[0], best.rules)
+    assert (section.title, section.text) == ("No feeling is wished for", "Rules: Thickness is Thick.")
+
+
+def test_a_recommended_a_picked_and_a_scored_form_feel_alike(phone_model):
+    best = recommendation(phone_model, {"Plain–Elegant": "high"}, {"Thickness": "Thick"})
+    first = best.answers[0]
+    scored = STUDY.answer(phone_model, pd.DataFrame([first.levels]))
+    assert first.levels["Thickness"] == "Thick"
+    for profile in (first.profile, form_answer(phone_model, best.advice.forms[0]).profile):
+        for column, values in (("predicted", profile.estimate), ("low", profile.low), ("high", profile.high)):
+            np.testing.assert_allclose(scored.filter(regex=f" {column}$"), values)

@@ -89,3 +89,13 @@ def test_rankings_ask_for_their_best_end(visit, tmp_path):
     assert "holds rankings" in page.text
     page.set("radio", "'Rank' holds rankings. Which end is best?", "1 is the best").click("Fit")
     assert page.app.dataframe[0].value["Best"][:2].tolist() == ["Round", "Cork"]
+
+
+def test_the_product_tables_elements_can_be_chosen(visit):
+    page = visit("kansei").set("selectbox", "Source", "Upload your own file…")
+    page.upload(FOLDER / "synthetic_form_export.csv").upload(FOLDER / "synthetic_products.csv")
+    page.set("multiselect", "Form elements in the product table", ["Keys", "Thickness"]).click("Fit")
+    assert page.app.dataframe[0].value.index.intersection(list(PHONE_LEVELS)).tolist() == [
+        "Keys",
+        "Thickness",
+    ]

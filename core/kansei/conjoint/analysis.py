@@ -8,6 +8,7 @@ import pandas as pd
 from core.kansei.conjoint.panel import individual_worths
 from core.kansei.conjoint.regression import Regression
 from core.kansei.surveys.survey import Survey
+from core.preprocessing import Scaler, principal_axes
 
 
 def _tangled(survey: Survey, fit: Regression) -> np.ndarray:
@@ -123,13 +124,12 @@ def semantic_map(survey: Survey, fit: Regression) -> SemanticMap | None:
     if len(survey.words) < 2 or len(survey.forms) < 3:
         return None
     means = fit.form_means.T
-    centred = np.nan_to_num(means - np.nanmean(means, axis=0))
-    standard = centred / np.maximum(centred.std(axis=0), 1e-9)
-    left, singular, right = np.linalg.svd(standard, full_matrices=False)
-    sign = np.sign(right[np.arange(2), np.abs(right[:2]).argmax(axis=1)])
-    root = np.sqrt(len(means))
+    means = np.where(np.isnan(means), np.nanmean(means, axis=0), means)
+    standard = Scaler.standard(means)(means)
+    axes, explained = principal_axes(standard)
+    scores = standard @ axes[:2].T
     return SemanticMap(
-        products=pd.DataFrame(left[:, :2] * sign * singular[:2], index=survey.products, columns=["x", "y"]),
-        words=pd.DataFrame(right[:2].T * sign * singular[:2] / root, index=survey.words, columns=["x", "y"]),
-        explained=singular[:2] ** 2 / max((singular**2).sum(), 1e-12),
+        products=pd.DataFrame(scores, index=survey.products, columns=["x", "y"]),
+        words=pd.DataFrame(axes[:2].T * scores.std(axis=0), index=survey.words, columns=["x", "y"]),
+        explained=explained[:2],
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.charts import by_iteration
+from core.chunks import chunks
 from core.kansei.forms.design import TOLERANCE, invert
 from core.kansei.surveys.survey import Survey
 from core.study import Progress, part_of, silent
@@ -98,7 +98,8 @@ def convergence(
         name: np.median(problem.search(method, runs, random_state).history, axis=0)
         for name, method in SWARMS.items()
     }
-    return by_iteration(curves).assign(**{"Exact optimum": problem.least_error()})
+    iterations = pd.RangeIndex(1, ITERATIONS + 1, name="Iteration")
+    return pd.DataFrame(curves | {"Exact optimum": problem.least_error()}, iterations)
 
 
 @dataclass(frozen=True)
@@ -161,14 +162,11 @@ def stability(
     """Repeat the search from independent starts."""
     problem = LinearProblem.of(survey, word, other_words)
     # Batches that fit the processor's cache run faster than all runs at once.
-    batch = max(1, NUMBERS_AT_ONCE // (PARTICLES * len(problem.cross)))
-    starts = range(0, runs, batch)
-    errors = []
-    for start, seed in zip(
-        starts, np.random.SeedSequence(random_state).generate_state(len(starts)), strict=True
-    ):
-        progress(start / runs, "Repeating the search")
-        errors.append(problem.search(method, min(batch, runs - start), int(seed)).best_value)
+    batches = chunks(runs, NUMBERS_AT_ONCE // (PARTICLES * len(problem.cross)))
+    seeds, errors = np.random.SeedSequence(random_state).generate_state(len(batches)), []
+    for batch, seed in zip(batches, seeds, strict=True):
+        progress(batch.start / runs, "Repeating the search")
+        errors.append(problem.search(method, len(range(runs)[batch]), int(seed)).best_value)
     return Stability(np.concatenate(errors), problem.least_error())
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from core.chunks import chunks
 from core.kansei.conjoint.regression import FEWEST_CLUSTERS, Regression
 from core.kansei.forms.design import TOLERANCE
 from core.kansei.surveys.survey import Survey
@@ -25,6 +26,10 @@ class Profiles:
     surveyed: np.ndarray
     """(forms,): the form's position among the surveyed ones, or -1."""
 
+    def take(self, form: int) -> "Profiles":
+        """The profile of one of the forms."""
+        return Profiles(**{name: values[[form]] for name, values in vars(self).items()})
+
 
 def _surveyed_position(survey: Survey, forms: np.ndarray) -> np.ndarray:
     known = pd.Index([row.tobytes() for row in survey.forms.astype(np.int16)])
@@ -35,9 +40,7 @@ def profiles(survey: Survey, fit: Regression, forms: np.ndarray, level: float = 
     """The panel's expected mean rating of each form."""
     design, unknown = survey.design, survey.design.expansion() @ fit.unknown
     estimate, half = np.empty((2, len(forms), len(survey.words)))
-    step = max(1, CELLS_AT_ONCE // fit.worths.size)
-    for start in range(0, len(forms), step):
-        some = slice(start, start + step)
+    for some in chunks(len(forms), CELLS_AT_ONCE // fit.worths.size):
         marks = design.indicators(forms[some])
         told = (np.abs(marks @ unknown) < TOLERANCE).all(axis=1)
         estimate[some] = np.where(told[:, None], marks @ fit.worths.T, np.nan)

@@ -9,15 +9,12 @@ from scipy.linalg import block_diag, eigh
 from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError, quoted
+from core.rules import Pair, allowed_tables
 from core.store import stored
 
 MOST_ELEMENTS = 60
 MOST_LEVELS = 300
 TOLERANCE = 1e-7
-
-Level = tuple[str, object]
-"""An element's name and one of its levels."""
-Pair = tuple[Level, Level]
 
 
 @stored("kansei.design")
@@ -106,12 +103,10 @@ class Design:
 
     def clashes(self, forbidden: Iterable[Pair], locked: Mapping[str, object] | None = None) -> np.ndarray:
         """(slots, slots): which levels cannot go together. A level that is ruled out clashes with itself."""
-        starts = self.starts
         clash = np.zeros((1 + self.sizes.sum(),) * 2, dtype=bool)
-        for first, second in forbidden:
-            (element, level), (other, other_level) = self.locate(*first), self.locate(*second)
-            here, there = starts[element] + level, starts[other] + other_level
-            clash[here, there] = clash[there, here] = True
+        for (first, second), allowed in allowed_tables(forbidden, self.locate, self.sizes.tolist()).items():
+            clash[self.slots(first), self.slots(second)] = ~allowed
+        clash |= clash.T
         for name, kept in (locked or {}).items():
             element, level = self.locate(name, kept)
             others = np.delete(np.arange(len(clash))[self.slots(element)], level)

@@ -11,9 +11,9 @@ import pandas as pd
 from core.errors import InputError, Notice
 from core.kansei.conjoint.prediction import Profiles, profiles
 from core.kansei.conjoint.regression import Regression
-from core.kansei.forms.design import Pair
 from core.kansei.forms.search import BUDGET, Space, nearest
 from core.kansei.surveys.survey import Survey
+from core.rules import Pair
 
 MOST_FORMS = 1000
 # A loss of this share of the scale is worth telling: half a point on a 7-point scale.

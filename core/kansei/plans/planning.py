@@ -1,6 +1,5 @@
 """Which products to show: an orthogonal array where one is found, otherwise a D-efficient design."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import lcm
@@ -10,8 +9,9 @@ import pandas as pd
 from scipy.linalg import block_diag, helmert
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.forms.design import Design, Pair, invert, level_name
+from core.kansei.forms.design import Design, invert, level_name
 from core.kansei.plans.orthogonal import is_orthogonal, orthogonal_array, row_step
+from core.rules import Pair
 
 MOST_PRODUCTS = 400
 MOST_QUESTIONNAIRE_ROWS = 200_000
@@ -72,16 +72,6 @@ def parse_elements(text: str) -> dict[str, list[str]]:
             level.strip() for level in levels.split(";" if ";" in levels else ",") if level.strip()
         ]
     return elements
-
-
-def parse_pairs(text: str) -> list[Pair]:
-    """Lines such as 'Shape: Arc + Keys: Regular'."""
-    pairs: list[Pair] = []
-    for line in filter(str.strip, text.splitlines()):
-        if not (match := re.fullmatch(r"\s*([^:]+?)\s*:\s*(.+?)\s+\+\s+([^:]+?)\s*:\s*(.+?)\s*", line)):
-            raise InputError(f"Write each pair like 'Shape: Arc + Keys: Regular', not '{line.strip()}'.")
-        pairs.append(((match[1], match[2]), (match[3], match[4])))
-    return pairs
 
 
 def _check_words(words: Sequence[str], taken: list[str]) -> None:

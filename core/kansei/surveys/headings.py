@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from core.tables import label_key
 
+Rated = dict[str, tuple[str, str]]
+"""The product and the word that each heading rates."""
 _EDGES = " \t-–—:;,.?!_|*"
 
 
@@ -17,11 +19,20 @@ def form_a_grid(headings: Sequence[str]) -> bool:
     return len(questions) > 1 and len(rows) > 1 and sum(map(bool, cells)) == len(questions) * len(rows)
 
 
+def siblings(headings: Sequence[str]) -> list[str]:
+    """The headings that ask one question, of several words, about three or more things."""
+    openings = {heading: tuple(heading.split()[:3]) for heading in headings if len(heading.split()) > 3}
+    asked = Counter(openings.values())
+    return [heading for heading, opening in openings.items() if asked[opening] > 2]
+
+
 def _find_product(heading: str, products: Sequence[str]) -> tuple[str, str] | None:
     """The product that a heading names, and the rest of the heading. `products` has the longest names first."""
-    heading = re.sub(r"^(?:Q?\d+[.):]\s+)", "", heading)
+    heading = re.sub(r"^Q?\d+[.):]\s+| - Response$", "", heading)
     for name in products:
         spelt = r"[\s_]*".join(map(re.escape, name.split()))
+        if not name.isdigit():
+            spelt = re.sub(r"(?<!\d)0*(?=[1-9]\d*$)", "0*", spelt)
         # 'Q1_2' names no product 2, '(1 = low)' no product 1, and the article 'a' no product A.
         pattern = rf"(?<![A-Za-z0-9])(?<!\d_){spelt}(?![A-Za-z0-9]| ?=)"
         if name.isdigit():
@@ -46,7 +57,7 @@ def _word_names(rests: Sequence[str]) -> dict[str, str]:
     }
 
 
-def by_name(columns: Sequence[str], products: Sequence[str]) -> dict[str, tuple[str, str]]:
+def by_name(columns: Sequence[str], products: Sequence[str]) -> Rated:
     """The product and word of each heading that names a product."""
     longest_first = sorted(products, key=len, reverse=True)
     found = {column: match for column in columns if (match := _find_product(column, longest_first))}
@@ -58,7 +69,7 @@ def by_name(columns: Sequence[str], products: Sequence[str]) -> dict[str, tuple[
     return {column: (product, words[rest]) for column, (product, rest) in found.items()}
 
 
-def by_order(columns: Sequence[str], products: Sequence[str]) -> dict[str, tuple[str, str]]:
+def by_order(columns: Sequence[str], products: Sequence[str]) -> Rated:
     """Headings that repeat once for each product, numbered as forms and spreadsheets number repeats."""
     repeats: dict[str, list[str]] = {}
     for column in columns:
@@ -71,3 +82,8 @@ def by_order(columns: Sequence[str], products: Sequence[str]) -> dict[str, tuple
         for stem, alike in repeats.items()
         for column, product in zip(alike, products, strict=True)
     }
+
+
+def products_in(layout: Rated) -> int:
+    """How many products a layout rates."""
+    return len({product for product, _ in layout.values()})

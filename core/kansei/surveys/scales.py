@@ -1,16 +1,19 @@
-"""Rating scales: answers as forms export them, the range of a scale, and what each end means."""
+"""Rating scales: their range, what each end means, and the answers that lie off them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.kansei.surveys.ratings import OPPOSITES
 from core.store import stored
-from core.tables import as_numbers, label_key, place
+from core.tables import label_key, place
 
-USUAL_RANGES = [
+Range = tuple[float, float]
+USUAL_RANGES: list[Range] = [
     (1, 5),
     (0, 4),
     (-2, 2),
@@ -24,19 +27,19 @@ USUAL_RANGES = [
     (-5, 5),
     (0, 100),
 ]
-_NUMBER = r"[+\-−]?\d{1,3}"
-_LABELLED = (
-    re.compile(rf"\(?(?P<value>{_NUMBER})\)?(?:\s*[-–—:=.(]\s*|\s+)(?P<label>[^\W\d_][^\d()]*)\)?"),
-    re.compile(rf"(?P<label>[^\W\d_][^\d()]*?)\s*(?:[-–—:=]\s|[(=:]|\s)\s*(?P<value>{_NUMBER})\)?"),
+_BETWEEN_ENDS = (r"\s*(?:↔|<->|<>|–|—|\|)\s*", r"\s+(?:-|vs\.?)\s+", r"\s*[:/]\s*")
+# These also occur within one word or phrase: 'High-tech', 'High_Grade', 'Easy to use'.
+_LOOSELY_BETWEEN_ENDS = (r"\s+(?:to|or)\s+", r"-|_")
+_DEGREE = re.compile(r"^(?:very|extremely|strongly|completely|totally)\b\s*", re.IGNORECASE)
+_RESPONSE = re.compile(
+    rf"(?:low|not|definitely|rank) .*|much|little|best|worst|{'|'.join([*OPPOSITES, *OPPOSITES.values()])}|"
 )
-_NEUTRAL = "neutral/neither agree nor disagree/undecided"
-_AGREEMENT = (
-    f"strongly disagree, disagree, {_NEUTRAL}, agree, strongly agree",
-    f"strongly disagree, somewhat disagree, {_NEUTRAL}, somewhat agree, strongly agree",
-    f"strongly disagree, disagree, somewhat disagree, {_NEUTRAL}, somewhat agree, agree, strongly agree",
-)
-_NO_ANSWER = {"don't know", "don’t know", "no answer", "no opinion", "not applicable", "skipped", "not sure"}
-_BETWEEN_ENDS = (r"\s*(?:↔|<->|<>|–|—)\s*", r"\s+(?:-|vs\.?|to|or)\s+", r"\s*[:/]\s*", r"-|_")
+
+
+def feeling(end: str) -> str:
+    """The feeling that an end of a scale names, or '' for a mere response such as 'Strongly agree'."""
+    bare = _DEGREE.sub("", end)
+    return "" if _RESPONSE.fullmatch(label_key(bare)) else bare
 
 
 @stored("kansei.scale")
@@ -59,76 +62,45 @@ class Scale:
 
     @property
     def paired(self) -> bool:
-        """Whether the ends are feelings, rather than little and much of one word, or ranks."""
-        return not (self.low_word.startswith("Low ") or self.low_word in ("Best", "Worst", "Rank 1"))
+        """Whether the ends are feelings, rather than little and much of one thing, or ranks."""
+        return all(map(feeling, self.ends))
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.low_word in ("Best", "Rank 1")
 
     def extreme(self, high: bool) -> str:
         """The wish for as much of one end as possible, such as 'most Elegant'."""
-        return f"most {self.ends[high]}" if self.paired else ("lowest", "highest")[high]
+        return f"most {feeling(self.ends[high])}" if self.paired else ("lowest", "highest")[high]
 
     def describe(self) -> str:
         return f"{self.low:g} = {self.low_word}, {self.high:g} = {self.high_word}"
 
 
-def _split_answer(cell: object) -> tuple[str, str] | None:
-    """The number and the label of an answer such as '7 - Elegant' or 'Elegant (7)'."""
-    match = next(filter(None, (pattern.fullmatch(str(cell).strip()) for pattern in _LABELLED)), None)
-    return (match["value"], match["label"].strip(" -–—:=")) if match else None
-
-
-def read_answers(answers: list[pd.Series]) -> tuple[list[np.ndarray], dict[float, str]]:
-    """The columns that hold one word's answers as numbers, and the labels that came with some of the numbers."""
-    spellings = {
-        cell for cells in answers if cells.dtype.kind not in "biuf" for cell in cells.dropna().unique()
-    }
-    plain: dict[object, str] = {cell: "" for cell in spellings if label_key(cell) in _NO_ANSWER}
-    labelled = {cell: parts for cell in spellings if (parts := _split_answer(cell))}
-    worded = {label_key(cell): cell for cell in spellings - set(plain) if label_key(cell)}
-    for scale in _AGREEMENT:
-        steps = {word: at for at, step in enumerate(scale.split(", "), 1) for word in step.split("/")}
-        if worded and set(worded) <= set(steps):
-            plain |= {cell: str(steps[label_key(cell)]) for cell in spellings if label_key(cell) in steps}
-            break
-    plain |= {cell: value for cell, (value, _) in labelled.items()}
-    numbers = [
-        as_numbers(cells.astype(object).replace(plain) if plain and cells.dtype.kind not in "biuf" else cells)
-        for cells in answers
-    ]
-    labels: dict[float, str] = {}
-    for value, label in sorted(labelled.values()):
-        if label_key(labels.setdefault(number := float(value.replace("−", "-")), label)) != label_key(label):
-            raise InputError(
-                f"Column '{answers[0].name}': {number:g} stands for both '{labels[number]}' and '{label}'. "
-                "Make each number mean one thing for a word."
-            )
-    return numbers, labels
+def _pair_in(heading: str) -> tuple[str, str] | None:
+    for between in (*_BETWEEN_ENDS, *_LOOSELY_BETWEEN_ENDS):
+        parts = [part.strip() for part in re.split(between, heading)]
+        if len(parts) != 2 or not all(re.match(r"[^\W\d_]", part) for part in parts):
+            continue
+        alike = parts[0][0].isupper() == parts[1][0].isupper() and parts[0].casefold() not in ("high", "low")
+        if between in _BETWEEN_ENDS or (alike and len(parts[0].split()) <= 2):
+            return parts[0], parts[1]
+    return None
 
 
 def ends_of(word: str, labels: dict[float, str], low: float, high: float) -> tuple[str, str]:
     """What the ends mean. The answers' labels outrank the heading, which may name the pair in either order."""
-    ends = (f"Low {word}", f"High {word}")
-    for between in _BETWEEN_ENDS:
-        parts = [part.strip() for part in re.split(between, word)]
-        # 'High-tech' and 'High_Grade' are one word; 'Plain-Elegant' is a pair.
-        joined = between == _BETWEEN_ENDS[-1] and (
-            parts[0][:1].isupper() != parts[-1][:1].isupper() or parts[0].casefold() in ("high", "low")
-        )
-        if len(parts) == 2 and all(re.match(r"[^\W\d_]", part) for part in parts) and not joined:
-            ends = (parts[0], parts[1])
-            break
-    lowest, highest = labels.get(low, ""), labels.get(high, "")
-
-    def names(label: str, end: str) -> bool:
-        pattern = rf"(very |extremely )?{re.escape(label_key(end))}"
-        return re.fullmatch(pattern, label_key(label)) is not None
-
+    pair = _pair_in(word)
+    if pair is None:
+        return labels.get(low, f"Low {word}"), labels.get(high, f"High {word}")
     middle = (low + high) / 2
-    if any(names(label, ends[value < middle]) for value, label in labels.items() if value != middle):
-        ends = (ends[1], ends[0])
-    return lowest or ends[0], highest or ends[1]
+    sides = {label_key(_DEGREE.sub("", label)): value for value, label in labels.items()}
+    if sides.get(label_key(pair[0]), middle) > middle or sides.get(label_key(pair[1]), middle) < middle:
+        pair = (pair[1], pair[0])
+    return feeling(labels.get(low, "")) or pair[0], feeling(labels.get(high, "")) or pair[1]
 
 
-def _usual_range(lowest: float, highest: float) -> tuple[float, float]:
+def _usual_range(lowest: float, highest: float) -> Range:
     fitting = [(low, high) for low, high in USUAL_RANGES if low <= lowest and highest <= high]
     # Ranks up to 16 are no scale of 0 to 100.
     if fitting and (fitting[0][1] < 100 or highest > 50):
@@ -136,27 +108,41 @@ def _usual_range(lowest: float, highest: float) -> tuple[float, float]:
     return float(np.floor(lowest)), float(max(np.ceil(highest), np.floor(lowest) + 1))
 
 
-def ranges_of(ratings: np.ndarray) -> list[tuple[float, float]]:
-    """Each word's scale: the usual one that holds all answers, unless a word's own answers pile up at both ends."""
-    lowest, highest = np.fmin.reduce(ratings), np.fmax.reduce(ratings)
-    common, ranges = _usual_range(lowest.min(), highest.max()), []
-    for column, own in zip(ratings.T, zip(lowest.tolist(), highest.tolist(), strict=True), strict=True):
-        piled = own != common and own in USUAL_RANGES and min(np.mean(column == end) for end in own) >= 0.02
-        dwarfed = 3 * (_usual_range(*own)[1] - _usual_range(*own)[0]) < common[1] - common[0]
-        ranges.append(_usual_range(*own) if piled or dwarfed else common)
+def ranges_of(ratings: np.ndarray, labels: list[dict[float, str]]) -> list[Range]:
+    """Each word's scale. Words share one, unless their labels or their answers show that they cannot."""
+    seen = list(zip(np.fmin.reduce(ratings).tolist(), np.fmax.reduce(ratings).tolist(), strict=True))
+    own = [_usual_range(*each) for each in seen]
+    overall = _usual_range(min(low for low, _ in seen), max(high for _, high in seen))
+    commonest, count = Counter(seen).most_common(1)[0]
+    # A scale that most words fill from end to end is not widened for one other question.
+    filled = [commonest] if commonest in USUAL_RANGES and count > max(2, len(seen) / 2) else []
+    offered = filled + sorted(
+        {*own, *({overall} & set(USUAL_RANGES))}, key=lambda ends: (ends[0] - ends[1], ends)
+    )
+    ranges = []
+    for (lowest, highest), alone, named in zip(seen, own, labels, strict=True):
+        if len(named) <= 3 and set(alone) <= set(named):
+            ranges.append(alone)
+        else:
+            widest = 3 * (alone[1] - alone[0])
+            fitting = (
+                ends for ends in offered if ends[0] <= lowest and highest <= ends[1] <= ends[0] + widest
+            )
+            ranges.append(next(fitting))
     return ranges
 
 
-def refuse_outside(cells: pd.Series, values: np.ndarray, low: float, high: float, remedy: str) -> None:
+def refuse_outside(cells: pd.Series, values: np.ndarray, low: float, high: float) -> None:
     """Refuse an answer that lies off its scale."""
     if (outside := (values < low) | (values > high)).any():
         at = int(outside.argmax())
         raise InputError(
-            f"{place(cells, at)}: {values[at]:g} lies outside the scale of {low:g} to {high:g}. {remedy}"
+            f"{place(cells, at)}: {values[at]:g} lies outside the scale of {low:g} to {high:g}. "
+            "Empty the cell if it marks a skipped answer, or set the scale."
         )
 
 
-def short_scale(values: np.ndarray) -> tuple[float, float] | None:
+def short_scale(values: np.ndarray) -> Range | None:
     """The short scale that nearly all answers fit, where the rest lie far off it, as 99 for 'skipped' does."""
     if (values[:100] % 1 > 0).any() or np.fmax.reduce(values) - np.fmin.reduce(values) <= 10:
         return None
@@ -167,28 +153,31 @@ def short_scale(values: np.ndarray) -> tuple[float, float] | None:
     return _usual_range(given[near].min(), given[near].max()) if (given == given.round()).all() else None
 
 
-def scale_beside_a_code(ratings: np.ndarray) -> tuple[float, float] | None:
+def scale_beside_a_code(ratings: np.ndarray) -> Range | None:
     """The usual scale that all answers fill but for one value, which stands apart as a code for 'skipped' does."""
-    values, counts = np.unique(ratings[: 1 + 200_000 // ratings.shape[1]], return_counts=True)
+    some = ratings[: 1 + 200_000 // ratings.shape[1]].ravel()
+    extremes = [end for end in (np.nanmin(ratings), np.nanmax(ratings)) if end not in some]
+    values, counts = np.unique(np.append(some, extremes), return_counts=True)
     values, counts = values[~np.isnan(values)], counts[~np.isnan(values)]
     if counts.sum() < 100 or not 6 <= len(values) <= 12:
         return None
     for order in (slice(None), slice(None, None, -1)):
         (code, end, *_), (coded, at_end, within, *_) = values[order], counts[order]
         rest = np.sort(values[order][1:])
-        # Real answers thin out towards an end; a code next to the scale shows as a bump beyond it.
-        apart = (abs(code - end) > 1 and coded + at_end >= 5) or (
-            code == 0 and coded > 1.5 * at_end and at_end < within
-        )
-        if (rest[0], rest[-1]) in USUAL_RANGES and len(rest) == rest[-1] - rest[0] + 1 and apart:
+        if (rest[0], rest[-1]) not in USUAL_RANGES or len(rest) != rest[-1] - rest[0] + 1:
+            continue
+        # Real answers thin out towards an end. A code lies beyond a gap, or shows as a bump next to the scale.
+        gap = abs(code - end) > 1 and coded + at_end >= 5
+        bump = code == 0 and coded > 1.5 * at_end and at_end < within
+        # Were a rare 0 an answer, the scale would be a longer one whose top steps nobody used.
+        rare = code == 0 and rest[-1] < 10 and 200 * coded <= counts.sum() and counts[-1] >= 3 * coded
+        if gap or bump or rare:
             return float(rest[0]), float(rest[-1])
     return None
 
 
-def parse_range(text: str) -> tuple[float, float] | None:
-    """A scale as typed, such as '1 to 7' or '-3..3'. Empty text leaves it to the data."""
-    if not text.strip():
-        return None
+def parse_range(text: str) -> Range:
+    """A scale as typed, such as '1 to 7' or '-3..3'."""
     match = re.fullmatch(r"\s*([+-]?\d+(?:\.\d+)?)\s*(?:to|\.\.|[-–,:])\s*([+-]?\d+(?:\.\d+)?)\s*", text)
     if not match or float(match[1]) >= float(match[2]):
         raise InputError(f"Give the scale as its two ends, such as '1 to 7', not '{text}'.")

@@ -2,4 +2,8 @@
 
 from core.store.migrations._change import Changes
 
-CHANGES: Changes = {}
+_PRESETS = {"exact": "default", "swarm": "published"}
+
+CHANGES: Changes = {
+    "kansei.model": lambda old: old.changed(drop=["solver"], add={"preset": _PRESETS[old["solver"]]}),
+}

@@ -8,12 +8,10 @@ import pytest
 from core.errors import InputError
 from core.kansei import KanseiModel
 from core.kansei.forms.phone import PHONE_LEVELS
-from core.kansei.study import STUDY
-from core.kansei.surveys.scales import ends_of
 from core.paths import SAMPLES
 from core.store import write_model
-from core.study import Task
-from core.tables import Schema, read_table
+from core.tables import read_table
+from tests.kansei.uploading import same_numbers, uploaded
 
 FOLDER = SAMPLES / "kansei_phone"
 PRODUCTS = read_table(FOLDER / "synthetic_products.csv")
@@ -21,14 +19,6 @@ ANSWERS = read_table(FOLDER / "synthetic_form_export.csv").astype("Int64")
 CELLS = [(heading[13:].split(" feel? ")[0], heading.split("[")[1][:-1]) for heading in ANSWERS]
 PEOPLE = [f"Private{at} Person" for at in range(len(ANSWERS))]
 MAILS = [f"private{at}@example.org" for at in range(len(ANSWERS))]
-
-
-def uploaded(table, products=None, roles=None, **options):
-    """The model that an upload of the table gives with the suggested roles."""
-    text = table if isinstance(table, str) else table.to_csv(index=False)
-    read = read_table(io.BytesIO(text.encode()))
-    extras = {} if products is None else {"products": products}
-    return STUDY.fit(Task(read, STUDY.suggest_roles(read, Schema.infer(read), roles or {}), options, extras))
 
 
 def wide(heading, **before):
@@ -79,12 +69,6 @@ def qualtrics():
     return pd.concat([head, table.set_axis(codes, axis=1)])
 
 
-def same_numbers(model, expected):
-    columns = ["estimate", "low", "high"]
-    np.testing.assert_allclose(model.part_worths_[columns], expected.part_worths_[columns], atol=1e-9)
-    assert model.survey_.scales == expected.survey_.scales
-
-
 @pytest.mark.parametrize("export", [google, microsoft, qualtrics, lambda: ANSWERS])
 def test_wide_exports_equal_the_long_table_and_keep_no_names(export, phone_model):
     model = uploaded(export(), PRODUCTS)
@@ -132,76 +116,6 @@ def test_a_long_table_can_take_its_forms_from_a_product_table(phones, phone_mode
         uploaded(table, PRODUCTS.head(7))
 
 
-def test_elements_coded_as_numbers_are_recognised(phones):
-    coded = phones.assign(**{name: pd.factorize(phones[name])[0] + 1 for name in PHONE_LEVELS})
-    typed = coded.assign(**{name: "Type " + coded[name].astype(str) for name in PHONE_LEVELS})
-    for table in (coded.rename(columns={"Phone": "Product"}), coded, coded.drop(columns="Phone"), typed):
-        assert uploaded(table).survey_.design.elements == list(PHONE_LEVELS)
-
-
-def test_panel_means_need_no_respondent(phones):
-    means = phones.drop(columns="Respondent").groupby(["Phone", *PHONE_LEVELS]).mean().reset_index()
-    model = uploaded(means)
-    assert (model.regression_.errors, model.survey_.design.elements) == ("means", list(PHONE_LEVELS))
-
-
-@pytest.mark.parametrize("style", ["{} - {}", "{} ({})", "{1} ({0})", "{}={}"])
-def test_labelled_answers_are_read_and_outrank_the_heading(phones, phone_model, style):
-    labels = {1: style.format(1, "Plain"), 7: style.format(7, "Elegant"), 4: style.format(4, "Neither")}
-    table = phones.assign(
-        **{"Plain–Elegant": phones["Plain–Elegant"].map(lambda value: labels.get(value, value))}
-    )
-    same_numbers(uploaded(table.rename(columns={"Plain–Elegant": "Elegant vs Plain"})), phone_model)
-
-
-def test_agreement_scales_keep_their_steps_when_one_is_unused():
-    table = pd.DataFrame({"shape": ["a", "b"] * 2, "It is elegant": ["Strongly agree", "Disagree"] * 2})
-    model = KanseiModel().fit(table, elements=["shape"], words=["It is elegant"])
-    assert model.part_worths_["estimate"].tolist() == pytest.approx([1.5, -1.5])
-
-
-@pytest.mark.parametrize(("low", "high"), [(1, 5), (1, 7), (1, 9), (0, 10), (-3, 3), (0, 100)])
-def test_scales_are_recognised(phones, low, high):
-    table = phones.assign(rating=(low + (phones["Plain–Elegant"] - 1) * (high - low) / 6).round())
-    scale = KanseiModel().fit(table, elements=["Keys"], words=["rating"]).survey_.scales[0]
-    assert (scale.low, scale.high) == (low, high)
-
-
-@pytest.mark.parametrize(
-    ("heading", "ends"),
-    [
-        ("Old-fashioned - High-tech", ("Old-fashioned", "High-tech")),
-        ("plain/elegant", ("plain", "elegant")),
-        ("High-tech", ("Low High-tech", "High High-tech")),
-        ("Q1_2", ("Low Q1_2", "High Q1_2")),
-    ],
-)
-def test_headings_suggest_the_ends(heading, ends):
-    assert ends_of(heading, {}, 1, 7) == ends
-
-
-def test_the_user_can_correct_the_ends(phones):
-    assert uploaded(phones, ends="Plain–Elegant=Elegant:Plain").survey_.scales[1].ends == ("Elegant", "Plain")
-
-
-def test_rankings_are_not_fitted_until_the_best_end_is_known(phones):
-    ranks = (
-        phones["Plain–Elegant"].fillna(4).groupby(phones["Respondent"]).rank(method="first", ascending=False)
-    )
-    table = phones.iloc[:, :8].assign(Rank=ranks)
-    with pytest.raises(InputError, match="'Rank' holds rankings"):
-        uploaded(table)
-    assert uploaded(table, best_rank="lowest").survey_.scales[0].describe() == "1 = Best, 8 = Worst"
-
-
-@pytest.mark.parametrize(("cell", "message"), [("99", "99 lies outside"), ("five", "expected a number")])
-def test_a_stray_answer_is_refused_with_its_place(phones, cell, message):
-    table = phones.astype({"Plain–Elegant": object})
-    table.loc[4, "Plain–Elegant"] = cell
-    with pytest.raises(InputError, match=f"'Plain–Elegant', row 5: {message}"):
-        KanseiModel().fit(table, elements=list(PHONE_LEVELS), respondent="Respondent")
-
-
 def test_rows_that_are_left_out_are_counted(phones):
     model = uploaded(phones.assign(Keys=phones["Keys"].mask(phones.index < 3)))
     assert model.n_rows_ == 477
@@ -230,18 +144,6 @@ def test_a_wide_table_without_its_product_table_is_refused():
             uploaded(table)
 
 
-@pytest.fixture
-def jars():
-    """Twenty people rate eight numbered jars on two words."""
-    random = np.random.default_rng(0)
-    forms = pd.MultiIndex.from_product([["Round", "Square"], ["Glass", "Tin"], ["Tall", "Squat"]])
-    table = pd.concat(
-        [forms.to_frame(index=False, name=["Shape", "Material", "Height"])] * 20, ignore_index=True
-    )
-    table.insert(0, "Respondent", np.repeat(np.arange(1, 21), 8))
-    return table.assign(**{word: 1 + random.binomial(6, 0.55, 160) for word in ("Plain–Rich", "Hard–Soft")})
-
-
 def test_narrow_answers_in_a_wide_survey_stay_ratings():
     narrow = ANSWERS.clip(4, 6)
     model = uploaded(narrow.assign(Respondent=PEOPLE), PRODUCTS)
@@ -249,21 +151,61 @@ def test_narrow_answers_in_a_wide_survey_stay_ratings():
     assert not np.isnan(model.survey_.ratings[narrow.notna().all(axis=1).to_numpy().argmax()]).any()
 
 
-def test_a_three_point_word_is_no_element(jars):
-    assert (
-        uploaded(jars.assign(**{"Plain–Rich": jars["Plain–Rich"].clip(3, 5)})).survey_.words
-        == list(jars)[-2:]
+def notice(model, name):
+    return next(each.text for each in model.notices_ if each.name == name)
+
+
+@pytest.mark.parametrize("export", [google, qualtrics])
+def test_the_product_tables_order_changes_nothing(export, phone_model):
+    same_numbers(uploaded(export(), PRODUCTS[::-1]), phone_model)
+
+
+def test_the_order_of_unnamed_products_can_be_given(phone_model):
+    order = PRODUCTS["Phone"].tolist()
+    same_numbers(uploaded(microsoft(), PRODUCTS[::-1], product_order="; ".join(order)), phone_model)
+    same_numbers(KanseiModel().fit(microsoft(), products=PRODUCTS[::-1], product_order=order), phone_model)
+    with pytest.raises(InputError, match="must name each one once"):
+        uploaded(microsoft(), PRODUCTS, product_order="Nokia 6070; Nokia 6070")
+
+
+def test_previews_and_tests_are_no_responses(phone_model):
+    table = qualtrics().assign(Status=["Response Type", '{"ImportId":"status"}', *["IP Address"] * 60])
+    trials = table.iloc[2:5].assign(Status=["Survey Preview", "Survey Test", "Spam"], Q1_1=1)
+    model = uploaded(pd.concat([table[:2], trials, table[2:]]), PRODUCTS)
+    same_numbers(model, phone_model)
+    assert "3 of 63 rows" in notice(model, "trial_responses")
+
+
+def test_likelihoods_in_words_are_ratings():
+    steps = ["Very unlikely", "Unlikely", "Neutral", "Likely", "Very likely"]
+    numbers = ANSWERS.iloc[:, ::5].fillna(4).clip(2, 6).astype(int) - 1
+    numbers.columns = [f"How likely are you to buy the {phone}?" for phone in PRODUCTS["Phone"]]
+    model = uploaded(numbers.map(lambda number: steps[number - 1]), PRODUCTS)
+    pd.testing.assert_frame_equal(model.part_worths_, uploaded(numbers, PRODUCTS).part_worths_)
+    assert model.survey_.scales[0].describe() == "1 = Very unlikely, 5 = Very likely"
+
+
+@pytest.mark.parametrize("export", [google, microsoft])
+def test_asking_which_product_people_own_leaves_a_wide_table_wide(export, phone_model):
+    same_numbers(uploaded(export().assign(Phone=np.resize(PRODUCTS["Phone"], 60)), PRODUCTS), phone_model)
+
+
+def test_the_product_tables_elements_are_shown_and_can_be_set(phone_model):
+    products = PRODUCTS.assign(
+        Price=[90, 90, 110, 125, 140, 160, 199, 240], Note=["Prototype"] * 2 + [None] * 6
     )
+    products.insert(0, "No", range(1, 9))
+    model = uploaded(ANSWERS, products)
+    same_numbers(model, phone_model)
+    assert "'Phone' names the products" in notice(model, "product_table")
+    assert "Left out: 'No', 'Price', 'Note'" in notice(model, "product_table")
+    chosen = uploaded(ANSWERS, products, product_elements="Keys; Thickness")
+    assert chosen.survey_.design.elements == ["Keys", "Thickness"]
+    same_numbers(KanseiModel().fit(ANSWERS, products=products, elements=["Keys", "Thickness"]), chosen)
+    with pytest.raises(InputError, match="product table has no column 'Colour'"):
+        uploaded(ANSWERS, products, product_elements="Colour")
 
 
-def test_numbered_products_and_respondents_named_once_change_nothing(jars):
-    once = jars.assign(Respondent=jars["Respondent"].mask(jars["Respondent"].duplicated()))
-    for table in (once, jars.assign(Jar=np.tile(np.arange(1, 9), 20))):
-        pd.testing.assert_frame_equal(uploaded(table).part_worths_, uploaded(jars).part_worths_)
-
-
-@pytest.mark.parametrize("code", [-1, 0, 9])
-def test_a_code_for_skipped_beside_the_scale_is_refused(jars, code):
-    jars.loc[0, "Plain–Rich"], jars.loc[3:20, "Hard–Soft"] = 1, code
-    with pytest.raises(InputError, match=f"{code} lies outside the scale of 1 to 7"):
-        uploaded(jars)
+def test_elements_can_come_from_both_tables(phones, phone_model):
+    table = phones.drop(columns=list(PHONE_LEVELS)[:-1])
+    same_numbers(uploaded(table, PRODUCTS.iloc[:, :-1]), phone_model)

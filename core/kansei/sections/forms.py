@@ -1,0 +1,118 @@
+"""The best forms, for everyone and for each segment."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.charts import heatmap, ticks
+from core.errors import InputError
+from core.kansei import figures
+from core.kansei.answers import NO_WISH, Answer, recommendation
+from core.kansei.conjoint.prediction import Profiles
+from core.kansei.conjoint.regression import FEWEST_CLUSTERS
+from core.kansei.forms.wishes import Advice, Wish
+from core.kansei.model import KanseiModel
+from core.rules import Pair
+from core.study import Section
+
+MOST_DRAWN_TASTES = 8
+
+
+def answer_section(model: KanseiModel, answer: Answer, rules: str = "") -> Section:
+    """An answer with all that a report needs to stand alone."""
+    survey, profile = model.survey_, answer.profile
+    form = "; ".join(f"{element}: {level}" for element, level in answer.levels.items())
+    text = f"{form}. {rules}".strip() if form else rules
+    if profile is None:
+        return Section(answer.headline, text=text, notices=answer.notices)
+    columns = {
+        "Predicted": profile.estimate[0],
+        "Low": profile.low[0],
+        "High": profile.high[0],
+        "Wish": [answer.wished.get(word, np.nan) for word in survey.words],
+        "Measured": profile.measured[0],
+    }
+    table, position = pd.DataFrame(columns, index=pd.Index(survey.words, name="Word")), profile.surveyed[0]
+    name = "A new form" if position < 0 else f"Surveyed as {survey.products[position]}"
+    height = max(min(190 + 20 * len(table), 290), 130 + 16 * len(table))
+    chart = figures.profile(table, survey.scales, f"{name}: how it will feel", height)
+    return Section(answer.headline, table, chart, text, answer.notices)
+
+
+def _with_limits(profiles: Profiles, form: int, word: int) -> str:
+    """Such as '5.2 (4.8 to 5.6)'."""
+    value, low, high = (each[form, word] for each in (profiles.estimate, profiles.low, profiles.high))
+    return f"{value:.1f}" if np.isnan(low) else f"{value:.1f} ({low:.1f} to {high:.1f})"
+
+
+def advice_table(model: KanseiModel, advice: Advice) -> pd.DataFrame:
+    """The best forms side by side, as a designer reads them."""
+    survey, forms = model.survey_, range(len(advice.forms))
+    rows = [
+        *survey.design.named(advice.forms).items(),
+        *(
+            (word, [_with_limits(advice.profiles, form, at) for form in forms])
+            for at, word in enumerate(survey.words)
+        ),
+        ("Gap from the wish", [f"{gap:.2f}" for gap in advice.distance]),
+        ("Clearly behind the best", ["", *np.where(advice.separable[1:], "Yes", "No")]),
+        ("Surveyed as", [survey.products[at] if at >= 0 else "" for at in advice.profiles.surveyed]),
+    ]
+    names, cells = zip(*rows, strict=True)
+    return pd.DataFrame(list(cells), pd.Index(names), ["Best", *(f"Form {form + 1}" for form in forms[1:])])
+
+
+def segments_of(model: KanseiModel, count: int | None) -> list[KanseiModel] | str:
+    """The segments' models, or the reason why there are none."""
+    if not model.survey_.identified or model.survey_.respondents < FEWEST_CLUSTERS:
+        return f"Segments need at least {FEWEST_CLUSTERS} respondents' own answers."
+    try:
+        segments = model.segments(count)
+    except InputError as error:
+        return f"The segments cannot be fitted one by one. {error}"
+    return segments if len(segments) > 1 else "Tastes vary about one centre: there are no distinct segments."
+
+
+def segment_section(
+    segments: list[KanseiModel] | str,
+    wishes: Mapping[str, Wish],
+    locked: Mapping[str, object] | None = None,
+    forbidden: Iterable[Pair] = (),
+) -> Section:
+    """Each segment's own best form for the wishes."""
+    title = "Each segment's best form"
+    if isinstance(segments, str):
+        return Section(title, text=segments)
+    rules, columns = list(forbidden), {}
+    for number, segment in enumerate(segments, 1):
+        best, survey = recommendation(segment, wishes, locked, rules, 1).answers[0], segment.survey_
+        if best.profile is None:
+            return Section(title, text=f"{NO_WISH}.")
+        ratings = {word: _with_limits(best.profile, 0, survey.position(word)) for word in best.wished}
+        columns[f"Segment {number} ({survey.respondents} people)"] = best.levels | ratings
+    text = "Segments are found and described on the same answers, so they look somewhat more distinct than they are."
+    return Section(title, pd.DataFrame(columns).rename_axis("Element or word"), text=text)
+
+
+def taste_section(segments: list[KanseiModel]) -> Section:
+    """The part-worths on which the segments differ most."""
+    survey, worths, title = segments[0].survey_, segments[0].part_worths_, "Where the segments differ most"
+    table = pd.DataFrame(
+        {f"Segment {at}": each.part_worths_["estimate"] for at, each in enumerate(segments, 1)}
+    )
+    spread = (
+        (table.max(axis=1) - table.min(axis=1)).round(9).dropna().sort_values(ascending=False, kind="stable")
+    )
+    # One level speaks for an element: the second of two only mirrors the first.
+    shown = worths.loc[spread.index].drop_duplicates(["word", "element"]).head(MOST_DRAWN_TASTES)
+    ends = {word: scale.high_word for word, scale in zip(survey.words, survey.scales, strict=True)}
+    table = table.loc[shown.index].set_axis(
+        pd.Index(
+            shown["element"] + ": " + shown["level"] + ", " + shown["word"].map(ends),
+            name="Level and feeling",
+        )
+    )
+    return Section(
+        title, table, heatmap(table, title, "Part-worth", diverging=True).update_yaxes(ticks(table.index, 48))
+    )

@@ -1,0 +1,190 @@
+"""From a long table of responses to a checked survey. Respondents' names stop here."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError, Notice, quoted
+from core.kansei.forms.design import MOST_LEVELS, Design
+from core.kansei.surveys.exports import is_personal
+from core.kansei.surveys.layouts import Responses
+from core.kansei.surveys.rankings import with_ranks
+from core.kansei.surveys.ratings import answers_in, read_ratings
+from core.kansei.surveys.scales import (
+    Range,
+    Scale,
+    ends_of,
+    ranges_of,
+    refuse_outside,
+    scale_beside_a_code,
+    short_scale,
+)
+from core.kansei.surveys.survey import Survey
+from core.tables import Schema, as_labels, label_key
+
+MOST_WORDS = 100
+
+
+def _codes(cells: pd.Series) -> np.ndarray:
+    """A number for each distinct cell, however it is spelt; -1 where it is empty."""
+    codes, found = pd.factorize(cells)
+    if cells.dtype.kind in "biuf":
+        return codes
+    keys = pd.Series(found).astype("str").str.strip().str.lower().replace("", None)
+    return np.append(pd.factorize(keys)[0], -1)[codes]
+
+
+def _levels(cells: pd.Series) -> tuple[list[str], np.ndarray]:
+    """An element's level names, and each row's level or -1."""
+    codes, found = pd.factorize(cells)
+    distinct = pd.Series(found, name=cells.name)
+    if is_personal(distinct):
+        raise InputError(f"Column '{cells.name}' holds names or addresses, so it cannot be a form element.")
+    if len(found) > MOST_LEVELS:
+        raise InputError(
+            f"Element '{cells.name}' has {len(found):,} levels; the limit is {MOST_LEVELS}. Group similar values."
+        )
+    column = Schema.infer(distinct.to_frame(), {str(cells.name): "named"}).columns[0]
+    if not column.levels:
+        raise InputError(f"Element '{cells.name}' is empty. Fill it in, or leave it out.")
+    position = {label_key(level): at for at, level in enumerate(column.levels)}
+    return list(column.levels), np.array([*(position.get(label_key(cell), -1) for cell in found), -1])[codes]
+
+
+def _ratings(responses: Responses, given: Mapping[str, Range]) -> tuple[np.ndarray, list[dict[float, str]]]:
+    """(rows, words), and each word's labels. An answer off its scale is refused."""
+    if not 1 <= len(responses.words) <= MOST_WORDS:
+        raise InputError(
+            f"A survey needs 1 to {MOST_WORDS} words, but this one has {len(responses.words):,}."
+        )
+    ratings, labels = np.empty((len(responses.rows), len(responses.words)), order="F"), []
+    in_survey = answers_in(cells for columns in responses.words.values() for cells in columns)
+    for at, (word, columns) in enumerate(responses.words.items()):
+        numbers, found = read_ratings(columns, in_survey)
+        np.concatenate(numbers, out=ratings[:, at])
+        if np.isnan(ratings[:, at]).all():
+            raise InputError(f"'{word}' has no answers yet. Fill them in, or leave that word out.")
+        labels.append(found)
+    guessed = [at for at, word in enumerate(responses.words) if word not in given]
+    common = scale_beside_a_code(ratings[:, guessed] if given else ratings) if guessed else None
+    for at, (word, columns) in enumerate(responses.words.items()):
+        if limits := given.get(word) or common or short_scale(ratings[:, at]):
+            for cells, values in zip(columns, np.split(ratings[:, at], len(columns)), strict=True):
+                refuse_outside(cells, values, *limits)
+    return ratings, labels
+
+
+def _usable_rows(rows: np.ndarray, lacking: Mapping[str, np.ndarray]) -> tuple[np.ndarray, list[Notice]]:
+    """The rows that lack nothing, and an account of the others by what they lack."""
+    kept, notices = np.ones(len(rows), dtype=bool), []
+    for reason, lacks in lacking.items():
+        if count := int((lacks & kept).sum()):
+            first = rows[(lacks & kept).argmax()]
+            text = f"Left out for {reason}: {count:,} of {len(kept):,} ratings of a product, the first in row {first}."
+            notices.append(Notice("rows_left_out", text, "info" if reason == "no answer" else "warning"))
+        kept &= ~lacks
+    return kept, notices
+
+
+def _forms(
+    levels: Mapping[str, tuple[list[str], np.ndarray]], kept: np.ndarray
+) -> tuple[Design, np.ndarray, np.ndarray]:
+    """The levels that the kept rows show, their distinct forms, and each kept row's form."""
+    form, used, columns = np.zeros(kept.sum(), dtype=np.int64), {}, []
+    for name, (names, codes) in levels.items():
+        codes = codes if kept.all() else codes[kept]
+        present = np.bincount(codes, minlength=len(names)) > 0
+        used[name] = [level for level, shown in zip(names, present, strict=True) if shown]
+        columns.append(codes if present.all() else (np.cumsum(present) - 1)[codes])
+        # Numbering the forms afresh keeps the code within 64 bits.
+        form = (pd.factorize(form)[0] if form.max() > 2**50 else form) * len(names) + columns[-1]
+    form = pd.factorize(form)[0]
+    if form.max() == 0:
+        raise InputError(
+            "Every rated product has the same form. A survey needs products whose elements differ."
+        )
+    first = _first_places(form)
+    return Design(used), np.column_stack([codes[first] for codes in columns]), form
+
+
+def _product_names(responses: Responses, kept: np.ndarray, form: np.ndarray) -> list[str]:
+    names = [f"Form {number}" for number in range(1, form.max() + 2)]
+    if responses.product is not None and not (
+        is_personal(responses.product.rename("product"))
+        or (str(responses.product.name).casefold() != "name" and is_personal(responses.product))
+    ):
+        pairs = pd.DataFrame({"form": form, "name": as_labels(responses.product).array[kept]})
+        listed: dict[int, list[str]] = {}
+        for at, name in pairs.dropna().drop_duplicates().itertuples(index=False):
+            listed.setdefault(at, []).append(f"Product {name}" if name.isdigit() else name)
+        # Many names for one form are no products' names, and may be people's.
+        for at, alike in listed.items() if sum(map(len, listed.values())) <= 4 * len(listed) else ():
+            names[at] = " / ".join(alike[:2]) + (" / …" if len(alike) > 2 else "")
+    return names
+
+
+def encode(
+    responses: Responses,
+    *,
+    scale: Range | Mapping[str, Range] | None = None,
+    ends: Mapping[str, Sequence[str]] | None = None,
+    best_rank: str | None = None,
+) -> tuple[Survey, list[Notice]]:
+    """Check and encode responses. The notices account for every row and answer that is not used."""
+    words, ends = list(responses.words), ends or {}
+    given = scale if isinstance(scale, Mapping) else dict.fromkeys(words, scale) if scale else {}
+    if not len(responses.rows):
+        raise InputError("The survey has no rows. Add the respondents' answers below the headings.")
+    if strangers := [
+        word for word, pair in (*ends.items(), *given.items()) if word not in words or len(pair) != 2
+    ]:
+        raise InputError(
+            f"Give two ends for each of the words {quoted(words, 20)}; {quoted(strangers)} does not fit."
+        )
+    ratings, labels = _ratings(responses, given)
+    levels = {name: _levels(cells) for name, cells in responses.elements.items()}
+    person = np.arange(len(ratings)) if responses.respondent is None else _codes(responses.respondent)
+
+    skips = np.isnan(ratings)
+    lacking = {
+        "no answer": skips.all(axis=1),
+        "an empty form element": np.any([codes < 0 for _, codes in levels.values()], axis=0),
+        "no respondent": person < 0,
+    }
+    kept, notices = _usable_rows(responses.rows, lacking)
+    if not kept.all():
+        ratings, skips = np.asfortranarray(ratings[kept]), skips[kept]
+    if unanswered := [word for word, empty in zip(words, skips.all(axis=0), strict=True) if empty]:
+        raise InputError(
+            f"No row with all its form elements answers {quoted(unanswered)}. Fill in the elements."
+        )
+    if skipped := np.count_nonzero(skips):
+        text = f"Skipped answers: {skipped:,} of {ratings.size:,}. Each word uses the answers that it has."
+        notices.append(Notice("skipped_answers", text, "info"))
+
+    design, forms, form = _forms(levels, kept)
+    person = pd.factorize(person[kept])[0]
+    scales = []
+    for word, named, guess in zip(words, labels, ranges_of(ratings, labels), strict=True):
+        low, high = map(float, given.get(word, guess))
+        scales.append(Scale(low, high, *ends.get(word, ends_of(word, named, low, high))))
+    survey = Survey(
+        design=design,
+        words=words,
+        scales=scales,
+        forms=forms,
+        products=_product_names(responses, kept, form),
+        form=form,
+        respondent=person,
+        ratings=ratings,
+        identified=responses.respondent is not None,
+        first_rows=responses.rows[kept][_first_places(person)],
+    )
+    survey, about_ranks = with_ranks(survey, best_rank)
+    return survey, [*responses.notices, *notices, *about_ranks]
+
+
+def _first_places(codes: np.ndarray) -> np.ndarray:
+    """Where each code first appears, for codes numbered in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

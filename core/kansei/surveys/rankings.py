@@ -1,0 +1,56 @@
+"""Words that hold ranks, whose best end only the user knows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.errors import InputError, Notice, quoted
+from core.kansei.surveys.exports import RANK, is_named
+from core.kansei.surveys.scales import Scale
+from core.kansei.surveys.survey import Survey
+
+FEWEST_RANKED = 4
+_ENDS = {"lowest": ("Best", "Worst"), "highest": ("Worst", "Best"), None: ("Rank 1", "Last rank")}
+
+
+def _uses_each_rank_once(survey: Survey, column: np.ndarray) -> bool:
+    """Whether nearly every respondent used each of 1, 2, ... n exactly once."""
+    if not survey.identified:
+        count = len(survey.forms)
+        if count < FEWEST_RANKED or len(column) % count or column.max() != count:
+            return False
+        return np.array_equal(np.sort(column), np.repeat(np.arange(1, count + 1), len(column) // count))
+    # The first respondents settle the matter, however large the survey.
+    some = survey.respondent < 200
+    person, ranks = survey.respondent[some], column[some]
+    counts = np.bincount(person)
+    if np.sum(ranks == 1) < 0.5 * len(counts):
+        return False
+    order = np.lexsort((ranks, person))
+    expected = np.arange(len(ranks)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
+    exact = np.bincount(person[order], ranks[order] != expected) == 0
+    return bool(np.mean(exact & (counts >= FEWEST_RANKED)) >= 0.8)
+
+
+def ranked_words(survey: Survey) -> list[str]:
+    """The words that hold rankings. Ties, gaps and mean ranks show only in the heading."""
+    return [
+        word
+        for word, column in zip(survey.words, survey.ratings.T, strict=True)
+        if is_named(word, RANK) or _uses_each_rank_once(survey, column)
+    ]
+
+
+def with_ranks(survey: Survey, best_rank: str | None) -> tuple[Survey, list[Notice]]:
+    """The survey with a best and a worst end for its rankings."""
+    if best_rank not in _ENDS:
+        raise InputError(f"The best rank must be 'lowest' or 'highest', not '{best_rank}'.")
+    ranked, scales = ranked_words(survey), list(survey.scales)
+    if best_rank and not ranked:
+        # The user knows of ranks that neither the answers nor the headings show.
+        ranked = [word for word, scale in zip(survey.words, scales, strict=True) if not scale.paired]
+    for at in map(survey.words.index, ranked):
+        first = min(float(np.nanmin(survey.ratings[:, at])), 1.0)
+        scales[at] = Scale(first, max(float(np.nanmax(survey.ratings[:, at])), first + 1), *_ENDS[best_rank])
+    text = f"{quoted(ranked)} holds rankings. Say whether the lowest or the highest number is the best."
+    return replace(survey, scales=scales), [Notice("ranking", text)] if ranked and not best_rank else []
