@@ -1,7 +1,7 @@
 """The verdict on designs. The page, its tabs, batches, reports and HTTP all draw from `judge`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,8 @@ _NUMBERS = ["prediction", "low", "high"]
 class Judgement:
     """What a model says of some designs."""
 
-    responses: dict[str, pd.DataFrame]
-    """A row per design: `prediction`, `low`, `high`, `verdict`, `probability`, `at_least` and `extrapolation`.
+    responses: dict[str, dict[str, np.ndarray]]
+    """By design: `prediction`, `low`, `high`, `verdict`, `probability`, `at_least` and `extrapolation`.
 
     `at_least` marks a probability that is as high as the model's rows can vouch for.
     """
@@ -83,15 +83,21 @@ class Judgement:
             sentences.append(text)
         return sentences
 
-    def table(self) -> pd.DataFrame:
+    def of(self, response: str) -> pd.DataFrame:
+        """One response's results, a row per design."""
+        return pd.DataFrame(
+            {part: values for part, values in self.responses[response].items() if part != "at_least"}
+        )
+
+    def table(self, index: pd.Index) -> pd.DataFrame:
         """The first response's columns, the others' under their names, and then what holds for the design."""
         columns: dict[str, Any] = {}
         for at, (name, table) in enumerate(self.responses.items()):
             parts = [*_NUMBERS, "verdict", "probability"] if self.limits[name].ends else _NUMBERS
-            columns |= {f"{name}: {part}" if at else part: table[part].to_numpy() for part in parts}
+            columns |= {f"{name}: {part}" if at else part: table[part] for part in parts}
         if len(self.responses) > 1 and any(limits.ends for limits in self.limits.values()):
             columns["overall verdict"] = self.verdict
-        return pd.DataFrame(columns | {"extrapolation": self.extrapolation, "notices": self.notices})
+        return pd.DataFrame(columns | {"extrapolation": self.extrapolation, "notices": self.notices}, index)
 
 
 def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
@@ -104,27 +110,24 @@ def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
         interval = forecast.interval(model.level_)
         probability = forecast.probability_between(limits.low, limits.high)
         doubt = forecast.errors.least_probability * len(limits.ends)
-        responses[name] = pd.DataFrame(
-            {
-                "prediction": forecast.prediction,
-                "low": interval[:, 0],
-                "high": interval[:, 1],
-                "verdict": limits.verdict(interval, unsupported),
-                "probability": np.where(unsupported | (not limits.ends), np.nan, probability.round(4)),
-                "at_least": (doubt > 0) & (probability >= 1 - doubt - 1e-9),
-                "extrapolation": unsupported,
-            }
-        )
+        responses[name] = {
+            "prediction": forecast.prediction,
+            "low": interval[:, 0],
+            "high": interval[:, 1],
+            "verdict": limits.verdict(interval, unsupported),
+            "probability": np.where(unsupported | (not limits.ends), np.nan, probability.round(4)),
+            "at_least": (doubt > 0) & (probability >= 1 - doubt - 1e-9),
+            "extrapolation": unsupported,
+        }
         outside |= assessment.outside_data
-        reasons = np.where(reasons == "", regressor.reasons(assessment), reasons)
+        reasons = np.where(reasons == "", assessment.reasons(), reasons)
 
     notices += reasons
     names, empty = np.array(model.schema_.names), np.isnan(designs)
     for row in np.flatnonzero(empty.any(axis=1)):
         notices[row] += f"The interval allows for the empty {quoted(names[empty[row]], 3)}. "
     verdicts, flags = (
-        np.array([table[part].to_numpy() for table in responses.values()])
-        for part in ("verdict", "extrapolation")
+        np.array([table[part] for table in responses.values()]) for part in ("verdict", "extrapolation")
     )
     extrapolation, texts = flags.sum(axis=0) > 0, np.array([text.strip() for text in notices], dtype=object)
     verdict = overall_verdict(verdicts)
@@ -136,11 +139,11 @@ def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
 def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     """`judge` for rows as a file or a request spells them."""
     encoded = model.encode(rows)
-    table = judge(model, encoded.values).table().set_axis(rows.index)
+    judgement = judge(model, encoded.values)
     small = (each.interval_kind_ for each in model.regressors_.values() if each.is_small_experiment)
     kinds = "".join(f" The interval is a {kind}." for kind in dict.fromkeys(small))
-    notices = encoded.notices + table["notices"].to_numpy(dtype=object) + kinds
-    return table.assign(notices=[text.strip() for text in notices])
+    notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)
+    return replace(judgement, notices=notices).table(rows.index)
 
 
 def shown(value: float, width: float, further: int = 0) -> str:

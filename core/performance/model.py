@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +16,7 @@ from core.performance.experiments.aliases import Aliases
 from core.performance.preparation.domain import Domain
 from core.performance.preparation.inputs import Inputs
 from core.performance.preparation.rows import Rows
+from core.performance.regression.assessment import Assessment
 from core.performance.regression.forecast import FEWEST_CALIBRATED, Forecast
 from core.performance.regression.gaussian_process import GaussianProcess, fit_gaussian_process
 from core.performance.regression.outliers import stray_cells
@@ -33,27 +33,6 @@ _EFFECT_ROWS = 64
 _EXPERIMENT_ROWS = 2000
 # One whole range beyond the data adds an error of this many times the variable's effect inside it.
 _PER_RANGE = 6.0
-
-
-@dataclass(frozen=True)
-class Assessment:
-    """A forecast, and why some of its rows deserve less trust."""
-
-    forecast: Forecast
-    outside: np.ndarray
-    """(rows, variables): beyond that variable's range."""
-    unusual: np.ndarray
-    """How far the combination lies from those in the data; 0 for most."""
-    aliased: np.ndarray
-    """(rows, terms): the prediction rests on a term that an experiment's runs cannot separate from others."""
-
-    @property
-    def outside_data(self) -> np.ndarray:
-        return self.outside.any(axis=1) | (self.unusual > 0)
-
-    @property
-    def extrapolation(self) -> np.ndarray:
-        return self.outside_data | self.aliased.any(axis=1)
 
 
 @stored("performance.regressor")
@@ -169,7 +148,7 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
 
     def extrapolation_reasons(self, X: Any) -> list[str]:
         """Why each row `extrapolates`, or ''."""
-        return [text.strip() for text in self.reasons(self.assess(self._encoded(X)))]
+        return [text.strip() for text in self.assess(self._encoded(X)).reasons()]
 
     def expected(self, values: np.ndarray) -> np.ndarray:
         """`predict` for encoded rows."""
@@ -197,24 +176,8 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         aliased = doubt.material
         # The doubt is about the largest error, so a 90% interval should reach a little beyond it.
         variance += np.where(aliased.any(axis=1), doubt.size**2 / 2, 0)
-        return Assessment(forecast.widened(factor, np.sqrt(variance)), beyond > 0, jointly, aliased)
-
-    def reasons(self, assessment: Assessment) -> np.ndarray:
-        """For each row, why its prediction is an extrapolation, or ''."""
-        reasons, beyond = self._aliases.reasons(assessment.aliased), assessment.outside.any(axis=1)
-        reasons[(assessment.unusual > 0) & (reasons == "")] = (
-            "Extrapolation: each value is in range, but no design in the data combines them so. "
-        )
-        if beyond.any():
-            columns = self.schema_.columns
-            ranges = np.array(
-                [f"'{each.name}' ({each.show(each.low)} to {each.show(each.high)})" for each in columns]
-            )
-            reasons[beyond] = [
-                f"Extrapolation: outside the data's range of {', '.join(ranges[row][:3])}. "
-                for row in assessment.outside[beyond]
-            ]
-        return reasons
+        forecast = forecast.widened(factor, np.sqrt(variance))
+        return Assessment(forecast, beyond > 0, jointly, aliased, self._aliases, self.schema_)
 
     def separable(self, values: np.ndarray, count: int) -> np.ndarray:
         """For designs that each take `count` values in turn: whether the runs show the mean change to each."""

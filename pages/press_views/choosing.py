@@ -64,26 +64,31 @@ def candidates(view: View) -> None:
     with results:
         left, right = st.columns(2)
         with left:
-            judged = judgement.responses[name].assign(verdict=judgement.verdict).set_axis(names)
-            show.chart(
-                figures.verdict_figure(judged, name, model.limits[name], model.level_), "candidates-chart"
-            )
+            judged = judgement.of(name).assign(verdict=judgement.verdict).set_axis(names)
+            title = ""
+            if len(judgement.responses) > 1 and model.has_limits:
+                title = f"{100 * model.level_:g}% intervals, with each verdict over all limits"
+            chart = figures.verdict_figure(judged, name, model.limits[name], model.level_, title)
+            show.chart(chart, "candidates-chart")
         with right:
             show.table(_summary(judgement, name).set_axis(names))
-            show.download(judgement.table().set_axis(names), "candidates", "candidates-numbers")
+            show.download(judgement.table(names), "candidates", "candidates-numbers")
 
 
 def _summary(judgement: Judgement, response: str) -> pd.DataFrame:
-    """The verdict over all limits, the responses that stand in its way, and one response's numbers."""
-    rows, parts = [], ["Prediction", "Low", "High"]
+    """The verdict over all limits and one response's numbers. Among several, those that stand in the way are named."""
+    rows = []
     for at, verdict in enumerate(judgement.verdict):
-        causes = [name for name, table in judgement.responses.items() if table["verdict"][at] == verdict]
-        explained = len(judgement.responses) > 1 and verdict in (FAILS, CANNOT_TELL)
-        rows.append(
-            {"Verdict": verdict, "Because of": ", ".join(causes) if explained else ""}
-            | dict(zip(parts, judgement.numbers(response, at), strict=True))
-            | {"Probability": judgement.probability(response, at), "Notices": judgement.notices[at]}
-        )
+        row = {"Verdict": verdict, "Because of": ""}
+        row |= zip(("Prediction", "Low", "High"), judgement.numbers(response, at), strict=True)
+        if len(judgement.responses) == 1:
+            row["Probability"] = judgement.probability(response, at)
+        elif verdict in (FAILS, CANNOT_TELL):
+            causes = (
+                name for name, results in judgement.responses.items() if results["verdict"][at] == verdict
+            )
+            row["Because of"] = ", ".join(causes)
+        rows.append(row | {"Notices": judgement.notices[at]})
     table = pd.DataFrame(rows)
     return table.loc[:, (table != "").any()]
 

@@ -32,7 +32,10 @@ def limit_input(view: View, response: str, end: str) -> tuple[str, float | None]
 def limits_of(view: View, response: str) -> Limits:
     """A response's limits as typed. Crossed ones raise `InputError`."""
     typed = {end: view.inputs.amount(*limit_input(view, response, end)) for end in ENDS}
-    return Limits(*(ENDS[end] if value is None else value for end, value in typed.items()))
+    try:
+        return Limits(*(ENDS[end] if value is None else value for end, value in typed.items()))
+    except InputError as error:
+        raise InputError(f"{response}: {error}") from None
 
 
 def chosen_level(view: View) -> float:

@@ -59,7 +59,7 @@ def _requirements(view: View) -> None:
         step = 10.0 ** np.floor(np.log10((column.high - column.low) / 20))
         for end in state.ENDS:
             name, saved = state.limit_input(view, state.response(view), end)
-            view.inputs.number(name, end, saved, placeholder="none", step=step, width=135)
+            view.inputs.number(name, end, saved, placeholder="none", step=step, width=160)
         view.inputs.choice(
             state.LEVEL, "Interval", list(offered), default, st.segmented_control, required=True
         )

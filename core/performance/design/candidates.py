@@ -5,6 +5,7 @@ import pandas as pd
 
 from core.errors import InputError, quoted
 from core.performance.design.responses import PerformanceModel
+from core.tables import find_column
 
 MOST_CANDIDATES = 200
 
@@ -22,8 +23,11 @@ def read_candidates(model: PerformanceModel, table: pd.DataFrame) -> pd.DataFram
         raise InputError(
             f"Candidate {row + 1} has an unknown '{column.name}'. The data have {quoted(column.levels, 10)}."
         )
+    taken = [*schema.names, *model.regressors_]
     others = [
-        cells for name, cells in table.items() if name not in schema.names and cells.dtype.kind not in "fb"
+        cells
+        for name, cells in table.items()
+        if find_column(name, taken) is None and cells.dtype.kind not in "fb"
     ]
     named = next(
         (cells for cells in others if cells.notna().all() and cells.is_unique), range(1, len(table) + 1)

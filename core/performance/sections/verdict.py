@@ -17,7 +17,7 @@ _RECENT = 100
 
 def verdict_section(model: PerformanceModel, judgement: Judgement, response: str) -> Section:
     """For one design: the verdict over all responses as the title, a sentence for each, and the chart of one."""
-    rows = {name: table.iloc[0].drop("at_least") for name, table in judgement.responses.items()}
+    rows = {name: judgement.of(name).iloc[0] for name in judgement.responses}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("Response").assign(notices=judgement.notices[0])
     regressor = model.regressors_[response]
     notices = [Notice("extrapolation", text) for text in judgement.notices if text]
@@ -31,9 +31,13 @@ def verdict_section(model: PerformanceModel, judgement: Judgement, response: str
 
 def reading_sections(model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:
     """Per response: the latest readings against their intervals, and the share that the intervals have held."""
-    judged, sections = judge(model, model.encode(rows).values).responses, []
-    for (name, table), measured in zip(judged.items(), model.measured.encode(rows).values.T, strict=True):
-        table = table.assign(measured=measured).set_axis(pd.RangeIndex(1, len(rows) + 1, name="Reading"))
+    judgement, sections = judge(model, model.encode(rows).values), []
+    for name, measured in zip(judgement.responses, model.measured.encode(rows).values.T, strict=True):
+        table = (
+            judgement.of(name)
+            .assign(measured=measured)
+            .set_axis(pd.RangeIndex(1, len(rows) + 1, name="Reading"))
+        )
         table = table.dropna(subset="measured")[["measured", "prediction", "low", "high", "extrapolation"]]
         if table.empty:
             sections.append(Section(name, text="No reading has measured it yet."))
