@@ -13,16 +13,15 @@ FEWEST_RANKED = 4
 _ENDS = {"lowest": ("Best", "Worst"), "highest": ("Worst", "Best"), None: ("Rank 1", "Last rank")}
 
 
-def _uses_each_rank_once(survey: Survey, column: np.ndarray) -> bool:
+def _orders_all_forms(column: np.ndarray, forms: int) -> bool:
+    """Whether each of 1, 2, ... `forms` occurs equally often, as in the rankings of people who are not named."""
+    if forms < FEWEST_RANKED or len(column) % forms or column.max() != forms:
+        return False
+    return np.array_equal(np.sort(column), np.repeat(np.arange(1, forms + 1), len(column) // forms))
+
+
+def _uses_each_rank_once(ranks: np.ndarray, person: np.ndarray) -> bool:
     """Whether nearly every respondent used each of 1, 2, ... n exactly once."""
-    if not survey.identified:
-        count = len(survey.forms)
-        if count < FEWEST_RANKED or len(column) % count or column.max() != count:
-            return False
-        return np.array_equal(np.sort(column), np.repeat(np.arange(1, count + 1), len(column) // count))
-    # The first respondents settle the matter, however large the survey.
-    some = survey.respondent < 200
-    person, ranks = survey.respondent[some], column[some]
     counts = np.bincount(person)
     if np.sum(ranks == 1) < 0.5 * len(counts):
         return False
@@ -34,11 +33,16 @@ def _uses_each_rank_once(survey: Survey, column: np.ndarray) -> bool:
 
 def ranked_words(survey: Survey) -> list[str]:
     """The words that hold rankings. Ties, gaps and mean ranks show only in the heading."""
-    return [
-        word
-        for word, column in zip(survey.words, survey.ratings.T, strict=True)
-        if is_named(word, RANK) or _uses_each_rank_once(survey, column)
-    ]
+    # The first respondents settle the matter, however large the survey.
+    some = np.flatnonzero(survey.respondent < 200)
+
+    def holds_ranks(column: np.ndarray) -> bool:
+        if survey.identified:
+            return _uses_each_rank_once(column[some], survey.respondent[some])
+        return _orders_all_forms(column, len(survey.forms))
+
+    columns = zip(survey.words, survey.ratings.T, strict=True)
+    return [word for word, column in columns if is_named(word, RANK) or holds_ranks(column)]
 
 
 def with_ranks(survey: Survey, best_rank: str | None) -> tuple[Survey, list[Notice]]:

@@ -179,7 +179,8 @@ def _elements(
         if len(counts) > MOST_PLANNED_LEVELS or not _groups_rows(table[name]):
             continue
         # Codes come before the ratings, and are few or equally frequent.
-        few = len(counts) <= 3 and (person or product or levels)
+        among_levels = any(table.columns.get_loc(name) < table.columns.get_loc(level) for level in levels)
+        few = len(counts) <= 3 and (among_levels or ((person or product) and _starts_like_codes(table[name])))
         if (stepped and _spaced(table[name])) or (at == len(coded) and (few or counts.max() == counts.min())):
             coded.append(name)
     # With a row for each respondent, nothing but its heading tells a person's gender from a product's.
@@ -229,9 +230,11 @@ def _same_for_all(table: pd.DataFrame, name: str, person: str) -> bool:
 
 
 def _numbers_rows(table: pd.DataFrame, name: str, person: str | None) -> bool:
-    """Whether a column counts up by one, through the table or through each respondent's rows."""
+    """Whether a column counts the table's rows or each respondent's. The first column may do so in any order."""
     if table[name].dtype.kind not in "iuf" or is_named(name, RANK):
         return False
+    if name == table.columns[0] and np.array_equal(np.sort(table[name]), np.arange(1, len(table) + 1)):
+        return True
     steps = table[name].groupby(table[person]).diff() if person else table[name].diff()
     return bool((steps.dropna() == 1).all()) and table[name].nunique() > 3
 
@@ -241,6 +244,10 @@ def _ranks(table: pd.DataFrame, name: str, person: str) -> bool:
         table[name].dtype.kind in "iuf"
         and (table[name].groupby(table[person]).rank() == table[name]).mean() > 0.8
     )
+
+
+def _starts_like_codes(cells: pd.Series) -> bool:
+    return cells.dtype.kind not in "iuf" or cells.min() <= 1
 
 
 def _spaced(cells: pd.Series) -> bool:

@@ -71,6 +71,8 @@ def test_coded_cards_with_one_rating_each_are_read():
     )
     table = cards.assign(Liking=(cards["Body"] + cards["Lid"]).clip(upper=7))
     assert read_as(table) == (["Body", "Lid"], ["Liking"])
+    narrow = table.assign(Liking=table["Liking"].clip(3, 5), Warmth=table["Liking"])
+    assert read_as(narrow.sample(frac=1, random_state=0)) == (["Body", "Lid"], ["Liking", "Warmth"])
 
 
 def test_a_large_table_sorted_by_product_is_examined_all_through(jars, monkeypatch):
