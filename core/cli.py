@@ -4,28 +4,62 @@ import argparse
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from core import studies
 from core.errors import InputError, Notice
 from core.study import Progress, Study, Task
 
-_READING = ("sheet", "encoding", "separator", "header_row", "decimal")
+if TYPE_CHECKING:
+    from core.tables import Reading
+
+_LAYOUT_FLAGS: dict[str, dict[str, Any]] = {
+    "sheet": {"help": "the sheet of a workbook"},
+    "encoding": {"help": "such as utf-8 or cp1252"},
+    "separator": {"help": "a character, 'tab' or 'space'"},
+    "header-row": {"type": int, "metavar": "N", "help": "counted from 1; 0 for no header"},
+    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark, '.' or ','"},
+}
+_COLUMN_FLAGS: dict[str, dict[str, Any]] = {
+    "kind": {"nargs": 2, "metavar": ("COLUMN", "KIND"), "help": "number, ordered, named, date or id"},
+    "order": {"nargs": "+", "metavar": ("COLUMN", "LEVEL"), "help": "a column's levels, lowest first"},
+    "text": {"nargs": "+", "metavar": "COLUMN", "help": "names to keep as written, so that H7 is not h7"},
+    "missing": {
+        "nargs": "+",
+        "metavar": ("COLUMN", "CODE"),
+        "help": "what stands for an empty cell in a column; with no code, -999 is a number there",
+    },
+}
+_READING_FLAGS = _LAYOUT_FLAGS | {flag: how | {"action": "append"} for flag, how in _COLUMN_FLAGS.items()}
 
 
-def _add_reading(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="a CSV, TSV or Excel file")
+def _add_reading(parser: argparse.ArgumentParser, flags: dict[str, dict[str, Any]]) -> None:
+    parser.add_argument("data", metavar="DATA", help="a CSV, TSV, Excel or Parquet file")
     group = parser.add_argument_group("reading DATA (worked out from the file unless given)")
-    group.add_argument("--sheet", help="the sheet of a workbook")
-    group.add_argument("--encoding", help="such as utf-8 or cp1252")
-    group.add_argument(
-        "--separator",
-        type=lambda text: "\t" if text in ("tab", r"\t") else text,
-        help="a character, or 'tab'",
+    for flag, how in flags.items():
+        group.add_argument(f"--{flag}", **how)
+
+
+def _reading(arguments: argparse.Namespace, extra: str = "") -> "Reading":
+    """How to read DATA, or one of the extra tables."""
+    from core.tables import Reading
+
+    given = _given(arguments, f"reading_{extra}_" if extra else "")
+    separator = given.get("separator")
+    return Reading(
+        given.get("sheet"),
+        given.get("encoding"),
+        {"tab": "\t", r"\t": "\t", "space": " "}.get(separator or "", separator),
+        given.get("header_row"),
+        given.get("decimal"),
+        kinds=dict(given.get("kind", [])),
+        orders={name: levels for name, *levels in given.get("order", [])},
+        text=[name for names in given.get("text", []) for name in names],
+        missing={name: codes for name, *codes in given.get("missing", [])},
     )
-    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 for no header")
-    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, '.' or ','")
 
 
 def _add_study(parser: argparse.ArgumentParser, study: Study) -> None:
@@ -37,9 +71,13 @@ def _add_study(parser: argparse.ArgumentParser, study: Study) -> None:
                 flag, dest=f"role_{role.name}", nargs="+" if role.many else 1, metavar="COLUMN", help=text
             )
     for extra in study.extras:
+        text = f"{extra.help} --{extra.name}-sheet, --{extra.name}-kind and so on correct how it is read."
         group.add_argument(
-            f"--{extra.name}", dest=f"extra_{extra.name}", metavar="FILE", help=extra.help.replace("%", "%%")
+            f"--{extra.name}", dest=f"extra_{extra.name}", metavar="FILE", help=text.replace("%", "%%")
         )
+        for flag, reads in _READING_FLAGS.items():
+            name = f"reading_{extra.name}_{flag.replace('-', '_')}"
+            group.add_argument(f"--{extra.name}-{flag}", dest=name, **(reads | {"help": argparse.SUPPRESS}))
     for option in study.options:
         how: dict[str, Any] = {"type": type(option.default), "choices": option.choices or None}
         group.add_argument(
@@ -49,6 +87,20 @@ def _add_study(parser: argparse.ArgumentParser, study: Study) -> None:
             help=f"{option.help} Default: {option.default!r}.".replace("%", "%%"),
             **({"action": argparse.BooleanOptionalAction} if isinstance(option.default, bool) else how),
         )
+
+
+def _study_named(words: Sequence[str]) -> str | None:
+    """The study of a `fit` command, which decides its other flags. A sheet or a column may be named like a study."""
+    if "fit" not in words:
+        return None
+    parser = argparse.ArgumentParser(
+        "designwise fit", add_help=False, allow_abbrev=False, exit_on_error=False
+    )
+    for flag, how in (_READING_FLAGS | {"out": {}, "cluster": {}}).items():
+        parser.add_argument(f"--{flag}", **how)
+    with suppress(argparse.ArgumentError):
+        words = parser.parse_known_args(words)[1] or words
+    return next((word for word in words if word in studies.KEYS), None)
 
 
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
@@ -65,31 +117,23 @@ def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
         epilog="'designwise fit STUDY --help' lists a study's own flags.",
     )
     fit.add_argument("study", choices=studies.KEYS, metavar="STUDY", help=", ".join(studies.KEYS))
-    _add_reading(fit)
+    _add_reading(fit, _READING_FLAGS)
     fit.add_argument("--out", required=True, metavar="MODEL.dwm", help="the model file to write")
     fit.add_argument("--target", action="extend", nargs="+", metavar="COLUMN", help="the column to predict")
     fit.add_argument(
         "--ignore", action="extend", nargs="+", default=[], metavar="COLUMN", help="columns to leave out"
-    )
-    fit.add_argument(
-        "--kind",
-        action="append",
-        nargs=2,
-        default=[],
-        metavar=("COLUMN", "KIND"),
-        help="number, ordered or named",
     )
     fit.add_argument("--validate", action="store_true", help="also score the fit on held-out rows")
     fit.add_argument(
         "--compare", action="store_true", help="also compare it with the paper's method and baselines"
     )
     fit.set_defaults(run=_fit)
-    if "fit" in arguments and (key := next((word for word in arguments if word in studies.KEYS), None)):
+    if key := _study_named(arguments):
         _add_study(fit, studies.study(key))
 
     predict = commands.add_parser("predict", help="add a model's answers to a table")
     predict.add_argument("model", metavar="MODEL.dwm")
-    _add_reading(predict)
+    _add_reading(predict, _LAYOUT_FLAGS)
     predict.add_argument(
         "--out", metavar="FILE", help="a .csv or .xlsx file; default: CSV on standard output"
     )
@@ -150,22 +194,26 @@ def _dashboard(arguments: argparse.Namespace) -> None:
 
 
 def _task(study: Study, arguments: argparse.Namespace) -> tuple[Task, list[Notice]]:
-    from core.tables import KINDS, Schema, load_table, read_table, review_table
+    from core.tables import Schema, checked, confirmed_kinds, find_columns, load_table, review_table
 
-    loaded = load_table(arguments.data, **{name: getattr(arguments, name) for name in _READING})
-    table = loaded.table.drop(columns=studies.find_columns(loaded.table, arguments.ignore))
-    kinds = {studies.find_columns(table, [name])[0]: kind for name, kind in arguments.kind}
-    if wrong := set(kinds.values()) - set(KINDS):
-        raise InputError(f"'{wrong.pop()}' is not a kind of column. Use number, ordered or named.")
+    loaded = load_table(arguments.data, _reading(arguments))
+    table = loaded.table.drop(columns=find_columns(arguments.ignore, loaded.table.columns))
     given = _given(arguments, "role_") | ({study.roles[0].name: arguments.target} if arguments.target else {})
-    schema = Schema.infer(table, kinds)
+    schema = Schema.infer(table)
     roles = study.suggest_roles(
-        table, schema, {role: studies.find_columns(table, names) for role, names in given.items()}
+        table, schema, {role: find_columns(names, table.columns) for role, names in given.items()}
     )
-    extras = {name: read_table(path) for name, path in _given(arguments, "extra_").items()}
+    notices, extras = [*loaded.layout.notices, *review_table(table, schema)], {}
+    for name, path in _given(arguments, "extra_").items():
+        try:
+            extra = load_table(path, _reading(arguments, name))
+            extras[name] = checked(extra)
+        except InputError as error:
+            raise InputError(f"In the {name}: {error}") from error
+        notices += [replace(notice, text=f"In the {name}: {notice.text}") for notice in extra.layout.notices]
+    kinds = confirmed_kinds(table, schema, roles["inputs"] if "inputs" in given else [])
     task = Task(table, roles, _given(arguments, "option_"), extras, kinds)
-    summary = Notice("roles", study.describe_roles(roles), "info")
-    return task, [*loaded.layout.notices, *review_table(table, schema), summary]
+    return task, [*notices, Notice("roles", study.describe_roles(roles), "info")]
 
 
 def _fit(arguments: argparse.Namespace) -> None:
@@ -203,9 +251,8 @@ def _predict(arguments: argparse.Namespace) -> None:
     out = arguments.out
     _check_output(out, arguments.data, arguments.model)
     model = studies.load_model(arguments.model)
-    reading = {name: getattr(arguments, name) for name in _READING}
     with (
-        stream_cells(arguments.data, any_size=True, **reading) as (layout, pieces),
+        stream_cells(arguments.data, _reading(arguments), any_size=True) as (layout, pieces),
         # Standard output waits in a file too, so that a bad row late in the table leaves no partial result.
         write_atomically(out) if out else tempfile.TemporaryFile() as file,
     ):

@@ -1,7 +1,7 @@
 """What the scikit-learn estimators do alike: they take tables as people keep them, and read later ones by name."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from core.errors import InputError, Notice, quoted
 from core.study import Model, Task
-from core.tables import Kind, Schema, as_frame, as_numbers, copies_of, giveaways
+from core.tables import Kind, Schema, as_frame, as_numbers, copies_of, giveaways, row_counters
 from core.validation import Splitter, encode_classes, suggest_grouping
 
 _RARE = 5
@@ -76,15 +76,16 @@ class Labelled:
         """`noun` is the study's word for a class, for messages."""
         classes, codes = encode_classes(y, len(table))
         described = Schema.infer(table, kinds)
-        schema, rows = described.usable().with_shared_scales(), np.flatnonzero(codes >= 0)
+        response = y if isinstance(y, pd.Series) else pd.Series(np.ravel(y))
+        counters = [name for name in row_counters(table, described, response) if name not in (kinds or {})]
+        schema = described.without({"counters": counters}).usable().with_shared_scales()
+        rows = np.flatnonzero(codes >= 0)
         if not schema.columns:
             raise InputError(
                 f"No column can tell the {noun}: each is empty, constant, a date, an identifier or free text."
             )
-        values, notices = schema.encode(table).values, []
-        if unused := [column.name for column in described.columns if not column.usable]:
-            text = f"{quoted(unused)} left out: empty, constant, dates, identifiers or free text."
-            notices.append(Notice("columns_left_out", text, "info"))
+        values, notices = schema.encode(table).values, _counters_left_out(counters)
+        notices += [replace(notice, name="columns_left_out") for notice in described.left_out()]
         if unlabelled := len(table) - len(rows):
             notices.append(Notice("rows_left_out", f"Rows left out for lack of a {noun}: {unlabelled:,}."))
         if len(rare := classes[np.bincount(codes[rows]) < _RARE]):
@@ -94,6 +95,11 @@ class Labelled:
         return cls(schema, values[rows], classes, codes[rows], splitter, rows, tuple(notices))
 
 
+def _counters_left_out(names: list[str]) -> list[Notice]:
+    text = f"Not used as inputs (they only number the rows): {quoted(names)}. To use one, set its kind to number."
+    return [Notice("row_counters", text, "info")] if names else []
+
+
 def review_inputs(task: Task) -> list[Notice]:
     """Warn of inputs that give away the 'target' or the 'responses', and of rows that should be grouped."""
     schema = Schema.infer(task.table[task.roles["inputs"]], task.kinds).usable()
@@ -101,6 +107,10 @@ def review_inputs(task: Task) -> list[Notice]:
         return []
     values = schema.encode(task.table).values
     notices = [] if task.column("group") else suggest_grouping(values, schema)
+    idle = task.table.drop(columns=[name for names in task.roles.values() for name in names])
+    idle_schema = Schema.infer(idle.select_dtypes("integer"), task.kinds)
+    counters = row_counters(task.table, Schema(idle_schema.columns + schema.columns), None)
+    notices += _counters_left_out([name for name in counters if name in idle])
     for name in task.roles.get("responses", []):
         notices += copies_of(values, schema, as_numbers(task.table[name]))
     if (target := task.values("target")) is None:

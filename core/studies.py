@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from core.errors import InputError, Notice, quoted
-from core.study import Progress, Study, Task, check_columns, silent
+from core.study import Progress, Study, Task, silent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,15 +89,6 @@ def _load_once(path: Path, stamp: tuple[int, ...]) -> tuple[Any, str]:
     return load_model(file), hashlib.sha256(file.getbuffer()).hexdigest()[:8]
 
 
-def find_columns(table: pd.DataFrame, names: list[str]) -> list[str]:
-    """Columns that a user named, under the table's own spelling."""
-    from core.tables import find_column
-
-    found = [find_column(name, table.columns) or name for name in names]
-    check_columns(table, found)
-    return found
-
-
 def review(chosen: Study, task: Task) -> list[Notice]:
     """What to know before fitting a task. Roles or options that cannot be used raise `InputError`."""
     chosen.settings(task)
@@ -116,15 +107,23 @@ def score(model: Any, cells: pd.DataFrame, progress: Progress = silent) -> pd.Da
     import pandas as pd
     from joblib import delayed
 
+    from core.tables import find_column
     from core.validation import each_split
 
     pieces = (cells.iloc[start : start + _ROWS_AT_ONCE] for start in range(0, len(cells), _ROWS_AT_ONCE))
     answers = pd.concat(
         each_split([delayed(study_of(model).answer)(model, piece) for piece in pieces], progress, "Scoring")
     )
+    names = {}
     for name in cells.columns.intersection(answers.columns):
-        free = name
-        while free in cells.columns or free in answers.columns:
-            free += " (input)"
-        cells = cells.rename(columns={name: free})
-    return pd.concat([cells, answers], axis=1)
+        names[name] = f"{name} (input)"
+        while names[name] in cells.columns or names[name] in answers.columns:
+            names[name] += " (input)"
+    scored = pd.concat([cells.rename(columns=names), answers], axis=1)
+    # What a download needs to spell the answers as the file spells its cells, and to keep codes as text.
+    numbers = [
+        find_column(each.name, cells.columns) for each in model.schema_.columns if each.kind == "number"
+    ]
+    text = [*cells.attrs.get("text", ()), *answers.select_dtypes(exclude=["number", "bool"])]
+    scored.attrs = {"separator": ","} | cells.attrs | {"numbers": list(filter(None, numbers)), "text": text}
+    return scored

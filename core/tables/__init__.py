@@ -2,12 +2,25 @@
 
 from core.tables._export import to_csv, to_excel
 from core.tables._labels import as_labels, label_key, spelled_out
+from core.tables._meanings import Reading, append_rows, typed_like
 from core.tables._numbers import as_numbers, place, row_numbers
-from core.tables._reading import Loaded, load_table, read_cells, read_table, stream_cells
-from core.tables._review import copies_of, giveaways, review_table, suggest_target
-from core.tables._schema import FEW_VALUES, KINDS, Column, Encoded, Kind, Schema, as_frame, find_column
+from core.tables._reading import Loaded, checked, load_table, read_cells, read_table, stream_cells
+from core.tables._review import copies_of, giveaways, review_table
+from core.tables._roles import confirmed_kinds, row_counters, suggest_group, suggest_inputs, suggest_target
+from core.tables._schema import (
+    FEW_VALUES,
+    KINDS,
+    Column,
+    Encoded,
+    Kind,
+    Schema,
+    as_frame,
+    find_column,
+    find_columns,
+)
 from core.tables._sources import ENCODINGS, MOST_BYTES, SEPARATORS, Layout, encoding_of
 from core.tables._times import as_times
+from core.tables._workbooks import sheet_names
 
 __all__ = [
     "ENCODINGS",
@@ -20,14 +33,19 @@ __all__ = [
     "Kind",
     "Layout",
     "Loaded",
+    "Reading",
     "Schema",
+    "append_rows",
     "as_frame",
     "as_labels",
     "as_numbers",
     "as_times",
+    "checked",
+    "confirmed_kinds",
     "copies_of",
     "encoding_of",
     "find_column",
+    "find_columns",
     "giveaways",
     "label_key",
     "load_table",
@@ -35,10 +53,15 @@ __all__ = [
     "read_cells",
     "read_table",
     "review_table",
+    "row_counters",
     "row_numbers",
+    "sheet_names",
     "spelled_out",
     "stream_cells",
+    "suggest_group",
+    "suggest_inputs",
     "suggest_target",
     "to_csv",
     "to_excel",
+    "typed_like",
 ]

@@ -24,6 +24,7 @@ class Body:
     def __init__(self, grid: Grid, header: Header) -> None:
         self._grid, self._header = grid, header
         self._names = column_names(header.cells)
+        self._titles = pd.Series([bool(title.strip()) for title in header.cells], self._names)
         self._left_out: dict[str, list[int]] = defaultdict(list)
         self._short: dict[int, int] = {}
         self._unused: list[str] | None = None
@@ -87,9 +88,12 @@ class Body:
             is_note = (
                 len(words) == 1 and not is_number(label) and (self._short.get(number) == 1 or set_apart)
             ) or (is_prose and (set_apart or _NOTE.match(label)))
+            is_stray = (
+                number - 1 != cells.index[-2] and self._header.row and not self._titles[words.index].any()
+            )
             if is_total and all(map(is_number, words.iloc[1:])):
                 self._left_out["a total"].append(number)
-            elif is_note:
+            elif is_note or is_stray:
                 self._check_quotes(cells.tail(1).iloc[:, :1])
                 self._left_out["a note below the table"].append(number)
             else:
@@ -116,9 +120,7 @@ class Body:
                 f"Line {number} has {self._short[number]} cells under a header of {len(self._names)}. "
                 "Add a separator for each empty cell, or close a quote that is open."
             )
-        unnamed = [
-            name for name, title in zip(self._names, self._header.cells, strict=True) if not title.strip()
-        ]
+        unnamed = self._titles.index[~self._titles]
         unused = [name for name in unnamed if _all_empty(cells[[name]]).all()]
         self._unused = unused if self._unused is None else self._unused
         if late := [name for name in self._unused if name not in unused]:
@@ -126,13 +128,16 @@ class Body:
                 f"{late[0]} has no name but has cells after line {cells.index[0]}. Name it or empty it."
             )
         cells = cells.drop(columns=self._unused).rename_axis("row")
-        cells.attrs["decimal"] = self._grid.layout.decimal
+        layout, text = self._grid.layout, self._grid.text_columns
+        cells.attrs = {"decimal": layout.decimal, "separator": layout.separator}
+        if text is not None:
+            cells.attrs["text"] = [self._names[at] for at in text]
         return cells
 
     def _report(self) -> None:
         header, layout = self._header, self._grid.layout
         for number, row in enumerate(self._grid.head[: header.first_data_row - 1], 1):
-            if number != header.row and "".join(row).strip():
+            if number not in (header.row, header.groups_row) and "".join(row).strip():
                 self._left_out["above the header" if number < header.row else "units or descriptions"].append(
                     number
                 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from core.errors import InputError
 from core.tables._numbers import BLANKS_AMONG_NUMBERS, is_number
@@ -15,6 +16,8 @@ class Header:
     row: int
     first_data_row: int
     cells: list[str]
+    groups_row: int = 0
+    """The row above `row`, if the names were joined from both."""
 
 
 def _filled(row: list[str]) -> dict[int, str]:
@@ -49,7 +52,33 @@ def find_header(head: list[list[str]], given: int | None) -> Header:
         ):
             break
         first = number + 1
+    # The header may have been found in either of its two rows.
+    for lower in (row, row + 1) if given is None else ():
+        if (
+            lower < first
+            and lower - 1 in rows
+            and lower in rows
+            and _share_names(rows[lower - 1], rows[lower], used)
+        ):
+            return Header(lower, first, _joined(head[lower - 2], head[lower - 1]), lower - 1)
     return Header(row, first, head[row - 1])
+
+
+def _share_names(upper: dict[int, str], lower: dict[int, str], used: list[int]) -> bool:
+    """Whether it takes both rows to name the columns, as a question does with the sub-headings under it."""
+    spans = any(at not in upper and at - 1 in lower and at in lower for at in used)
+    lacks = any(at in upper and at not in lower for at in used) or len(set(lower.values())) < len(lower)
+    return spans and lacks and len(set(upper.values())) > 1 and not any(map(is_number, upper.values()))
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    names, group = [], ""
+    for above, below in zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue=""):
+        group = above or (group if below else "")
+        # SurveyMonkey writes this word under a question that has no parts.
+        is_part = below not in ("", group, "Response")
+        names.append(f"{group} - {below}" if group and is_part else group or below)
+    return names
 
 
 def _likeliest(rows: dict[int, dict[int, str]], used: list[int], numeric: list[int]) -> int:

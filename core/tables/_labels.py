@@ -40,16 +40,33 @@ _RANKS = [
 
 
 def spelling(cell: object) -> str:
-    """A cell as a label, without stray spaces, and without '.0' on a whole number."""
+    """A cell as a label, without stray spaces or the apostrophe that keeps a download's text from being a formula."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
     text = " ".join(unicodedata.normalize("NFC", str(cell)).replace("\x00", "").split())
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 
 @lru_cache(maxsize=8192, typed=True)
 def label_key(cell: object) -> str:
-    """What is left of a label once letter case, spacing, letter width and a final full stop are set aside."""
-    key = spelling(unicodedata.normalize("NFKC", str(cell))).casefold()
+    """What is left of a label once letter case, spacing, letter width, '.0' and a final full stop are set aside."""
+    key = re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", spelling(unicodedata.normalize("NFKC", str(cell)))).casefold()
     return key.rstrip(".。") or key
+
+
+def name_words(name: str) -> str:
+    """A column's name as lower-case words: 'RunOrder' and 'run_order' are both 'run order'."""
+    return " ".join(re.findall(r"[^\W_]+|#", label_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def without_codes(cells: pd.Series, codes: Sequence[str]) -> pd.Series:
+    """A column in which the cells that hold one of these codes are empty."""
+    if not codes:
+        return cells
+    keys = {label_key(code).replace(",", ".") for code in codes}
+    return cells.mask(
+        cells.isin([cell for cell in cells.unique() if label_key(cell).replace(",", ".") in keys])
+    )
 
 
 def in_scale_order(levels: Sequence[str]) -> list[str] | None:
@@ -81,21 +98,32 @@ def in_natural_order(levels: Sequence[str]) -> list[str]:
     return sorted(levels, key=parts)
 
 
-def as_labels(cells: pd.Series) -> pd.Series:
-    """A column as text, empty cells missing, and each level in the spelling that it has most often."""
+def as_labels(cells: pd.Series, *, as_written: bool = False) -> pd.Series:
+    """A column as text, empty cells missing, and each level in the spelling that it has most often.
+
+    The levels of a categorical are settled, and so stay apart like those kept `as_written`.
+    """
     codes, found = pd.factorize(cells)
-    counts = np.bincount(codes[codes >= 0], minlength=len(found))
     spellings = [spelling(cell) for cell in found]
+    if as_written or isinstance(cells.dtype, pd.CategoricalDtype):
+        levels = [text or None for text in spellings]
+    else:
+        levels = _usual_spellings(spellings, np.bincount(codes[codes >= 0], minlength=len(found)))
+    return pd.Series(pd.array([*levels, None], dtype="str").take(codes), index=cells.index, name=cells.name)
+
+
+def _usual_spellings(spellings: list[str], counts: np.ndarray) -> list[str | None]:
     styles = (str.upper, str.capitalize, str.lower, str.title)
     style = max(
         styles, key=lambda style: counts @ np.array([style(text) == text for text in spellings], dtype=int)
     )
 
     usual: dict[str, str] = {}
-    for at in sorted(range(len(found)), key=lambda at: (-counts[at], style(spellings[at]) != spellings[at])):
+    for at in sorted(
+        range(len(spellings)), key=lambda at: (-counts[at], style(spellings[at]) != spellings[at])
+    ):
         if label_key(spellings[at]) not in BLANKS:
             usual.setdefault(label_key(spellings[at]), spellings[at])
     if in_scale_order(list(usual.values())):
         usual = {key: style(text) for key, text in usual.items()}
-    labels = pd.array([*(usual.get(label_key(text)) for text in spellings), None], dtype="str")
-    return pd.Series(labels.take(codes), index=cells.index, name=cells.name)
+    return [usual.get(label_key(text)) for text in spellings]

@@ -17,7 +17,7 @@ from core.errors import InputError
 BLANKS = frozenset(
     {"", "n/a", "nan", "null", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
-BLANKS_AMONG_NUMBERS = BLANKS | {"na", "n.a.", "n.a", "none", "-", "--", "–", "—", ".", "<na>"}
+BLANKS_AMONG_NUMBERS = BLANKS | {"na", "n.a.", "n.a", "none", "-", "--", "–", "—", ".", "*", "<na>"}
 
 _SIGNS = "%$€£¥"
 _IN_PERCENT = re.compile(r"%|pct|percent", re.IGNORECASE)
@@ -26,6 +26,7 @@ _WITH_POINT = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{2,3}})*,\d{{3}})(?:\.\d*)?
 _WITH_COMMA = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d+)?|,\d+){_EXPONENT}"
 _SPACED = r"[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?"
 _NUMBER = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}|{_SPACED}", re.IGNORECASE)
+_CLOCK = r"-?(?:\d{1,4}:)?\d{1,4}:[0-5]\d(?:[.,]\d+)?"
 _WITH_UNIT = re.compile(r"[+-]?[\d.,]+ ?([^\W\d_][^\d\s]{0,7}|°[CF]?)")
 
 
@@ -36,8 +37,6 @@ class Parsed:
     values: np.ndarray
     stray: np.ndarray
     ambiguous: np.ndarray
-    shares: bool = False
-    """Whether the cells were percentages, and 12% has become 0.12."""
 
 
 def row_numbers(table: pd.DataFrame | pd.Series) -> np.ndarray:
@@ -63,8 +62,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None if lead == 0 else "." if lead > 0 else ","
 
 
-def parse_numbers(cells: pd.Series) -> Parsed:
-    """Read every cell that can be read. `cells.attrs['decimal']` is the file's mark, None if it shows none."""
+def parse_numbers(cells: pd.Series, high: float = np.nan) -> Parsed:
+    """Read every cell that can be read. `cells.attrs['decimal']` is the file's mark, None if it shows none.
+
+    `high` is the largest value that a model learned for the column, and tells the unit of a percentage.
+    """
     nowhere = np.zeros(len(cells), dtype=bool)
     if cells.dtype.kind in "biuf":
         return Parsed(cells.to_numpy(dtype=float, na_value=np.nan), nowhere, nowhere)
@@ -81,14 +83,16 @@ def parse_numbers(cells: pd.Series) -> Parsed:
             return Parsed(plain.cast(pa.float64()).to_numpy(zero_copy_only=False), nowhere, nowhere)
     codes, spellings = pd.factorize(text.fillna(""))
     parsed = _parse_spellings(pd.Series(spellings), mark)
-    # A workbook holds 12% as 0.12, so text must too, unless the column's name gives percent as its unit.
-    shares = any("%" in cell or "％" in cell for cell in spellings[~np.isnan(parsed.values)][:1])
-    shares = shares and not _IN_PERCENT.search(str(cells.name))
-    values = (parsed.values / 100).round(14) if shares else parsed.values
-    return Parsed(values[codes], parsed.stray[codes], parsed.ambiguous[codes], shares)
+    values = parsed.values
+    if any("%" in cell or "％" in cell for cell in spellings[~np.isnan(values)][:1]):
+        # 12% is 0.12, unless the column's name gives percent as its unit. What a model learned overrules the name.
+        is_named_so = bool(_IN_PERCENT.search(str(cells.name)))
+        learned_shares = (high <= 1) & (np.abs(values) > 10 * high)
+        values = np.where((high > 10) | (is_named_so & ~learned_shares), values, (values / 100).round(14))
+    return Parsed(values[codes], parsed.stray[codes], parsed.ambiguous[codes])
 
 
-def _matches(text: pd.Series, pattern: str) -> np.ndarray:
+def matches(text: pd.Series, pattern: str) -> np.ndarray:
     """As `str.fullmatch`, which for a pattern with digit classes would visit each cell in Python."""
     return np.asarray(pc.match_substring_regex(pa.array(text.array), f"^(?:{pattern})$"))
 
@@ -104,9 +108,9 @@ def _parse_spellings(text: pd.Series, mark: str | None) -> Parsed:
             if text[~blank].str.contains(sign, regex=False).all():
                 text = text.str.replace(sign, "").str.strip()
             break
-    text = text.mask(_matches(text, _SPACED), text.str.replace("[ '’]", "", regex=True))
+    text = text.mask(matches(text, _SPACED), text.str.replace("[ '’]", "", regex=True))
 
-    point, comma = _matches(text, _WITH_POINT), _matches(text, _WITH_COMMA)
+    point, comma = matches(text, _WITH_POINT), matches(text, _WITH_COMMA)
     shows_point, shows_comma = (point & ~comma).any(), (comma & ~point).any()
     has_comma = text.str.contains(",", regex=False).to_numpy()
     either = point & comma & (has_comma | text.str.contains(".", regex=False).to_numpy())
@@ -118,17 +122,23 @@ def _parse_spellings(text: pd.Series, mark: str | None) -> Parsed:
     ambiguous = either & ((own_mark is None) | (shows_point & shows_comma & has_comma))
 
     plain = text.str.replace(",", "").mask(use_comma, text.str.replace(".", "").str.replace(",", "."))
-    readable = (point | comma | _matches(text, "[+-]?inf(?:inity)?")) & ~ambiguous
+    readable = (point | comma | matches(text, "[+-]?inf(?:inity)?")) & ~ambiguous
     values = pa.array(plain.where(readable).array).cast(pa.float64()).to_numpy(zero_copy_only=False)
-    return Parsed(values, ~readable & ~blank & ~ambiguous, ambiguous)
+    if (clock := matches(text, _CLOCK)).any():
+        values = values.copy()
+        values[clock] = [_seconds(cell) for cell in text[clock]]
+    return Parsed(values, ~(readable | blank | ambiguous | clock), ambiguous)
 
 
-def as_numbers(cells: pd.Series, *, points: bool = False) -> np.ndarray:
-    """A column as finite floats, NaN where a cell is empty. Anything else raises `InputError`.
+def _seconds(clock: str) -> float:
+    parts = reversed(clock.lstrip("-").replace(",", ".").split(":"))
+    seconds = sum(float(part) * 60**power for power, part in enumerate(parts))
+    return -seconds if clock.startswith("-") else seconds
 
-    With `points`, 12% is 12 whatever the column's name.
-    """
-    parsed = parse_numbers(cells)
+
+def as_numbers(cells: pd.Series, high: float = np.nan) -> np.ndarray:
+    """A column as finite floats, NaN where a cell is empty. Anything else raises `InputError`."""
+    parsed = parse_numbers(cells, high)
     if parsed.ambiguous.any():
         at = int(parsed.ambiguous.argmax())
         raise InputError(
@@ -143,7 +153,7 @@ def as_numbers(cells: pd.Series, *, points: bool = False) -> np.ndarray:
             + (f" ({others:,} more such cells follow)" if others else "")
             + ". Write only the number, with any unit in the column's name, or leave the cell empty."
         )
-    return (100 * parsed.values).round(12) if points and parsed.shares else parsed.values
+    return parsed.values
 
 
 def some_cells(cells: pd.Series, about: int) -> list[str]:
@@ -164,17 +174,37 @@ def _holds_versions(cells: list[str]) -> bool:
     )
 
 
+def _holds_stamps(cells: list[str]) -> bool:
+    """Whether cells are times of day, as a log has them, rather than durations."""
+    if len(cells) < 4 or not all(re.fullmatch(_CLOCK, cell) for cell in cells):
+        return False
+    # A log starts hours into the day, and steps back only at midnight.
+    rises = np.diff([_seconds(cell) for cell in cells]) > 0
+    return int(cells[0].split(":")[0]) >= 5 and rises.mean() > 0.9
+
+
+def _none_is_an_option(cells: pd.Series) -> bool:
+    """Whether 'None' is one of a few choices, as in 'None, 1 or 2 buttons', rather than a gap."""
+    counts = cells.value_counts()
+    none = sum(count for cell, count in counts.head(6).items() if str(cell).strip().lower() == "none")
+    return len(counts) <= 5 and none >= max(2, counts.mean() / 2)
+
+
 def holds_numbers(cells: pd.Series) -> bool:
     """Whether a column is meant as numbers, even if some cells are mistyped."""
     if cells.dtype.kind in "biufmM":
         return cells.dtype.kind in "iufm"
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return False
     some = some_cells(cells, 300)
     # Leading zeros and more digits than a float holds mark codes, which must come back as written.
     if all(map(str.isdigit, some)) and any(
         len(cell) > 15 or (cell[0] == "0" and len(cell) > 1) for cell in some
     ):
         return False
-    if _holds_versions(some):
+    if _holds_versions(some) or _holds_stamps(some):
+        return False
+    if len(set(some)) <= 4 and all(map(str.isdigit, some)) and "0" not in some and _none_is_an_option(cells):
         return False
     if some and all(map(_NUMBER.fullmatch, some)):
         return True
@@ -192,6 +222,10 @@ def holds_numbers(cells: pd.Series) -> bool:
     # Survey scales label their ends ('7 - Elegant'), and counts end in an open class ('5+').
     if strays.str.match(r"\s*\d+\s*(?:\+|[-–:=(]\s*[^\d\s])").all():
         return False
+    # Postal and article codes: digits of one length beside codes that start with a letter.
+    lengths = cells[numeric].astype("str").str.strip().str.len()
+    if lengths.min() == lengths.max() > 3 and strays.str.fullmatch(r"[A-Z]{1,3}[- ]?\d[A-Z\d -]*").all():
+        return not (parsed.values[numeric] % 1 == 0).all()
     few = len(strays) <= max(2, 0.02 * numeric.sum())
     return few or (
         len(pd.unique(parsed.values[numeric])) > 12 and strays.nunique() <= max(5, 0.1 * numeric.sum())

@@ -1,27 +1,29 @@
 """From a path or an open file to a table, as text cells or with typed columns."""
 
-import io
 import os
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from core.errors import InputError, Notice, quoted
+from core.errors import InputError
 from core.tables._body import Body, left_out
 from core.tables._header import find_header
-from core.tables._labels import as_labels
+from core.tables._meanings import Reading, typed
 from core.tables._numbers import as_numbers, decimal_mark, holds_numbers
-from core.tables._sources import MOST_BYTES, WORKBOOK_SIGNATURES, Layout, text_grid, workbook_grid
-from core.tables._strays import total_rows, without_codes
-from core.tables._times import as_dates, holds_dates
+from core.tables._parquet import PARQUET_SIGNATURE, parquet_rows
+from core.tables._schema import Kind
+from core.tables._sources import MOST_BYTES, Layout, text_grid
+from core.tables._strays import total_rows
+from core.tables._workbooks import WORKBOOK_SIGNATURES, workbook_grid
 
 MOST_ROWS = 2_000_000
-_MOST_MERGED_LEVELS = 5_000
+_MOST_CELLS = 250_000_000
+_AUTOMATIC = Reading()
 Source = str | os.PathLike[str] | IO[bytes]
 
 
@@ -33,95 +35,77 @@ class Loaded:
     layout: Layout
 
 
+def _arrow_file(source: Source) -> pa.NativeFile:
+    """Arrow reads ahead in a thread of its own. If that called into Python, an error could hang the exit."""
+    if not isinstance(source, str | os.PathLike):
+        if source.seekable():
+            source.seek(0)
+        return pa.BufferReader(source.read(MOST_BYTES + 1))
+    try:
+        with Path(source).open("rb") as file:
+            return pa.OSFile(os.fspath(source)) if file.seekable() else _arrow_file(file)
+    except OSError as error:
+        raise InputError(f"Cannot open '{source}': {error.strerror}.") from error
+
+
 @contextmanager
 def stream_cells(
-    source: Source,
-    *,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    header_row: int | None = None,
-    decimal: str | None = None,
-    any_size: bool = False,
+    source: Source, reading: Reading = _AUTOMATIC, *, any_size: bool = False
 ) -> Iterator[tuple[Layout, Iterator[pd.DataFrame]]]:
-    """A file's layout and its rows in pieces, every cell as written. `any_size` lifts the limit on text files."""
+    """A file's layout and its rows in pieces, every cell as written. `any_size` lifts the limit on text files.
+
+    Each piece's `attrs` tell `to_csv` and `to_excel` how the file spelled its cells.
+    """
+    if reading.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not '{reading.decimal}'.")
     with ExitStack() as stack:
-        try:
-            file = (
-                stack.enter_context(Path(source).open("rb"))
-                if isinstance(source, str | os.PathLike)
-                else source
-            )
-        except OSError as error:
-            raise InputError(f"Cannot open '{source}': {error.strerror}.") from error
-        if not file.seekable():
-            file = io.BytesIO(file.read(MOST_BYTES + 1))
-        size = file.seek(0, os.SEEK_END)
+        file = stack.enter_context(_arrow_file(source))
+        signature = file.read(4)
         file.seek(0)
-        is_workbook = file.read(4) in WORKBOOK_SIGNATURES
-        file.seek(0)
-        if size > MOST_BYTES and (is_workbook or not any_size):
+        is_workbook = signature in WORKBOOK_SIGNATURES
+        streams = any_size and isinstance(file, pa.OSFile) and not is_workbook
+        if file.size() > MOST_BYTES and not streams:
             raise InputError(
                 f"The file is over {MOST_BYTES // 2**20} MB, the limit. Use fewer rows or columns."
             )
-        grid = workbook_grid(file, sheet) if is_workbook else text_grid(file, encoding, separator)
-        header = find_header(grid.head, header_row)
-        layout = grid.layout
+        if signature == PARQUET_SIGNATURE:
+            yield Layout(), parquet_rows(file)
+            return
+        if is_workbook:
+            grid = workbook_grid(file.read(), reading.sheet, reading.decimal)
+        else:
+            grid = text_grid(file, reading.encoding, reading.separator, stack)
+        header, layout = find_header(grid.head, reading.header_row), grid.layout
         layout.header_row = header.row
         if not is_workbook:
             shown = decimal_mark(cell for row in grid.head[header.first_data_row - 1 :] for cell in row[:100])
-            layout.decimal = shown or ("." if layout.separator == "," else None)
-        layout.decimal = decimal or layout.decimal
+            layout.decimal = reading.decimal or shown or ("." if layout.separator == "," else None)
         yield layout, iter(Body(grid, header))
 
 
-def read_cells(source: Source, **assumptions: Any) -> Loaded:
+def read_cells(source: Source, reading: Reading = _AUTOMATIC) -> Loaded:
     """A whole file with every cell as written. A batch is read so, and then by its model's schema."""
-    with stream_cells(source, **assumptions) as (layout, pieces):
+    with stream_cells(source, reading) as (layout, pieces):
         gathered, rows = [], 0
         for piece in pieces:
             gathered.append(piece)
-            if (rows := rows + len(piece)) > MOST_ROWS:
-                raise InputError(f"The table has over {MOST_ROWS:,} rows, the limit. Use a sample of them.")
+            rows += len(piece)
+            if rows > (most := min(MOST_ROWS, _MOST_CELLS // max(1, piece.shape[1]))):
+                raise InputError(f"The table has over {most:,} rows, the limit. Use a sample of them.")
     return Loaded(pd.concat(gathered), layout)
 
 
-def load_table(source: Source, *, text: Collection[str] = (), **assumptions: Any) -> Loaded:
+def load_table(source: Source, reading: Reading = _AUTOMATIC) -> Loaded:
     """A whole file with typed columns. Numbers with a mistyped cell stay text, and fail only when used."""
-    cells = read_cells(source, **assumptions)
-    totals, columns, respelled = total_rows(cells.table), {}, []
-    if totals:
-        cells.layout.notices.append(left_out(totals, "the sum of other rows"))
-    for name, column in (cells.table.drop(index=totals) if totals else cells.table).items():
-        columns[name] = _typed(column, name in text)
-        typed = columns[name]
-        if (
-            typed.dtype == "str"
-            and (typed != column).any()
-            and typed.nunique() < column[typed.notna()].nunique()
-        ):
-            respelled.append(name)
-    if respelled:
-        note = f"In {quoted(respelled)}, spellings that differ only in case, spacing or a full stop count as one."
-        cells.layout.notices.append(Notice("spellings_merged", note, "info"))
-    table, coded = without_codes(pd.DataFrame(columns))
-    cells.layout.notices.extend(coded)
-    table.attrs = cells.table.attrs
-    return Loaded(table, cells.layout)
-
-
-def _typed(cells: pd.Series, keep_text: bool) -> pd.Series:
-    if not keep_text:
-        with suppress(InputError):
-            if holds_dates(cells):
-                return as_dates(cells)
-            if holds_numbers(cells):
-                values = as_numbers(cells)
-                whole = bool(np.all((values == np.round(values)) & (np.abs(values) < 2**53)))
-                return pd.Series(values.astype(np.int64) if whole else values, index=cells.index)
-    if cells.head(4 * _MOST_MERGED_LEVELS).nunique() > _MOST_MERGED_LEVELS:
-        return cells.str.strip().replace("", None)
-    return as_labels(cells)
+    loaded = read_cells(source, reading)
+    cells, layout = loaded.table, loaded.layout
+    cells.attrs = {"decimal": layout.decimal}
+    if totals := total_rows(cells):
+        layout.notices.append(left_out(totals, "the sum of other rows"))
+        cells = cells.drop(index=totals)
+    table, notices = typed(cells, reading)
+    layout.notices.extend(notices)
+    return Loaded(table, layout)
 
 
 def read_table(
@@ -133,24 +117,28 @@ def read_table(
     header_row: int | None = None,
     decimal: str | None = None,
     text: Collection[str] = (),
+    kinds: Mapping[str, Kind] | None = None,
+    orders: Mapping[str, Sequence[str]] | None = None,
+    missing: Mapping[str, Sequence[str]] | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV or Excel table from a path or a binary file.
+    """Read a CSV, TSV, Excel or Parquet table from a path or a binary file.
 
-    Whatever is not given is worked out from the file. `header_row` counts from 1, and 0 means no header.
-    Columns named in `text` are not read as numbers or dates. `attrs["notices"]` says what was left out.
+    Whatever is not given is worked out from the file; `Reading` describes the arguments.
+    `attrs["notices"]` says what was guessed and what was left out.
     """
-    loaded = load_table(
-        source,
-        sheet=sheet,
-        encoding=encoding,
-        separator=separator,
-        header_row=header_row,
-        decimal=decimal,
-        text=text,
+    reading = Reading(
+        sheet, encoding, separator, header_row, decimal, kinds or {}, orders or {}, tuple(text), missing or {}
     )
-    for name, column in loaded.table.items():
-        if column.dtype == "str" and name not in text and holds_numbers(column):
+    return checked(load_table(source, reading))
+
+
+def checked(loaded: Loaded) -> pd.DataFrame:
+    """A table of which every column may be used, so a mistyped number is refused now. Rows count from 0."""
+    kinds = loaded.table.attrs.get("kinds", {})
+    for name, column in loaded.table.select_dtypes("str").items():
+        if kinds.get(name) == "number" or (name not in kinds and holds_numbers(column)):
             as_numbers(column)
     table = loaded.table.reset_index(drop=True)
-    table.attrs = {"notices": [notice.text for notice in loaded.layout.notices]}
+    table.attrs.pop("decimal")
+    table.attrs["notices"] = [notice.text for notice in loaded.layout.notices]
     return table

@@ -7,32 +7,16 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Notice, quoted
-from core.tables._labels import as_labels, label_key
+from core.tables._labels import as_labels
+from core.tables._numbers import BLANKS_AMONG_NUMBERS
 from core.tables._schema import Column, Schema
 
-_UNUSABLE = {
-    "id": "identifiers",
-    "constant": "the same in every row",
-    "empty": "empty",
-    "date": "dates",
-    "text": "free text",
-}
-_TARGET_NAME = re.compile(
-    r"\b(target|class|label|scheme|package|grade|quality|fault|result|outcome|response|y)\b"
-)
-_REMARKS = re.compile(r"note|comment|remark|bemerkung|column \d|unnamed|备注")
 _GIVEAWAY_ROWS = 5_000
 
 
 def review_table(table: pd.DataFrame, schema: Schema) -> list[Notice]:
     """Columns that no model can learn from, and rows that repeat."""
-    notices = []
-    for kind, reason in _UNUSABLE.items():
-        if names := [column.name for column in schema.columns if column.kind == kind]:
-            notices.append(
-                Notice(f"{kind}_columns", f"Not used as inputs ({reason}): {quoted(names)}.", "info")
-            )
-    usable = schema.usable().names
+    notices, usable = schema.left_out(), schema.usable().names
     if usable and (copies := int(pd.util.hash_pandas_object(table[usable], index=False).duplicated().sum())):
         notices.append(
             Notice("duplicate_rows", f"Rows that repeat an earlier row: {copies:,}. All are kept.", "info")
@@ -58,25 +42,6 @@ def _typos(column: Column, cells: pd.Series) -> list[str]:
     ]
 
 
-def suggest_target(schema: Schema, *, classes: bool) -> list[str]:
-    """The likeliest column to predict, as a list of at most one: by name, otherwise the last that fits.
-
-    One that is empty or constant is still chosen, so that the fit refuses it rather than predicts another.
-    """
-
-    def fits(column: Column) -> bool:
-        return (column.usable and column.stepped) if classes else column.kind == "number"
-
-    def is_named(column: Column, pattern: re.Pattern[str]) -> bool:
-        return bool(pattern.search(label_key(column.name).replace("_", " ")))
-
-    fitting = list(filter(fits, schema.columns))
-    flat = [column for column in schema.columns if column.kind in ("constant", "empty")]
-    last = [column for column in flat if column is schema.columns[-1] and not is_named(column, _REMARKS)]
-    named, named_flat = ([each for each in some if is_named(each, _TARGET_NAME)] for some in (fitting, flat))
-    return [column.name for column in (named or named_flat or last or fitting)[-1:]]
-
-
 def _giveaway(names: list[str]) -> list[Notice]:
     text = (
         f"{quoted(names)} alone gives the answer away. If it is known only after the decision, as a price or a "
@@ -94,17 +59,44 @@ def copies_of(inputs: np.ndarray, schema: Schema, response: np.ndarray) -> list[
 
 
 def giveaways(inputs: np.ndarray, schema: Schema, classes: np.ndarray) -> list[Notice]:
-    """A warning for encoded columns that alone tell each row's class, as a price or a module code does."""
-    step = -(-len(classes) // _GIVEAWAY_ROWS)
-    found = []
-    for name, values in zip(schema.names, inputs[::step].T, strict=True):
-        known = np.flatnonzero(~np.isnan(values))
-        # Shuffled first, so that a table sorted by class does not look predictable within equal values.
-        known = np.random.default_rng(0).permutation(known)
-        ordered = classes[::step][known[np.argsort(values[known], kind="stable")]]
-        if len(ordered) >= 20:
-            shares = np.unique(ordered, return_counts=True)[1] / len(ordered)
-            changes = np.count_nonzero(ordered[1:] != ordered[:-1]) - (len(shares) - 1)
-            if len(shares) > 1 and changes <= 0.02 * len(ordered) * (1 - shares @ shares):
-                found.append(name)
-    return _giveaway(found)
+    """A warning for encoded columns that alone tell each row's class, as a price or a failure's reason does."""
+    # Shuffled, so that a table sorted by class does not look predictable within equal values.
+    rows = np.random.default_rng(0).permutation(len(classes))[:_GIVEAWAY_ROWS]
+    if len(rows) < 20:
+        return []
+    one_hot = classes[rows, None] == np.unique(classes[rows])
+    return _giveaway(
+        [
+            column.name
+            for column, values in zip(schema.columns, inputs[rows].T, strict=True)
+            if _sorts_classes(values, classes[rows])
+            or _marks_a_class(np.isnan(values), one_hot)
+            or any(_marks_a_class(values == code, one_hot) for code in _nothing_codes(column))
+            or (column.levels and _levels_tell(values, one_hot))
+        ]
+    )
+
+
+def _sorts_classes(values: np.ndarray, classes: np.ndarray) -> bool:
+    known = np.flatnonzero(~np.isnan(values))
+    ordered = classes[known[np.argsort(values[known], kind="stable")]]
+    shares = np.unique(ordered, return_counts=True)[1] / max(1, len(ordered))
+    changes = np.count_nonzero(ordered[1:] != ordered[:-1]) - (len(shares) - 1)
+    return len(ordered) >= 20 and len(shares) > 1 and changes <= 0.02 * len(ordered) * (1 - shares @ shares)
+
+
+def _nothing_codes(column: Column) -> list[int]:
+    return [code for code, level in enumerate(column.levels) if level.casefold() in BLANKS_AMONG_NUMBERS]
+
+
+def _marks_a_class(marked: np.ndarray, one_hot: np.ndarray) -> bool:
+    """Whether the marked rows are those of one class, and hardly any others."""
+    fewer = min(marked.sum(), (~marked).sum())
+    return bool(fewer >= 3 and (marked[:, None] != one_hot).sum(axis=0).min() <= 0.05 * fewer)
+
+
+def _levels_tell(values: np.ndarray, one_hot: np.ndarray) -> bool:
+    """Whether hardly a level occurs in two classes, though levels recur."""
+    counts = pd.DataFrame(one_hot).groupby(values, dropna=False).sum().to_numpy()
+    errors, by_guessing = len(values) - counts.max(axis=1).sum(), len(values) - one_hot.sum(axis=0).max()
+    return bool(len(counts) <= len(values) / 5 and by_guessing >= 3 and errors <= 0.02 * by_guessing)

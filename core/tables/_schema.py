@@ -1,16 +1,25 @@
 """What each column of a table holds. A model keeps its schema and reads every later table by it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError, quoted
-from core.tables._labels import as_labels, in_natural_order, in_scale_order, label_key, spelling
+from core.errors import InputError, Notice, quoted
+from core.tables._labels import (
+    as_labels,
+    in_natural_order,
+    in_scale_order,
+    label_key,
+    name_words,
+    spelling,
+    without_codes,
+)
 from core.tables._numbers import BLANKS, as_numbers, holds_numbers, is_number, parse_numbers
+from core.tables._strays import are_codes
 from core.tables._times import holds_dates
 
 Kind = Literal["number", "ordered", "named", "date", "id", "text", "constant", "empty"]
@@ -18,7 +27,20 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 MOST_LEVELS = 1_000
 FEW_VALUES = 12
 """A number with no more values than this is treated as a set of options."""
-_ID_NAME = re.compile(r"(.*[ _.-])?(id|no|nr|#|key)|index|row|serial.*|order|run|case|unnamed: 0|column 1")
+_LONGEST_SWEEP = 400
+_ID_NAME = re.compile(
+    r"(.* )?(id|no|nr|#|key)|index|row|serial.*|(std ?|standard |run ?)?order|run|case|unnamed 0|column 1"
+)
+_COUNTER_NAME = re.compile(
+    r"(.* )?(order|number|num)|std|trial|test|sample|specimen|exp(eriment)?|obs(ervation)?|item|part|unit|record|udi"
+)
+_UNUSABLE = {
+    "id": "identifiers",
+    "constant": "the same in every row",
+    "empty": "empty",
+    "date": "dates",
+    "text": "free text",
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,8 @@ class Column:
     """Where a slider rests: every value if there are few, quantiles if skewed, otherwise even steps."""
     digits: int = 0
     """Decimals worth showing."""
+    missing: tuple[str, ...] = ()
+    """The codes that the user named for an empty cell."""
 
     @classmethod
     def of_levels(
@@ -61,6 +85,11 @@ class Column:
         """Whether `Schema.expand` gives it a column per level."""
         return self.kind == "named" and len(self.levels) > 2
 
+    @property
+    def is_as_written(self) -> bool:
+        """Whether it has levels such as H7 and h7, so that a cell must match letter for letter."""
+        return len(set(map(label_key, self.levels))) < len(self.levels)
+
     def show(self, value: float) -> str:
         """An encoded value as a user reads it."""
         if np.isnan(value):
@@ -71,23 +100,27 @@ class Column:
         text = f"{value:,.{digits}f}" if digits <= 12 and abs(value) < 1e15 else f"{value:.4g}"
         return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
+    def numbers(self, cells: pd.Series) -> np.ndarray:
+        """Later cells of a number column, read as the fit read them: NaN where empty or a missing code."""
+        values = as_numbers(without_codes(cells, self.missing), self.high)
+        return np.where(are_codes(values, self.low, self.high), np.nan, values)
+
     def encode(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """The cells as floats, NaN where empty or unseen, and a mask of those that hold an unseen level."""
         if not self.levels:
-            # A column that ran past 10 did not hold shares.
-            return as_numbers(cells, points=self.high > 10), np.zeros(len(cells), dtype=bool)
-        known = dict.fromkeys(BLANKS, np.nan) | {
-            label_key(level): code for code, level in enumerate(self.levels)
-        }
-        exact = {level: code for code, level in enumerate(self.levels)}
+            return self.numbers(cells), np.zeros(len(cells), dtype=bool)
+        key = spelling if self.is_as_written else label_key
+        known = {key(level): code for code, level in enumerate(self.levels)}
+        empty = BLANKS | set(map(label_key, self.missing))
         codes, found = pd.factorize(cells)
-        coded = [exact.get(cell, known.get(label_key(cell), -1)) for cell in found.tolist()]
+        coded = [known.get(key(cell), np.nan if label_key(cell) in empty else -1) for cell in found.tolist()]
         values = np.array([*coded, np.nan], dtype=float)[codes]
         if (values < 0).any() and all(map(is_number, self.levels)):
-            # Levels that were read as numbers can be spelled '1,50' or '5%' in a batch.
-            parsed = parse_numbers(cells)
-            for numbers in (parsed.values, (100 * parsed.values).round(12))[: 1 + parsed.shares]:
-                for code, level in enumerate(parse_numbers(pd.Series(self.levels)).values):
+            # Levels that were read as numbers can be spelled '1,50' or '5%' in a batch. Codes such as 1.10 cannot.
+            levels = parse_numbers(pd.Series(self.levels)).values
+            if tuple(map(spelling, levels.tolist())) == self.levels:
+                numbers = parse_numbers(cells, np.nanmax(levels)).values
+                for code, level in enumerate(levels):
                     values[(values < 0) & (numbers == level)] = code
         return np.where(values < 0, np.nan, values), values < 0
 
@@ -112,9 +145,9 @@ class Schema:
     @classmethod
     def infer(cls, table: pd.DataFrame, kinds: Mapping[str, Kind] | None = None) -> "Schema":
         """Describe a table whose cells are typed or text. `kinds` overrules the guess for some columns."""
-        return cls(
-            tuple(_describe(cells, (kinds or {}).get(name), table.shape[1]) for name, cells in table.items())
-        )
+        kinds, missing = {**table.attrs.get("kinds", {}), **(kinds or {})}, table.attrs.get("missing", {})
+        columns = [_describe(cells, kinds.get(name), table.shape[1]) for name, cells in table.items()]
+        return cls(tuple(replace(each, missing=tuple(missing.get(each.name, ()))) for each in columns))
 
     @property
     def names(self) -> list[str]:
@@ -143,10 +176,20 @@ class Schema:
         """The columns that a model can learn from."""
         return Schema(tuple(column for column in self.columns if column.usable))
 
+    def left_out(self) -> list[Notice]:
+        """Notices of the columns that no model can learn from."""
+        return [
+            Notice(f"{kind}_columns", f"Not used as inputs ({reason}): {quoted(names)}.", "info")
+            for kind, reason in _UNUSABLE.items()
+            if (names := [column.name for column in self.columns if column.kind == kind])
+        ]
+
     def with_shared_scales(self) -> "Schema":
         """Each ordered column with every step that the table uses on its scale, so none is unknown or skipped."""
         ordered = [
-            column for column in self.columns if column.kind == "ordered" and in_scale_order(column.levels)
+            column
+            for column in self.columns
+            if column.kind == "ordered" and in_scale_order(column.levels) == list(column.levels)
         ]
         widened = {}
         for column in ordered:
@@ -160,7 +203,9 @@ class Schema:
                 float(scale.index(column.show(code))) for code in (column.low, column.high, column.middle)
             )
             stops = tuple(map(float, range(len(scale))))
-            widened[column.name] = Column(column.name, "ordered", tuple(scale), low, high, middle, stops)
+            widened[column.name] = replace(
+                column, levels=tuple(scale), low=low, high=high, middle=middle, stops=stops
+            )
         return Schema(tuple(widened.get(column.name, column) for column in self.columns))
 
     def encode(self, rows: pd.DataFrame, *, absent: Literal["refuse", "empty"] = "refuse") -> Encoded:
@@ -214,7 +259,8 @@ class Schema:
 
 
 def _name_key(name: str) -> str:
-    return re.sub(r"\s|(?<=\w)[-–_](?=\w)", "", label_key(name))
+    # Design-Expert puts a factor's letter before its name, as in 'A:Temp'.
+    return re.sub(r"^[a-z]:(?=.)|\s|(?<=\w)[-–_](?=\w)", "", label_key(name))
 
 
 def find_column(name: str, among: Iterable[str], taken: Iterable[str] = ()) -> str | None:
@@ -225,6 +271,14 @@ def find_column(name: str, among: Iterable[str], taken: Iterable[str] = ()) -> s
     key, others = _name_key(name), set(taken)
     alike = [other for other in among if _name_key(other) == key and other not in others]
     return alike[0] if len(alike) == 1 else None
+
+
+def find_columns(names: Iterable[str], among: Collection[str]) -> list[str]:
+    """Columns that a user named, under the table's own spelling. One that it lacks is refused."""
+    found = [(name, find_column(name, among)) for name in names]
+    if absent := [name for name, match in found if match is None]:
+        raise InputError(f"The table has no column {quoted(absent)}. Its columns are {quoted(among, 30)}.")
+    return [str(match) for _, match in found]
 
 
 def as_frame(rows: Any, names: list[str] | None = None) -> pd.DataFrame:
@@ -266,7 +320,7 @@ def _describe(cells: pd.Series, kind: Kind | None, width: int) -> Column:
         if kind is None and not (parsed.stray | parsed.ambiguous).any():
             if len(distinct) < 2:
                 return Column(name, "constant" if len(distinct) else "empty")
-            if width > 1 and len(distinct) == len(cells) and _counts_rows(name, values):
+            if width > 1 and len(distinct) == len(cells) and _identifies_rows(name, values, width):
                 return Column(name, "id")
         return _number_column(name, values, distinct) if len(distinct) else Column(name, "number")
     if kind not in (None, "named", "ordered"):
@@ -282,14 +336,14 @@ def _describe(cells: pd.Series, kind: Kind | None, width: int) -> Column:
     counts = as_labels(cells).value_counts()
     levels = counts.index.tolist()
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
-        rank = {label_key(level): at for at, level in enumerate(cells.dtype.categories)}
-        scale = sorted(levels, key=lambda level: rank[label_key(level)])
+        rank = {spelling(level): at for at, level in enumerate(cells.dtype.categories)}
+        scale = sorted(levels, key=rank.__getitem__)
     else:
         scale = in_scale_order(levels) or []
     if not levels or (kind is None and len(levels) == 1):
         return Column(name, "constant" if levels else "empty")
     if kind is None and not scale:
-        coded = _ID_NAME.fullmatch(label_key(name)) or all(re.search(r"\d", level) for level in levels)
+        coded = _ID_NAME.fullmatch(name_words(name)) or all(re.search(r"\d", level) for level in levels)
         if len(levels) == len(cells) and len(levels) >= (4 if coded else 12):
             return Column(name, "id")
         if len(levels) > max(30, counts.sum() / 2):
@@ -300,13 +354,26 @@ def _describe(cells: pd.Series, kind: Kind | None, width: int) -> Column:
     )
 
 
-def _counts_rows(name: str, values: np.ndarray) -> bool:
-    """Whether distinct whole numbers are a row's identifier rather than a measurement."""
+def has_unit(name: str) -> bool:
+    """Whether a column's name ends in a unit, such as '(mm)' or '[K]'."""
+    return bool(re.search(r"[(\[].*[^\d\s].*[)\]]\s*$|[%°]", name))
+
+
+def _identifies_rows(name: str, values: np.ndarray, width: int) -> bool:
+    """Whether distinct whole numbers are surely no measurement. `row_counters` judges the doubtful ones."""
     if len(values) < 4 or np.any(values != np.round(values)):
         return False
-    named_so = _ID_NAME.fullmatch(label_key(name)) or re.search(r"[a-z]I[Dd]$", name)
-    counts_up = len(values) >= 20 and np.all(np.diff(values) == 1) and not re.fullmatch(r"x\d+", name)
-    return bool(named_so or (counts_up and (values[0] in (0, 1) or values[0] > 3000)))
+    if _ID_NAME.fullmatch(name_words(name)):
+        return True
+    # A few rows may have been deleted since they were numbered.
+    if _COUNTER_NAME.fullmatch(name_words(name)) and np.ptp(values) < 1.25 * len(values):
+        return True
+    if np.any(np.diff(values) != 1) or has_unit(name) or re.fullmatch(r"x\d+", name):
+        return False
+    return bool(
+        (len(values) > _LONGEST_SWEEP and width > 2 and values[0] in (0, 1))
+        or (len(values) >= 20 and values[0] > 3000)
+    )
 
 
 def _number_column(name: str, values: np.ndarray, distinct: np.ndarray) -> Column:

@@ -1,32 +1,34 @@
-"""Split a text file or a workbook into rows of text cells. Nothing here knows what a cell means."""
+"""Split a text file into rows of text cells. Nothing here knows what a cell means."""
 
+import codecs
 import csv
 import io
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import IO
+from pathlib import Path
 
 import chardet
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-from python_calamine import CalamineError, CalamineWorkbook
 
 from core.errors import InputError, Notice, quoted
-from core.tables._numbers import decimal_mark
+from core.tables._numbers import is_number
 
 MOST_BYTES = 500 * 2**20
 MOST_COLUMNS = 5_000
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932")
+_COMMON_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "cp932")
+ENCODINGS = (*_COMMON_ENCODINGS, "cp1250", "cp1251", "cp950", "cp949")
 # In order of preference: where a comma and another mark both fit, the comma is a decimal mark.
-SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma"}
+SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Bar", ",": "Comma", " ": "Space"}
 HEAD_ROWS = 120
 _HEAD_BYTES = 8 * 2**20
 _BLOCK_BYTES = 8 * 2**20
-WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass
@@ -58,9 +60,12 @@ class Grid:
     layout: Layout
     head: list[list[str]]
     pieces: Iterator[Piece]
+    text_columns: tuple[int, ...] | None = None
+    """Where a workbook holds digits as text. None for a text file, whose cells have no types."""
 
 
-def _check_width(width: int) -> None:
+def check_width(width: int) -> None:
+    """Refuse a table of too many columns."""
     if width > MOST_COLUMNS:
         raise InputError(
             f"The table has {width:,} columns; the limit is {MOST_COLUMNS:,}. Remove those not needed."
@@ -87,47 +92,77 @@ def _choose_separator(text: str) -> str:
     if declared := re.match(r'"?sep=(.)"?\s*[\r\n]', text, re.IGNORECASE):
         return declared[1]
     first, *rest = text[:20_000].splitlines()[:HEAD_ROWS]
+    # Names hold spaces too, so spaces part only rows that are alike in length and hold several numbers.
+    spaced = [line.split() for line in (first, *rest[:20]) if line.strip()]
+    alike = len(spaced) > 2 and len(set(map(len, spaced))) == 1 and not re.search("[\t;|]|, ", "".join(rest))
+    if alike and "," not in first and all(sum(map(is_number, row)) > 1 for row in spaced[1:]):
+        return " "
+    marks = [mark for mark in SEPARATORS if mark != " "]
     # One column of numbers with decimal commas.
     if "," not in first and all(re.fullmatch(r"\s*-?[\d.]*(,\d+)?\s*", line) for line in rest):
-        return next((mark for mark in SEPARATORS if mark in first), ";")
-    return max(SEPARATORS, key=lambda mark: _usual_width(_split(text, mark))[1])
+        return next((mark for mark in marks if mark in first), ";")
+    return max(marks, key=lambda mark: _usual_width(_split(text, mark))[1])
 
 
 def encoding_of(data: bytes) -> str | None:
     """The likeliest of `ENCODINGS`, or None for bytes that are no text."""
+    # Lines of plain numbers say nothing about the encoding, and drown the few that do. UTF-16 has no such lines.
+    if b"\0" not in data[:1000]:
+        lines = [] if data.isascii() else [line for line in data.splitlines() if not line.isascii()]
+        data = b"\n".join(lines[:2000]) + b"\n" if lines else data[:10_000]
+    # A degree sign and a letter or two fit any of the rarer encodings as well as they fit Windows-1252.
+    is_telling = len(set(data[:100_000].translate(None, bytes(range(129)) + "°±²³µ".encode("cp1252")))) >= 4
     return chardet.detect(
         data,
-        include_encodings=ENCODINGS,
+        include_encodings=ENCODINGS if is_telling else _COMMON_ENCODINGS,
         max_bytes=_HEAD_BYTES,
         compat_names=False,
         no_match_encoding="cp1252",
     )["encoding"]
 
 
-def text_grid(file: IO[bytes], encoding: str | None, separator: str | None) -> Grid:
-    """The rows of a CSV or TSV file."""
-    start = file.read(_HEAD_BYTES)
+def text_grid(file: pa.NativeFile, encoding: str | None, separator: str | None, stack: ExitStack) -> Grid:
+    """The rows of a CSV or TSV file. They can be read until `stack` closes."""
+    start, notices = file.read(_HEAD_BYTES), []
     file.seek(0)
-    encoding = encoding or encoding_of(start)
-    if encoding is None:
-        raise InputError("The file is not a table. Save it as CSV, TSV or Excel.")
+    if not encoding:
+        encoding = encoding_of(start)
+        if encoding is None:
+            raise InputError("The file is not a table. Save it as CSV, TSV, Excel or Parquet.")
+        if not encoding.startswith("utf") and not start.isascii():
+            notices.append(
+                Notice("encoding", f"Read as {encoding}. If letters look wrong, choose the encoding.", "info")
+            )
     try:
         text = start.decode(encoding, errors="replace").lstrip("\ufeff")
-    except LookupError as error:
-        raise InputError(f"Unknown encoding '{encoding}'. Try one of {quoted(ENCODINGS, 8)}.") from error
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"Unknown encoding '{encoding}'. Try one of {quoted(ENCODINGS, 12)}.") from error
     if not text.strip():
         raise InputError("The file is empty. It needs a row of column names and at least one row of data.")
     separator = separator or _choose_separator(text)
-    if len(separator) != 1 or not separator.isascii() or separator in '\r\n"':
+    if len(separator) != 1 or not separator.isascii() or separator in '\r\n"\0':
         raise InputError(f"The separator must be one character, such as ',' or ';', not '{separator}'.")
     head = _split(text, separator)
-    _check_width(max(map(len, head)))
-    pieces = _text_pieces(file, encoding, separator, _usual_width(head)[0], f'{separator} "' in text)
-    return Grid(Layout(encoding, separator), head, pieces)
+    check_width(max(map(len, head)))
+    pieces = _text_pieces(file, encoding, separator, _usual_width(head)[0], f'{separator} "' in text, stack)
+    return Grid(Layout(encoding, separator, notices=notices), head, pieces)
+
+
+def _in_utf8(file: pa.NativeFile, encoding: str, stack: ExitStack) -> pa.NativeFile:
+    """Arrow could transcode as it reads, but would call Python's codec from its own thread."""
+    if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+        return file
+    blocks = codecs.iterdecode(iter(lambda: file.read(_BLOCK_BYTES), b""), encoding)
+    if file.size() <= 8 * _BLOCK_BYTES:
+        return pa.BufferReader(b"".join(block.encode() for block in blocks))
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "utf-8.csv")
+    with path.open("wb") as copy:
+        copy.writelines(block.encode() for block in blocks)
+    return stack.enter_context(pa.OSFile(str(path)))
 
 
 def _text_pieces(
-    file: IO[bytes], encoding: str, separator: str, width: int, spaced_quotes: bool
+    file: pa.NativeFile, encoding: str, separator: str, width: int, spaced_quotes: bool, stack: ExitStack
 ) -> Iterator[Piece]:
     ragged: dict[int, str] = {}
 
@@ -139,10 +174,8 @@ def _text_pieces(
     last = 0
     try:
         for batch in pyarrow.csv.open_csv(
-            file,
-            pyarrow.csv.ReadOptions(
-                column_names=names, encoding=encoding, block_size=_BLOCK_BYTES, use_threads=False
-            ),
+            _in_utf8(file, encoding, stack),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,
@@ -171,45 +204,3 @@ def _text_pieces(
     if ragged:
         rest = {number: _split(text, separator)[0] for number, text in ragged.items()}
         yield Piece(pd.DataFrame(columns=range(width), dtype="str"), rest)
-
-
-def _as_text(cell: object, decimal: str) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else str(cell).replace(".", decimal)
-
-
-def workbook_grid(file: IO[bytes], sheet: str | int | None) -> Grid:
-    """The rows of one sheet; by default, of the one with the most cells."""
-    try:
-        workbook = CalamineWorkbook.from_filelike(file)
-        names = workbook.sheet_names
-        if isinstance(sheet, int) and 0 <= sheet < len(names):
-            sheet = names[sheet]
-        if sheet is not None and sheet not in names:
-            raise InputError(f"The workbook has no sheet '{sheet}'. Its sheets are {quoted(names, 20)}.")
-        sheets = (
-            workbook.get_sheet_by_name(str(name), load_merged_cells=False)
-            for name in (names if sheet is None else [sheet])
-        )
-        chosen = max(sheets, key=lambda candidate: candidate.height * candidate.width)
-    except CalamineError as error:
-        raise InputError(
-            "The file is damaged, locked or not a workbook. Save it as CSV, TSV or Excel."
-        ) from error
-    _check_width(chosen.width)
-    if chosen.height == 0:
-        raise InputError(f"Sheet '{chosen.name}' is empty. Choose the sheet that holds the table.")
-    typed = chosen.to_python(skip_empty_area=False)
-    # Real numbers are spelled like those that the sheet holds as text, so that one decimal mark reads both.
-    decimal = (
-        decimal_mark(cell for row in typed[:HEAD_ROWS] for cell in row[:100] if isinstance(cell, str)) or "."
-    )
-    rows = [[_as_text(cell, decimal) for cell in row] for row in typed]
-    layout = Layout(sheet=chosen.name, sheets=tuple(names), decimal=decimal)
-    if sheet is None and len(names) > 1:
-        layout.notices.append(
-            Notice("sheet", f"Of {len(names)} sheets, the largest, '{chosen.name}', was read.", "info")
-        )
-    cells = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype="str")
-    return Grid(layout, rows[:HEAD_ROWS], iter([Piece(cells, {})]))

@@ -13,12 +13,15 @@ _MISSING_CODES = (-99, -999, -9999, -99999, -999999)
 _POSSIBLE_CODES = (999, 9999, 99999, 999999)
 
 
-def _adds_up(row: np.ndarray, others: np.ndarray, fewest: int) -> bool:
-    """Whether most of a row's numbers are the sums of at least `fewest` numbers above it, allowing for rounding."""
-    filled = ~np.isnan(row)
-    close = np.abs(np.nansum(others, axis=0) - row) <= 1e-3 * np.abs(row)
-    telling = (np.count_nonzero(np.nan_to_num(others), axis=0) >= fewest) & (row != 0)
-    return bool(filled.any() and np.sum(close & telling) > filled.sum() / 2)
+def _adds_up(row: np.ndarray, others: np.ndarray, labelled: bool) -> bool:
+    """Whether most of a row's numbers are the sums of the other rows', allowing for rounding."""
+    filled, sizes = ~np.isnan(row), np.abs(np.nan_to_num(others))
+    close = (np.abs(np.nansum(others, axis=0) - row) <= 1e-3 * np.abs(row)) & (row != 0)
+    if not labelled:
+        # In a series that doubles, each value is the sum of those before it, and twice the largest of them.
+        halves = np.isclose(2 * sizes.max(axis=0, initial=0), np.abs(row), rtol=0.05)
+        close &= (np.count_nonzero(sizes, axis=0) >= 4) & ~halves
+    return bool(filled.any() and close.sum() > filled.sum() / 2)
 
 
 def total_rows(cells: pd.DataFrame) -> list[int]:
@@ -37,41 +40,52 @@ def total_rows(cells: pd.DataFrame) -> list[int]:
     is_total, start = np.zeros(len(cells), dtype=bool), 0
     for at in np.flatnonzero(labelled).tolist() if labelled.sum() <= _MOST_LABELLED else ():
         # A total on top of the table is no part of the first group.
-        if at == 0 or _adds_up(values[at], values[max(start, at - 100_000) : at], 1):
+        if at == 0 or _adds_up(values[at], values[max(start, at - 100_000) : at], True):
             is_total[at], start = at > 0, at + 1
     for at in (0, *range(len(cells) - _END_ROWS, len(cells))):
         # One number that happens to be a sum proves little, unless its row also leaves out what others say.
         odd = labelled[at] or np.sum(~np.isnan(values[at])) > 1 or (cells.iloc[at] == "").any()
         others = ~is_total & (np.arange(len(cells)) != at)
-        if odd and np.nanmax(np.abs(values[at]), initial=0) > 0 and _adds_up(values[at], values[others], 4):
+        if (
+            odd
+            and np.nanmax(np.abs(values[at]), initial=0) > 0
+            and _adds_up(values[at], values[others], labelled[at])
+        ):
             is_total[at] = True
     return cells.index[is_total].tolist()
 
 
-def _codes_in(values: np.ndarray, codes: tuple[int, ...]) -> np.ndarray:
-    """Where a column holds one of these codes, if they lie far from all its other values."""
-    coded = np.isin(values, codes) if np.nanmax(np.abs(values), initial=0) >= abs(codes[0]) else None
-    if coded is None or not coded.any() or len(np.unique(rest := values[~coded & ~np.isnan(values)])) < 2:
+def are_codes(
+    values: np.ndarray, low: float, high: float, codes: tuple[int, ...] = _MISSING_CODES
+) -> np.ndarray:
+    """Which values are codes such as -999, far from a column's measurements between `low` and `high`."""
+    if not (np.abs(values) >= abs(codes[0])).any():
         return np.zeros(len(values), dtype=bool)
-    beyond = np.abs(values - values.clip(rest.min(), rest.max()))
+    is_far = (values < low - 3 * (high - low)) | (values > high + 3 * (high - low))
     # A negative code stands out among positive measurements however widely they range.
-    return coded & ((beyond > 3 * np.ptp(rest)) | ((values < 0) & (rest.min() >= 0)))
+    return np.isin(values, codes) & (is_far | ((values < 0) & (low >= 0)))
 
 
-def without_codes(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
-    """The table with codes such as -999 emptied. 999 can be a real price, so it is only pointed out."""
-    emptied, doubted = {}, []
-    for name, column in table.select_dtypes("number").items():
-        values = column.to_numpy(dtype=float)
-        if (coded := _codes_in(values, _MISSING_CODES)).any():
-            emptied[name] = column.mask(coded)
-        if _codes_in(values, _POSSIBLE_CODES).any():
-            doubted.append(name)
-    notices = []
+def _codes_in(values: np.ndarray, codes: tuple[int, ...]) -> np.ndarray:
+    coded = np.isin(values, codes)
+    if not coded.any() or len(rest := np.unique(values[~coded & ~np.isnan(values)])) < 2:
+        return np.zeros(len(values), dtype=bool)
+    return are_codes(values, rest[0], rest[-1], codes)
+
+
+def without_usual_codes(columns: dict[str, pd.Series]) -> tuple[dict[str, pd.Series], list[Notice]]:
+    """The columns that hold codes such as -999, emptied there. 999 can be a real price, so it is only pointed out."""
+    emptied, doubted, notices = {}, [], []
+    for name, column in columns.items():
+        if column.dtype.kind in "if" and (np.abs(values := column.to_numpy(dtype=float)) >= 99).any():
+            if (coded := _codes_in(values, _MISSING_CODES)).any():
+                emptied[name] = column.mask(coded)
+            if _codes_in(values, _POSSIBLE_CODES).any():
+                doubted.append(name)
     if emptied:
         text = f"In {quoted(emptied)}, codes such as -999 lie far from every measurement and count as empty."
         notices.append(Notice("missing_codes", text))
     if doubted:
-        text = f"In {quoted(doubted)}, a value such as 999 lies far from all others. Empty it if it means 'missing'."
+        text = f"In {quoted(doubted)}, a value such as 999 lies far from all others. Name it as a missing code if it is one."
         notices.append(Notice("possible_codes", text))
-    return (pd.DataFrame(dict(table.items()) | emptied) if emptied else table), notices
+    return emptied, notices

@@ -38,11 +38,13 @@ def _tidy(cells: pd.Series) -> pd.Series:
     return text.mask(text.str.lower().isin(BLANKS_AMONG_NUMBERS))
 
 
+def _is_named_date(cells: pd.Series) -> bool:
+    return bool(re.search(r"(?<![a-z])(date|datum)(?![a-z])|日期", str(cells.name).lower()))
+
+
 def _holds_serials(cells: pd.Series) -> bool:
     """Whether a column named as dates holds the day numbers that a spreadsheet shows when their format is lost."""
-    if not re.search(r"(?<![a-z])(date|datum)(?![a-z])|日期", str(cells.name).lower()) or not holds_numbers(
-        cells
-    ):
+    if not _is_named_date(cells) or not holds_numbers(cells):
         return False
     days = parse_numbers(cells).values
     return not ((days < 20_000) | (days > 80_000)).any()
@@ -59,11 +61,18 @@ def _holds_digits(cells: pd.Series) -> bool:
 
 def holds_dates(cells: pd.Series) -> bool:
     """Whether a column is meant as dates. Ask this before `holds_numbers`."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return False
     if cells.dtype.kind == "M" or _holds_serials(cells) or _holds_digits(cells):
         return True
     if cells.dtype.kind in "biufm":
         return False
     some = some_cells(cells, 30) or some_cells(cells.dropna(), 30)
+    # 1.2.10 is a version. A date with a short year has its zeros, as in 01.02.10, or a name that says so.
+    if not _is_named_date(cells) and any(
+        re.fullmatch(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?", cell) for cell in some
+    ):
+        return False
     return sum(bool(_DATE.fullmatch(re.sub(*_CJK_DATE, cell))) for cell in some) > 0.8 * len(some)
 
 

@@ -19,10 +19,13 @@ def encode_classes(labels: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"There are {rows:,} rows, so {rows:,} labels are needed, one per row.")
     labels = labels if isinstance(labels, pd.Series) else pd.Series(np.ravel(labels)).infer_objects()
     where = "The target" if labels.name is None else f"Column '{labels.name}'"
-    if isinstance(labels.dtype, pd.CategoricalDtype):
-        labels = pd.Series(labels.to_numpy())
-    codes, found = pd.factorize(labels if labels.dtype.kind in "biuf" else as_labels(labels), sort=True)
-    classes = np.array(found.tolist(), dtype=None if labels.dtype.kind in "biuf" else object)
+    is_categorical = isinstance(labels.dtype, pd.CategoricalDtype)
+    own = pd.Series(labels.to_numpy()) if is_categorical else labels
+    if own.dtype.kind in "biuf":
+        codes, found = pd.factorize(own, sort=True)
+        classes = np.array(found.tolist())
+    else:
+        codes, classes = _own_spellings(own, as_labels(labels))
     if len(classes) > MOST_CLASSES or (len(classes) > max(10, rows / 2)):
         raise InputError(
             f"{where} has {len(classes):,} different values in {rows:,} rows, too many for classes "
@@ -37,6 +40,20 @@ def encode_classes(labels: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
     if classes.dtype.kind == "f" and np.all(classes % 1 == 0) and (codes < 0).any():
         classes = classes.astype(np.int64)
     return classes, codes
+
+
+def _own_spellings(own: pd.Series, levels: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Class numbers, and for each level the value that the user has most often, so that predictions compare equal."""
+    codes, found = pd.factorize(levels, sort=True)
+    spelled, spellings = pd.factorize(own)
+    level_of = np.empty(len(spellings), dtype=int)
+    level_of[spelled[spelled >= 0]] = codes[spelled >= 0]
+    rarest_first = np.argsort(np.bincount(spelled[spelled >= 0]), kind="stable")
+    commonest = dict(zip(level_of[rarest_first].tolist(), spellings[rarest_first].tolist(), strict=True))
+    values = [commonest[code] for code in range(len(found))]
+    # scikit-learn's scores expect the classes in the order of their own values.
+    order = np.argsort([str(value) for value in values], kind="stable")
+    return np.append(np.argsort(order), -1)[codes], np.array(values, dtype=object)[order]
 
 
 def confusion(actual: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -> pd.DataFrame:

@@ -1,20 +1,17 @@
-"""Uploads that survive a reload, and the controls for how a table is read."""
+"""Uploads that survive a reload, and how each is read."""
 
 import io
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
-from core.tables import ENCODINGS, SEPARATORS, Layout, Loaded
-from pages.shared import show, work
+from core.tables import Loaded, Reading, load_table, sheet_names
+from pages.shared import corrections, show, work
 from pages.shared.visitor import File, Workspace
-
-_AUTOMATIC = "Automatic"
 
 
 def opened(file: File) -> io.BytesIO:
@@ -39,7 +36,7 @@ def uploader(space: Workspace, slot: str, label: str) -> File | None:
     key = f"file-{id(space)}-{slot}"
 
     def keep() -> None:
-        if isinstance(chosen := st.session_state[key], UploadedFile):
+        if (chosen := st.session_state[key]) is not None:
             space.files[slot] = File(chosen.name, chosen.getvalue())
             # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
             if (context := get_script_run_ctx()) and isinstance(
@@ -51,68 +48,32 @@ def uploader(space: Workspace, slot: str, label: str) -> File | None:
     return None
 
 
+def correct(space: Workspace, slot: str, file: File, reading: Reading) -> None:
+    """Read the file in a slot in another way from now on."""
+    space.choices[f"reading-{slot}"] = (file.stamp, reading)
+
+
 def read(
-    space: Workspace, slot: str, file: File, reader: Callable[..., Loaded]
-) -> tuple[Loaded, dict[str, Any]]:
-    """A table read by `load_table` or `read_cells`, under a line that says what was assumed and lets it be changed."""
-    stamp, given = space.choices.get(f"reading-{slot}", (None, {}))
-    given = given if stamp == file.stamp else {}
-    space.choices[f"reading-{slot}"] = (file.stamp, given)
+    space: Workspace, slot: str, file: File, reader: Callable[..., Loaded], *, with_columns: bool = True
+) -> tuple[Loaded, Reading]:
+    """A table read by `load_table` or `read_cells`, under a line that says what was assumed and lets it be changed.
+
+    Without `with_columns`, the caller shows the controls for a typed table's columns elsewhere.
+    """
+    stamp, reading = space.choices.get(f"reading-{slot}", (None, None))
+    reading = reading if stamp == file.stamp else Reading()
+    on_change, key = partial(correct, space, slot, file), f"reading-{file.stamp}"
     try:
         with st.spinner("Reading the file"):
             loaded = work.memo(
-                space, f"table-{slot}", (file.stamp, dict(given)), lambda: reader(opened(file), **given)
+                space, f"table-{slot}", (file.stamp, reading), lambda: reader(opened(file), reading)
             )
     except InputError:
-        _controls("How the file is read", Layout(), given, file.stamp)
+        with st.expander("How the file is read", key=key):
+            corrections.layout_controls(reading, sheet_names(file.data), on_change, key)
         raise
-    layout = loaded.layout
-    assumed = (
-        [f"sheet '{layout.sheet}'"]
-        if layout.sheet
-        else [
-            str(layout.encoding),
-            f"{SEPARATORS.get(layout.separator or '', layout.separator)}-separated".lower(),
-        ]
-    )
-    assumed += [f"header in row {layout.header_row}" if layout.header_row else "no header"]
-    assumed += ["decimal comma"] if layout.decimal == "," else []
-    _controls(f"Read as {', '.join(assumed)}", layout, given, file.stamp)
-    return loaded, dict(given)
-
-
-def _controls(title: str, layout: Layout, given: dict[str, Any], stamp: str) -> None:
-    def remember(name: str, key: str) -> None:
-        given[name] = None if st.session_state[key] == _AUTOMATIC else st.session_state[key]
-
-    def binding(name: str, empty: object) -> dict[str, Any]:
-        key = f"reading-{stamp}-{name}"
-        st.session_state[key] = empty if given.get(name) is None else given[name]
-        return {"key": key, "on_change": remember, "args": (name, key), "width": 180}
-
-    with st.expander(show.literal(title), key=f"reading-{stamp}"), st.container(horizontal=True):
-        if layout.sheets or given.get("sheet"):
-            st.selectbox(
-                "Sheet", [_AUTOMATIC, *(layout.sheets or [given["sheet"]])], **binding("sheet", _AUTOMATIC)
-            )
-        else:
-            encodings = [_AUTOMATIC, *ENCODINGS, "cp1250", "cp1251", "big5", "euc-kr"]
-            st.selectbox("Encoding", encodings, **binding("encoding", _AUTOMATIC))
-            st.selectbox(
-                "Separator",
-                [_AUTOMATIC, *SEPARATORS],
-                format_func=lambda mark: SEPARATORS.get(mark, mark),
-                **binding("separator", _AUTOMATIC),
-            )
-        marks = {_AUTOMATIC: _AUTOMATIC, ".": "Point", ",": "Comma"}
-        st.selectbox(
-            "Decimal mark", list(marks), format_func=marks.__getitem__, **binding("decimal", _AUTOMATIC)
-        )
-        st.number_input(
-            "Header row (0 for none)",
-            0,
-            120,
-            value=None,
-            placeholder=_AUTOMATIC,
-            **binding("header_row", None),
-        )
+    with st.expander(show.literal(corrections.summary(loaded.layout)), key=key):
+        corrections.layout_controls(reading, loaded.layout.sheets, on_change, key)
+        if with_columns and reader is load_table:
+            corrections.column_controls(reading, loaded.table, on_change, f"{key}-column")
+    return loaded, reading

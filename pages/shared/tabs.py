@@ -32,7 +32,10 @@ def data(view: View, confirm: upload.Confirm | None) -> None:
                 upload.panel(view.study, view.space, confirm)
     if not view.focus:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Fitted on {model.n_rows_:,} {'synthetic ' * view.is_sample}rows.", width="content")
+            st.markdown(
+                f"Fitted on {model.n_rows_:,} {'synthetic rows' if view.is_sample else 'rows'}.",
+                width="content",
+            )
             if view.source != UPLOAD and not view.presenting:
                 own = (view.study.key, UPLOAD)
                 st.button("Use your own file", icon=":material/upload:", on_click=choose_source, args=own)
@@ -75,7 +78,9 @@ def model(view: View) -> None:
 
 def batch(view: View) -> None:
     """Answers for every row of a file."""
-    file = files.uploader(view.space, "batch", "A table with the model's columns (CSV, TSV or Excel)")
+    file = files.uploader(
+        view.space, "batch", "A table with the model's columns (CSV, TSV, Excel or Parquet)"
+    )
     if file is None:
         st.caption("Your columns come back unchanged, followed by the answer and its uncertainty.")
         show.download(

@@ -12,8 +12,18 @@ import streamlit as st
 from core import studies
 from core.errors import InputError, Notice
 from core.study import Option, Progress, Study, Task
-from core.tables import KINDS, MOST_BYTES, Loaded, Schema, load_table, read_table, review_table
-from pages.shared import files, show, work
+from core.tables import (
+    KINDS,
+    MOST_BYTES,
+    Column,
+    Reading,
+    Schema,
+    checked,
+    confirmed_kinds,
+    load_table,
+    review_table,
+)
+from pages.shared import corrections, files, show, work
 from pages.shared.view import UPLOAD, choose_source
 from pages.shared.visitor import File, Workspace
 
@@ -24,7 +34,9 @@ _LEFT_OUT = "Left out"
 def panel(study: Study, space: Workspace, confirm: Confirm | None) -> None:
     """Everything between choosing a file and having its model."""
     suffixes = ", ".join((".dwm", *study.model_suffixes))
-    label = f"A table (CSV, TSV or Excel, up to {MOST_BYTES // 2**20} MB) or a model file ({suffixes})"
+    label = (
+        f"A table (CSV, TSV, Excel or Parquet, up to {MOST_BYTES // 2**20} MB) or a model file ({suffixes})"
+    )
     file = files.uploader(space, "data", label)
     if file is None:
         st.caption("Only this browser sees the file, and it stays on the machine that runs Designwise.")
@@ -61,36 +73,40 @@ def _open_model(study: Study, space: Workspace, file: File) -> None:
 
 
 def _prepare(study: Study, space: Workspace, file: File, confirm: Confirm | None) -> None:
-    loaded, reading = files.read(space, "data", file, load_table)
+    loaded, reading = files.read(space, "data", file, load_table, with_columns=False)
     table_key = (file.stamp, reading)
-    guessed = work.memo(space, "guessed", table_key, lambda: Schema.infer(loaded.table))
-    left, right = st.columns([2, 3])
+    left, right = st.columns(2)
     with right:
         st.markdown(f"**{len(loaded.table):,} rows, {loaded.table.shape[1]:,} columns**")
         show.table(loaded.table.head(50).iloc[:, :100], exact=True, height=250)
     with left:
         st.markdown("**Check each column's kind and role**")
-        task, schema = _columns(study, space, loaded, guessed, table_key)
+        task, schema = _columns(study, space, file, loaded.table, reading)
+    correct = partial(files.correct, space, "data", file)
+    corrections.column_controls(reading, loaded.table, correct, f"correct-{file.stamp}")
     roles_key = (table_key, task.roles, task.kinds)
     about_file = loaded.layout.notices + work.memo(
         space, "table-review", roles_key, partial(review_table, loaded.table, schema)
     )
     show.notices(about_file)
 
-    extras = {}
+    extras, extras_key = {}, []
     for extra in study.extras:
         with st.expander(f"{extra.label} (optional)", expanded=extra.name in space.files):
             if extra_file := files.uploader(space, extra.name, extra.help):
-                read = partial(read_table, files.opened(extra_file))
-                extras[extra.name] = work.memo(space, extra.name, extra_file.stamp, read)
+                extra_table, extra_reading = files.read(space, extra.name, extra_file, load_table)
+                show.notices(extra_table.layout.notices)
+                extras_key.append((extra_file.stamp, extra_reading))
+                extras[extra.name] = work.memo(
+                    space, extra.name, extras_key[-1], partial(checked, extra_table)
+                )
     with st.expander("Expert settings"), st.container(horizontal=True):
         options = {option.name: _option(space, option) for option in study.options}
     task = replace(task, options=options, extras=extras)
     if confirm:
         task = replace(task, options=options | confirm(task))
-    stamps = [space.files[name].stamp for name in extras]
     findings: list[Notice] = work.memo(
-        space, "review", (roles_key, task.options, stamps), lambda: studies.review(study, task)
+        space, "review", (roles_key, task.options, extras_key), lambda: studies.review(study, task)
     )
     show.notices(findings)
 
@@ -132,20 +148,30 @@ def collect_fit(study: Study, space: Workspace) -> None:
             st.session_state["tab"] = "Data"
 
 
+def _described(table: pd.DataFrame) -> tuple[Schema, InputError | None]:
+    try:
+        return Schema.infer(table), None
+    except InputError as error:
+        # The list must stay on the page, or the correction that caused this could not be taken back.
+        return Schema.infer(table, dict.fromkeys(table.attrs["kinds"], "text")), error
+
+
+def _values(column: Column) -> str:
+    if column.levels:
+        return (" < " if column.kind == "ordered" else ", ").join(column.levels[:12])
+    return f"{column.show(column.low)} to {column.show(column.high)}" if column.stops else ""
+
+
 def _columns(
-    study: Study, space: Workspace, loaded: Loaded, guessed: Schema, table_key: object
+    study: Study, space: Workspace, file: File, table: pd.DataFrame, reading: Reading
 ) -> tuple[Task, Schema]:
     """An editable list of the columns. The visitor's corrections are kept, and the rest is suggested around them."""
-    if space.choices.get("table") != table_key:
-        space.choices.update(table=table_key, kinds={}, roles={}, edits=0)
-    kinds, chosen = space.choices["kinds"], space.choices["roles"]
-    table, names = loaded.table, {role.label: role.name for role in study.roles}
+    if space.choices.get("table") != (layout_key := (file.stamp, reading.layout_only())):
+        space.choices.update(table=layout_key, roles={}, edits=0)
+    chosen, names = space.choices["roles"], {role.label: role.name for role in study.roles}
+    schema, problem = work.memo(space, "schema", (file.stamp, reading), partial(_described, table))
 
-    def suggest() -> tuple[Schema, dict[str, str]]:
-        corrected = Schema.infer(table[list(kinds)], kinds)
-        schema = Schema(
-            tuple(corrected[column.name] if column.name in kinds else column for column in guessed.columns)
-        )
+    def suggest() -> dict[str, str]:
         single = {
             role.name: [name for name, label in chosen.items() if label == role.label]
             for role in study.roles
@@ -153,34 +179,38 @@ def _columns(
         }
         given = {role: columns for role, columns in single.items() if columns}
         suggested = study.suggest_roles(table, schema, given)
-        labels = {name: role.label for role in study.roles for name in suggested.get(role.name, [])}
-        return schema, labels | chosen
+        return {name: role.label for role in study.roles for name in suggested.get(role.name, [])} | chosen
 
     try:
-        schema, labels = work.memo(space, "roles", (table_key, dict(kinds), dict(chosen)), suggest)
+        labels = work.memo(space, "roles", (file.stamp, reading, dict(chosen)), suggest)
     except InputError as error:
-        # The list must stay on the page, or the correction that caused this could not be taken back.
-        show.error(error)
-        schema, labels = guessed, chosen
+        labels, problem = chosen, error
+    if problem:
+        show.error(problem)
     rows = pd.DataFrame(
         {
             "Column": schema.names,
-            "Kind": [kinds.get(column.name, column.kind) for column in schema.columns],
+            "Kind": [reading.kinds.get(column.name, column.kind) for column in schema.columns],
             "Role": [labels.get(name, _LEFT_OUT) for name in schema.names],
+            "Values": list(map(_values, schema.columns)),
         }
     )
-    key = f"columns-{space.files['data'].stamp}-{space.choices['edits']}"
+    key = f"columns-{file.stamp}-{space.choices['edits']}"
 
     def keep_edits() -> None:
+        corrected = reading
         for at, edit in st.session_state[key]["edited_rows"].items():
             name = schema.names[int(at)]
             if "Kind" in edit:
-                kinds[name] = edit["Kind"]
+                corrected = corrections.with_kind(corrected, name, edit["Kind"])
+                # This opens the column's other controls, such as its order.
+                st.session_state[f"correct-{file.stamp}"] = name
             if "Role" in edit:
                 if any(role.label == edit["Role"] and not role.many for role in study.roles):
                     for other in [other for other, label in chosen.items() if label == edit["Role"]]:
                         del chosen[other]
                 chosen[name] = edit["Role"]
+        files.correct(space, "data", file, corrected)
         space.choices["edits"] += 1
 
     st.data_editor(
@@ -189,16 +219,15 @@ def _columns(
         on_change=keep_edits,
         hide_index=True,
         height=250,
-        disabled=["Column"],
+        disabled=["Column", "Values"],
         column_config={
             "Kind": st.column_config.SelectboxColumn(options=KINDS, required=True),
             "Role": st.column_config.SelectboxColumn(options=[*names, _LEFT_OUT], required=True),
         },
     )
     roles = {name: rows["Column"][rows["Role"] == label].tolist() for label, name in names.items()}
-    return Task(
-        table, {name: columns for name, columns in roles.items() if columns}, kinds=dict(kinds)
-    ), schema
+    kinds = confirmed_kinds(table, schema, [name for name in roles.get("inputs", []) if name in chosen])
+    return Task(table, {name: columns for name, columns in roles.items() if columns}, kinds=kinds), schema
 
 
 def _option(space: Workspace, option: Option) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 from core.errors import InputError, Notice, quoted
 from core.paths import SAMPLES
 from core.quality.evidence.combination import RULES, SUM_TOLERANCE, Combination, combine, first_fault
-from core.tables import as_labels, as_numbers, find_column, label_key, load_table, place
+from core.tables import Reading, as_labels, as_numbers, find_column, label_key, load_table, place
 
 EVIDENCE_EXAMPLES = {
     "The paper's Table 5": "paper_table5.csv",
@@ -32,7 +32,7 @@ def load_evidence(data: bytes) -> pd.DataFrame:
     """A file of evidence. It always has a header, even when that is mostly numbers, as grades often are."""
     loaded = load_table(io.BytesIO(data))
     if loaded.layout.header_row == 0:
-        loaded = load_table(io.BytesIO(data), header_row=int(loaded.table.index[0]))
+        loaded = load_table(io.BytesIO(data), Reading(header_row=int(loaded.table.index[0])))
     return loaded.table
 
 

@@ -1,0 +1,231 @@
+"""A workbook's sheet as rows of text cells, each spelled as a CSV file of the sheet would spell it."""
+
+import datetime
+import io
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+
+from core.errors import InputError, Notice, quoted
+from core.tables._numbers import decimal_mark
+from core.tables._sources import HEAD_ROWS, Grid, Layout, Piece, check_width
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MOST_UNPACKED_BYTES = 256 * 2**20
+_MOST_EMPTY_CELLS = 4_000_000
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^>/]*><(?!/)')
+_LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d+)"[^>/]*><(?!/)', re.DOTALL)
+
+
+@dataclass
+class _Extent:
+    """What calamine does not tell about a sheet, or only after it has set memory aside for every empty cell."""
+
+    filled: int = 0
+    height: int = 0
+    width: int = 0
+    has_merges: bool = False
+    percent_rows: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """By column. Both count from 0."""
+
+
+def _check_size(size: int) -> None:
+    if size > _MOST_UNPACKED_BYTES:
+        raise InputError(
+            f"The workbook unpacks to {size // 2**20:,} MB; the limit is {_MOST_UNPACKED_BYTES // 2**20} MB. "
+            "Save the sheet as CSV or Parquet."
+        )
+
+
+def _xml(archive: ZipFile, name: str) -> ElementTree.Element:
+    _check_size(archive.getinfo(name).file_size)
+    return ElementTree.fromstring(archive.read(name))
+
+
+def _sheet_part(archive: ZipFile, sheet: str) -> str:
+    targets = {link.get("Id"): link.get("Target", "") for link in _xml(archive, "xl/_rels/workbook.xml.rels")}
+    links = {
+        entry.get("name"): link
+        for entry in _xml(archive, "xl/workbook.xml").iterfind(".//{*}sheet")
+        for attribute, link in entry.items()
+        if attribute.endswith("}id")
+    }
+    return "xl/" + targets[links[sheet]].removeprefix("/").removeprefix("xl/")
+
+
+def _percent_styles(archive: ZipFile) -> list[str]:
+    if "xl/styles.xml" not in archive.namelist():
+        return []
+    styles, formats = _xml(archive, "xl/styles.xml"), {"9", "10"}
+    for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+        # A quoted or escaped sign is only a suffix, and does not scale the number.
+        if "%" in re.sub(r'"[^"]*"|[\\_].', "", custom.get("formatCode", "")):
+            formats.add(custom.get("numFmtId", ""))
+    cell_styles = styles.iterfind("{*}cellXfs/{*}xf")
+    return [str(at) for at, style in enumerate(cell_styles) if style.get("numFmtId") in formats]
+
+
+def _measure_xlsx(archive: ZipFile, sheet: str) -> _Extent:
+    part, extent, columns = _sheet_part(archive, sheet), _Extent(), set()
+    _check_size(archive.getinfo(part).file_size)
+    styles = "|".join(_percent_styles(archive))
+    in_percent = re.compile(rf' r="([A-Z]{{1,3}})(\d+)"[^>/]* s="(?:{styles})"[^>/]*>'.encode())
+    with archive.open(part) as stream:
+        rest = b""
+        while block := stream.read(2**22):
+            cells, _, rest = (rest + block).rpartition(b"row>")
+            extent.filled += cells.count(b"c>")
+            extent.has_merges |= b"mergeCell " in rest
+            columns.update(_FILLED_COLUMN.findall(cells))
+            if last := _LAST_FILLED_ROW.match(cells):
+                extent.height = max(extent.height, int(last[1]))
+            for letters, row in in_percent.findall(cells) if styles else ():
+                extent.percent_rows[_column_number(letters)].add(int(row) - 1)
+    extent.width = 1 + max(map(_column_number, columns), default=0)
+    return extent
+
+
+def _column_number(letters: bytes) -> int:
+    return xl_cell_to_rowcol(f"{letters.decode()}1")[1]
+
+
+def _measure(data: bytes, workbook: CalamineWorkbook, sheet: str) -> _Extent:
+    if (
+        is_zipfile(io.BytesIO(data))
+        and "xl/workbook.xml" in (archive := ZipFile(io.BytesIO(data))).namelist()
+    ):
+        return _measure_xlsx(archive, sheet)
+    cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False)
+    filled = sum(len(row) - row.count("") for row in cells.iter_rows()) if cells.height else 0
+    # Of the other formats, calamine knows the merged cells of only the old binary one.
+    return _Extent(filled, cells.total_height + 1, cells.total_width + 1, data[:4] == WORKBOOK_SIGNATURES[1])
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
+    try:
+        if is_zipfile(io.BytesIO(data)):
+            # calamine reads these parts whole as it opens the file.
+            parts = ZipFile(io.BytesIO(data)).infolist()
+            eager = re.compile(r"sharedStrings|^content\.xml|sheet\d+\.bin")
+            _check_size(sum(part.file_size for part in parts if eager.search(part.filename)))
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except (CalamineError, BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError) as error:
+        raise InputError(
+            "The file is damaged, locked or not a workbook. Save it as CSV, TSV or Excel."
+        ) from error
+
+
+def sheet_names(data: bytes) -> tuple[str, ...]:
+    """The sheets of a file, even if none can be read as a table. Empty unless it opens as a workbook."""
+    if data[:4] not in WORKBOOK_SIGNATURES:
+        return ()
+    try:
+        with _opened(data) as workbook:
+            return tuple(workbook.sheet_names)
+    except InputError:
+        return ()
+
+
+def _choose_sheet(data: bytes, workbook: CalamineWorkbook, sheet: str | int | None) -> tuple[str, _Extent]:
+    names = workbook.sheet_names
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        sheet = names[sheet]
+    if sheet is not None and sheet not in names:
+        raise InputError(f"The workbook has no sheet '{sheet}'. Its sheets are {quoted(names, 20)}.")
+    visible = [
+        about.name
+        for about in workbook.sheets_metadata
+        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+    ]
+    extents = [
+        (name, _measure(data, workbook, name)) for name in (visible if sheet is None else [str(sheet)])
+    ]
+    name, extent = max(extents, key=lambda pair: pair[1].filled, default=("", _Extent()))
+    if not extent.filled:
+        raise InputError(f"Sheet '{name}' is empty. Choose the sheet that holds the table.")
+    if extent.height * extent.width - extent.filled > max(_MOST_EMPTY_CELLS, extent.filled):
+        raise InputError(
+            f"Sheet '{name}' has {extent.filled:,} filled cells but reaches to "
+            f"{xl_rowcol_to_cell(extent.height - 1, extent.width - 1)}. Delete the stray cells far from the "
+            "table (Ctrl+End finds them), or save the sheet as CSV."
+        )
+    check_width(extent.width)
+    return name, extent
+
+
+def _spelled(cell: object, decimal: str) -> str:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell).replace(".", decimal)
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(abs(cell.total_seconds()), 60)
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(".000000")
+    return str(cell)
+
+
+def _as_text(column: Sequence[object], percent_rows: set[int], decimal: str) -> pa.Array:
+    # Spelling a cell costs more than finding that it has been spelled already. True is equal to 1.
+    spellings = {cell: _spelled(cell, decimal) for cell in set(column)}
+    text = list(map(spellings.__getitem__, column))
+    if bool in set(map(type, column)):
+        text = [_spelled(cell, decimal) for cell in column]
+    numbers = {at: cell for at, cell in enumerate(column) if type(cell) is float} if percent_rows else {}
+    if len(percent_rows & numbers.keys()) > len(numbers) / 2:
+        for at, number in numbers.items():
+            if at in percent_rows or abs(number) <= 1:
+                text[at] = _spelled(float(f"{100 * number:.15g}"), decimal) + "%"
+    return pa.array(text, pa.large_string())
+
+
+def _holds_codes(column: Sequence[object]) -> bool:
+    """Whether a column's digits are mostly held as text."""
+    some = column[:: max(1, len(column) // 1000)]
+    as_text = sum(isinstance(cell, str) and bool(re.match(r"[+-]?\d", cell)) for cell in some)
+    return as_text > sum(not isinstance(cell, str) for cell in some)
+
+
+def workbook_grid(data: bytes, sheet: str | int | None, decimal: str | None) -> Grid:
+    """The rows of one sheet; by default, of the visible one with the most filled cells."""
+    with _opened(data) as workbook:
+        name, extent = _choose_sheet(data, workbook, sheet)
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=extent.has_merges)
+        merges = cells.merged_cell_ranges if extent.has_merges else []
+        rows = cells.to_python(skip_empty_area=False)
+        layout = Layout(sheet=name, sheets=tuple(workbook.sheet_names))
+    del cells
+    if sheet is None and len(layout.sheets) > 1:
+        text = f"Of {len(layout.sheets)} sheets, the fullest that is visible, '{name}', was read."
+        layout.notices.append(Notice("sheet", text, "info"))
+    for (top, left), (bottom, right) in merges:
+        if top < len(rows) and left < len(rows[top]):
+            # Words that span columns are a title, a group's name or a note, and no column's value.
+            value = rows[top][left]
+            width = len(rows[top][left : right + 1]) if isinstance(value, float) else 1
+            for row in rows[top : bottom + 1]:
+                row[left : left + width] = [value] * width
+    if any(bottom > top for (top, _), (bottom, _) in merges):
+        layout.notices.append(Notice("merged_cells", "A cell merged over rows counts in each.", "info"))
+    # Real numbers are spelled like those that the sheet holds as text, so that one decimal mark reads both.
+    shown = decimal_mark(cell for row in rows[:HEAD_ROWS] for cell in row[:100] if isinstance(cell, str))
+    layout.decimal = decimal or shown or "."
+    columns, codes = [], []
+    for at in range(len(rows[0]) if rows else 0):
+        column = [row[at] for row in rows]
+        columns.append(_as_text(column, extent.percent_rows[at], layout.decimal))
+        if _holds_codes(column):
+            codes.append(at)
+    text_cells = pa.table(columns, names=list(map(str, range(len(columns))))).to_pandas()
+    text_cells = text_cells.set_axis(range(len(columns)), axis=1).set_axis(pd.RangeIndex(1, len(rows) + 1))
+    head = text_cells.head(HEAD_ROWS).to_numpy().tolist()
+    return Grid(layout, head, iter([Piece(text_cells, {})]), tuple(codes))
