@@ -106,33 +106,45 @@ def _choose_separator(text: str) -> str:
 
 def encoding_of(data: bytes) -> str | None:
     """The likeliest of `ENCODINGS`, or None for bytes that are no text."""
+    candidates: tuple[str, ...] = _COMMON_ENCODINGS
     # Lines of plain numbers say nothing about the encoding, and drown the few that do. UTF-16 has no such lines.
     if b"\0" not in data[:1000]:
-        lines = [] if data.isascii() else [line for line in data.splitlines() if not line.isascii()]
-        data = b"\n".join(lines[:2000]) + b"\n" if lines else data[:10_000]
+        if data.isascii():
+            data, candidates = data[:10_000], ("utf-8",)
+        else:
+            data = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000))
     # A degree sign and a letter or two fit any of the rarer encodings as well as they fit Windows-1252.
-    is_telling = len(set(data[:100_000].translate(None, bytes(range(129)) + "°±²³µ".encode("cp1252")))) >= 4
+    if len(set(data[:100_000]) - set(range(129)) - set("°±²µ".encode("cp1252"))) >= 4:
+        candidates = ENCODINGS
     return chardet.detect(
         data,
-        include_encodings=ENCODINGS if is_telling else _COMMON_ENCODINGS,
+        include_encodings=candidates,
         max_bytes=_HEAD_BYTES,
         compat_names=False,
-        no_match_encoding="cp1252",
+        no_match_encoding=candidates[0] if data.isascii() else "cp1252",
     )["encoding"]
+
+
+def _telling_bytes(file: pa.NativeFile, start: bytes) -> bytes:
+    """The first stretch of a file that has more than ASCII, however far down that is."""
+    block = start
+    while block.isascii() and b"\0" not in block and (later := file.read(_HEAD_BYTES)):
+        block = block[-1000:] + later
+    return block
 
 
 def text_grid(file: pa.NativeFile, encoding: str | None, separator: str | None, stack: ExitStack) -> Grid:
     """The rows of a CSV or TSV file. They can be read until `stack` closes."""
     start, notices = file.read(_HEAD_BYTES), []
-    file.seek(0)
     if not encoding:
-        encoding = encoding_of(start)
+        encoding = encoding_of(_telling_bytes(file, start))
         if encoding is None:
             raise InputError("The file is not a table. Save it as CSV, TSV, Excel or Parquet.")
-        if not encoding.startswith("utf") and not start.isascii():
+        if not encoding.startswith("utf"):
             notices.append(
                 Notice("encoding", f"Read as {encoding}. If letters look wrong, choose the encoding.", "info")
             )
+    file.seek(0)
     try:
         text = start.decode(encoding, errors="replace").lstrip("\ufeff")
     except (LookupError, UnicodeError) as error:

@@ -86,6 +86,8 @@ def without_usual_codes(columns: dict[str, pd.Series]) -> tuple[dict[str, pd.Ser
         text = f"In {quoted(emptied)}, codes such as -999 lie far from every measurement and count as empty."
         notices.append(Notice("missing_codes", text))
     if doubted:
-        text = f"In {quoted(doubted)}, a value such as 999 lies far from all others. Name it as a missing code if it is one."
+        text = (
+            f"In {quoted(doubted)}, a value such as 999 lies far from all others. It may be a missing code."
+        )
         notices.append(Notice("possible_codes", text))
     return emptied, notices
