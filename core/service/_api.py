@@ -27,6 +27,7 @@ _ERRORS = {
     503: "The disk cannot be read or written",
 }
 _STATUS = {library.NoSuchModelError: 404, readings.KeyReusedError: 409}
+_NO_ROUTE = "No such route, or not for this method. /api/openapi.json lists the routes."
 _FORM = 'The body must be JSON of the form {"rows": [{"column": value}]}.'
 
 
@@ -163,6 +164,11 @@ def add_readings(
     return _json({"stored": len(rows) if stored else 0, "duplicate": not stored})
 
 
+@api.api_route("/api/{rest:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"], include_in_schema=False)
+def _unknown() -> Response:
+    return _json({"error": _NO_ROUTE}, 404)
+
+
 @api.exception_handler(InputError)
 def _bad_input(request: Request, error: InputError) -> Response:
     return _json({"error": str(error)}, _STATUS.get(type(error), 422))
@@ -181,7 +187,9 @@ def _bad_request(request: Request, error: HTTPException) -> Response:
         return _json({"error": f"{_ERRORS[413]}, the limit. Send fewer rows at a time."}, 413)
     if error.status_code == 400:
         return _json({"error": _FORM}, 422)
-    return _json({"error": "No such route, or not for this method. /api/openapi.json lists the routes."}, 404)
+    reply = _json({"error": _NO_ROUTE}, error.status_code)
+    reply.headers.update(error.headers or {})
+    return reply
 
 
 @api.exception_handler(RequestValidationError)
