@@ -29,12 +29,17 @@ class SVM:
     intercepts: np.ndarray
 
     @classmethod
-    def fit(cls, kernel: Kernel, cost: float, X: np.ndarray, y: np.ndarray) -> "SVM":
-        """The exact SVM, for up to `EXACT_ROWS` rows. Every class number from 0 up must be present."""
+    def fit(
+        cls, kernel: Kernel, cost: float, X: np.ndarray, y: np.ndarray, class_weight: np.ndarray | None = None
+    ) -> "SVM":
+        """The exact SVM, for up to `EXACT_ROWS` rows. Every class number from 0 up must be present.
+
+        `class_weight` multiplies C for each class.
+        """
         from sklearn.svm import SVC  # Answering from a saved model should not wait for this import.
 
         svc = SVC(C=cost, kernel="precomputed", max_iter=max(100_000, 500 * len(y)))
-        svc.fit(kernel(X, X), y)
+        svc.fit(kernel(X, X), y, sample_weight=None if class_weight is None else class_weight[y])
         count, owner = len(svc.classes_), y[svc.support_]
         weights = np.zeros((len(owner), count * (count - 1) // 2))
         for pair, (first, second) in enumerate(combinations(range(count), 2)):

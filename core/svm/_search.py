@@ -23,7 +23,7 @@ _MOST_THREADS = 8
 class CrossValidation:
     """Rows, their class numbers (every one from 0 up present) and their folds; fold -1 is never held out.
 
-    Memory grows with the square of the rows.
+    `class_weight` multiplies C for each class. Memory grows with the square of the rows.
     """
 
     def __init__(
@@ -33,10 +33,11 @@ class CrossValidation:
         y: np.ndarray,
         folds: np.ndarray,
         tolerance: float = 1e-3,
+        class_weight: np.ndarray | None = None,
     ) -> None:
         order = np.argsort(y, kind="stable")
         self._family, self._tolerance, self._back = family, tolerance, np.argsort(order)
-        self._y = y
+        self._y, self._class_weight = y, np.ones(y.max() + 1) if class_weight is None else class_weight
         self._geometry = geometry(family, X[order], X[order]).astype(np.float32)
         self._edges = np.r_[0, np.cumsum(np.bincount(y))]
         self._folds = folds[order].astype(np.int64)
@@ -49,7 +50,8 @@ class CrossValidation:
     def decisions(self, cost: float, gamma: float) -> np.ndarray:
         """Out-of-fold decision values, (rows, pairs). Pairs run (0, 1), (0, 2)...; positive favours the first."""
         kernel = shape(self._family, self._geometry, gamma)
-        return out_of_fold(kernel, float(cost), self._edges, self._folds, self._tolerance)[self._back]
+        costs = float(cost) * self._class_weight
+        return out_of_fold(kernel, costs, self._edges, self._folds, self._tolerance)[self._back]
 
     def score(self, costs: ArrayLike, gammas: ArrayLike, loss: Callable[[np.ndarray], float]) -> np.ndarray:
         """`loss` of each candidate's out-of-fold decisions."""

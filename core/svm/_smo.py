@@ -77,11 +77,12 @@ def solve(
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def out_of_fold(
-    kernel: np.ndarray, cost: float, edges: np.ndarray, folds: np.ndarray, tolerance: float
+    kernel: np.ndarray, costs: np.ndarray, edges: np.ndarray, folds: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """Each row's decision value for each pair of classes, from the SVMs that did not train on it.
 
-    Rows are sorted by class, class c being edges[c]:edges[c + 1]. Positive favours a pair's first class.
+    Rows are sorted by class, class c being edges[c]:edges[c + 1] and having costs[c]. Positive favours a pair's
+    first class.
     """
     classes, fold_count = len(edges) - 1, folds.max() + 1
     decisions = np.zeros((len(folds), classes * (classes - 1) // 2), dtype=np.float32)
@@ -102,7 +103,7 @@ def out_of_fold(
             residual, sums = np.empty(rows, dtype=np.float32), np.empty(len(folds), dtype=np.float32)
             for fold in range(fold_count):
                 for at in range(rows):
-                    bound = cost * (folds[members[at]] != fold)
+                    bound = costs[first if at < split else second] * (folds[members[at]] != fold)
                     low[at], high[at] = (0.0, bound) if at < split else (-bound, 0.0)
                     weight[at], residual[at] = 0.0, 1.0 if at < split else -1.0
                 has_first, has_second = high.sum() > 0, low.sum() < 0

@@ -58,6 +58,17 @@ def test_the_stored_svm_votes_as_svc_does(classes):
     )
 
 
+def test_class_weights_are_those_of_libsvm():
+    X, y = problem(3)
+    weights, train = np.array([1.0, 6.0, 0.3]), np.arange(len(y)) < 100
+    svc = SVC(gamma=0.2, class_weight=dict(enumerate(weights)), decision_function_shape="ovo")
+    expected = svc.fit(X[train], y[train]).decision_function(X[~train])
+    trials = CrossValidation("gaussian", X, y, np.where(train, -1, 0), class_weight=weights)
+    svm = SVM.fit(Kernel("gaussian", 0.2), 1.0, X[train], y[train], weights)
+    for decisions in (trials.decisions(1.0, 0.2)[~train], svm.decisions(X[~train])):
+        np.testing.assert_allclose(decisions, expected, atol=0.01)
+
+
 def test_the_low_rank_svm_is_about_as_accurate_as_the_exact_one():
     X, y = problem(3, 1500)
     svm, _, _ = SVM.fit_low_rank(Kernel("gaussian", 0.2), X[:700], y[:700], np.arange(700) % 5)
