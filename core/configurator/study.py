@@ -26,7 +26,7 @@ from core.study import (
     Validation,
     silent,
 )
-from core.tables import Schema, read_table, suggest_target
+from core.tables import Schema, read_table, suggest_group, suggest_inputs, suggest_target
 
 
 class ConfiguratorStudy(Study):
@@ -86,9 +86,11 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
         return Task(orders, roles, extras={"catalogue": read_table(CASE / "catalogue.csv")})
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
-        free = schema.without(given).usable()
-        target = given.get("target") or suggest_target(free, classes=True)
-        return {"target": target, "inputs": [name for name in free.names if name not in target], **given}
+        roles = dict(given)
+        roles.setdefault("group", suggest_group(table, schema.without(roles)))
+        roles.setdefault("target", suggest_target(schema.without(roles), classes=True))
+        roles.setdefault("inputs", suggest_inputs(table, schema, roles))
+        return roles
 
     def review(self, task: Task) -> list[Notice]:
         return review_inputs(task)

@@ -18,6 +18,7 @@ from core.configurator.orders import explanation
 from core.configurator.schemes.catalogue import contents, read_catalogue
 from core.configurator.study import CASE, STUDY
 from core.study import Task
+from core.tables import Schema
 from core.svm import _tuned
 from core.validation import Splitter
 from sample_data.air_conditioning.generate import orders
@@ -180,6 +181,21 @@ def test_a_batch_and_the_report_give_the_pages_answer(sample):
         assert [scored.prediction, scored.runner_up] == answer.schemes[:2]
         assert scored.probability == pytest.approx(answer.probabilities[0], abs=1e-4)
         assert answer_section(sample, row).title == answer.headline
+
+
+def test_a_batch_is_suggested_as_the_group_and_a_row_counter_as_nothing():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "Scheme": [f"S{number:02}" for number in np.arange(120) // 6],
+            "Ticket": random.permutation(120) + 1,
+            "Load": random.normal(size=120),
+            "Span": random.normal(size=120),
+            "Batch": random.choice(list("PQRSTU"), 120),
+        }
+    )
+    roles = STUDY.suggest_roles(table, Schema.infer(table), {})
+    assert roles == {"target": ["Scheme"], "group": ["Batch"], "inputs": ["Load", "Span"]}
 
 
 def test_catalogues_in_either_layout(sample):
