@@ -70,7 +70,7 @@ def suggest_target(schema: Schema, *, classes: bool) -> list[str]:
 def suggest_group(table: pd.DataFrame, schema: Schema) -> list[str]:
     """A column that names batches, as a list of at most one. Every later file will hold other names."""
     for column in schema.columns:
-        if column.kind not in ("number", "named", "text"):
+        if column.kind not in ("number", "named", "text") or name_words(column.name) in _CLASS_WORDS:
             continue
         is_named = _GROUP_NAME.fullmatch(name_words(column.name))
         # Codes such as B001, B002 and so on, too many to be a set of options.
