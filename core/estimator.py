@@ -64,7 +64,7 @@ class Labelled:
     schema: Schema
     values: np.ndarray
     classes: np.ndarray
-    codes: np.ndarray
+    y: np.ndarray
     splitter: Splitter
     rows: np.ndarray
     notices: tuple[Notice, ...]

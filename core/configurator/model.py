@@ -115,15 +115,15 @@ class Configurator(TableClassifier):
         table = as_frame(X)
         data = Labelled.of(table, y, groups, times, kinds, "scheme")
         parts, notices = (None, []) if catalogue is None else read_catalogue(catalogue, list(data.classes))
-        self.fit_encoded(data.schema, data.values, data.codes, data.splitter, progress)
+        self.fit_encoded(data.schema, data.values, data.y, data.splitter, progress)
         if self.n_rows_ > EXACT_ROWS:
             text = f"Tuned on {TUNING_ROWS:,} rows, then fitted on all {self.n_rows_:,} with an approximate kernel."
             notices.append(Notice("approximate_kernel", text, "info"))
 
-        kept = data.splitter.sample(MOST_KEPT_ROWS, data.codes, self.random_state)
+        kept = data.splitter.sample(MOST_KEPT_ROWS, data.y, self.random_state)
         names = table.index.to_numpy() if table.index.name else row_numbers(table)
         self._note_columns(table.columns)
-        self.values_, self.y_, self.splitter_ = data.values[kept], data.codes[kept], data.splitter.take(kept)
+        self.values_, self.y_, self.splitter_ = data.values[kept], data.y[kept], data.splitter.take(kept)
         self.classes_, self.order_names_, self.catalogue_ = data.classes, names[data.rows[kept]], parts
         self.notices_ = (*data.notices, *notices)
         self.validation_ = self.comparison_ = None

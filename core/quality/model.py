@@ -129,7 +129,7 @@ class FusionClassifier(TableClassifier):
 
         self._note_columns(table.columns)
         self.schema_, self.splitter_ = data.schema, data.splitter
-        self.X_, self.y_, self.n_rows_ = data.values, data.codes, len(graded)
+        self.X_, self.y_, self.n_rows_ = data.values, data.y, len(graded)
         self.ensemble_, self.held_out_ = Ensemble.fit(
             self.X_, self.schema_, self.y_, self.splitter_, recipe, progress
         )

@@ -18,8 +18,8 @@ from core.configurator.orders import explanation
 from core.configurator.schemes.catalogue import contents, read_catalogue
 from core.configurator.study import CASE, STUDY
 from core.study import Task
-from core.tables import Schema
 from core.svm import _tuned
+from core.tables import Schema
 from core.validation import Splitter
 from sample_data.air_conditioning.generate import orders
 
