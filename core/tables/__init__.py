@@ -17,6 +17,7 @@ from core.tables._schema import (
     as_frame,
     find_column,
     find_columns,
+    has_unit,
 )
 from core.tables._sources import ENCODINGS, MOST_BYTES, SEPARATORS, Layout, encoding_of
 from core.tables._times import as_times
@@ -47,6 +48,7 @@ __all__ = [
     "find_column",
     "find_columns",
     "giveaways",
+    "has_unit",
     "label_key",
     "load_table",
     "place",
