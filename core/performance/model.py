@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
-from core.errors import InputError, Notice
+from core.errors import InputError, Notice, quoted
 from core.estimator import TableEstimator
 from core.performance.experiments.aliases import Aliases
 from core.performance.preparation.domain import Domain
@@ -25,7 +25,7 @@ from core.performance.regression.published import fit_published
 from core.performance.regression.training import Predictor, Steps, Training
 from core.store import stored
 from core.study import PRESET, Progress, silent
-from core.tables import Schema, as_frame, as_numbers
+from core.tables import Schema, as_frame, as_numbers, row_counters
 from core.validation import Splitter, one_blas_thread
 
 _FOLDS = 5
@@ -76,11 +76,17 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
                 f"There are {len(table):,} rows, so y needs {len(table):,} numbers, one per row."
             )
         response = y if isinstance(y, pd.Series) else pd.Series(np.asarray(y).ravel(), name="y")
-        schema = Schema.infer(table).usable()
+        described = Schema.infer(table)
+        counters = row_counters(table, described, response)
+        schema = described.without({"counters": counters}).usable()
         values = schema.encode(table).values
         splitter, name = Splitter.of(values, groups), "y" if response.name is None else str(response.name)
         self.fit_encoded(Rows(schema, values, name, as_numbers(response), splitter.units, None, tuple(keep)))
         self._note_columns(table.columns)
+        self.notices_ += tuple(described.left_out())
+        if counters:
+            text = f"Not used as inputs (they only number the rows): {quoted(counters)}."
+            self.notices_ += (Notice("row_counters", text, "info"),)
         return self
 
     @one_blas_thread()

@@ -34,7 +34,15 @@ from core.study import (
     part_of,
     silent,
 )
-from core.tables import Schema, as_numbers, read_table, row_numbers, suggest_target
+from core.tables import (
+    Schema,
+    as_numbers,
+    read_table,
+    row_numbers,
+    suggest_group,
+    suggest_inputs,
+    suggest_target,
+)
 from core.validation import Splitter
 
 MOST_RESPONSES = 8
@@ -106,8 +114,9 @@ class PerformanceStudy(Study):
         return Task(table, roles, {"limits": ">= 2.5"}, {"candidates": candidates})
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
-        roles = {"responses": suggest_target(schema.without(given), classes=False)} | given
-        variables = schema.without(roles).usable()
+        roles = {"group": suggest_group(table, schema.without(given))} | given
+        roles = {"responses": suggest_target(schema.without(roles), classes=False)} | roles
+        variables = schema.select(suggest_inputs(table, schema, roles))
         bookkeeping = bookkeeping_columns(table, variables)
         return {"inputs": [name for name in variables.names if name not in bookkeeping]} | roles
 
@@ -115,7 +124,8 @@ class PerformanceStudy(Study):
         if len(task.table) > MOST_SHEET_ROWS:
             return review_inputs(task)
         others = {role: names for role, names in task.roles.items() if role != "inputs"}
-        variables = Schema.infer(task.table, task.kinds).without(others).usable()
+        schema = Schema.infer(task.table, task.kinds)
+        variables = schema.select(suggest_inputs(task.table, schema, others))
         left_out = [
             f"'{name}' ({meaning})"
             for name, meaning in bookkeeping_columns(task.table, variables).items()

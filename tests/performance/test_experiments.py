@@ -130,3 +130,12 @@ def test_a_long_experiment_keeps_its_replicates_and_a_simulated_grid_drops_its_c
     counts = measured(runs, lambda x: x["A"] + x["B"])["y"].round()
     assert len(IntervalRegressor().fit(runs, counts).steps_.rows) == 75
     assert len(IntervalRegressor().fit(runs[:40], np.sqrt(runs[:40].sum(axis=1))).steps_.rows) == 25
+
+
+def test_a_sweep_is_a_variable_and_a_row_number_is_not():
+    rows = pd.DataFrame({"Teeth": np.arange(1, 29), "Nummer": np.random.default_rng(0).permutation(28) + 1})
+    model = IntervalRegressor().fit(rows, measured(rows, lambda x: x["Teeth"] ** 1.5)["y"])
+    assert model.schema_.names == ["Teeth"]
+    assert any("'Nummer'" in notice.text for notice in model.notices_)
+    swept = measured(factorial(3).assign(**{"Gap (mm)": [3, 1, 8, 5, 2, 7, 4, 6]}), curved)
+    assert "Gap (mm)" in STUDY.suggest_roles(swept, Schema.infer(swept), {})["inputs"]

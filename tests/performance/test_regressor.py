@@ -96,7 +96,7 @@ def test_copies_constant_columns_and_empty_responses_change_nothing(clean):
     inputs = np.c_[np.r_[X[TRAIN], X[:80], X[-5:]], np.full(235, 7.0)]
     model = IntervalRegressor().fit(inputs, np.r_[Y[TRAIN], Y[:80], [np.nan] * 5])
     assert model.predict(np.c_[X[NEW], np.full(1000, 7.0)]) == pytest.approx(clean.predict(X[NEW]))
-    assert {notice.name for notice in model.notices_} == {"copies", "empty_responses"}
+    assert {notice.name for notice in model.notices_} == {"copies", "empty_responses", "constant_columns"}
 
 
 def test_names_ordered_levels_and_empty_cells():

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.performance.experiments.aliases import at_levels
-from core.tables import Column, Schema, label_key
+from core.tables import Column, Schema, has_unit, label_key
 
 MOST_SHEET_ROWS, _MOST_COLUMNS = 1000, 40
 # Centre, axial, edge and corner.
@@ -33,9 +33,9 @@ def bookkeeping_columns(table: pd.DataFrame, schema: Schema) -> dict[str, str]:
         name, values = column.name, cells[column.name]
         others = {other: factors[other] for other in factors if other != name and other not in found}
         numeric = [others[other] for other in others if not schema[other].levels]
-        if not others or np.isnan(values).any():
+        if not others or np.isnan(values).any() or name in table.attrs.get("kinds", {}):
             continue
-        if len(others) > 1 and not column.levels and _numbers_the_runs(values):
+        if len(others) > 1 and not column.levels and _numbers_the_runs(name, values):
             found[name] = "run order"
         elif name in factors and _is_block(column, values):
             found[name] = "block"
@@ -46,10 +46,10 @@ def bookkeeping_columns(table: pd.DataFrame, schema: Schema) -> dict[str, str]:
     return {name: found[name] for name in schema.names if name in found}
 
 
-def _numbers_the_runs(values: np.ndarray) -> bool:
-    """Whole numbers from about 1, each once and in any order, of which a few may have been deleted."""
+def _numbers_the_runs(name: str, values: np.ndarray) -> bool:
+    """Whole numbers from about 1, each once and in any order, of which a few may have been deleted; no unit."""
     whole = np.array_equal(values, values.round()) and len(np.unique(values)) == len(values)
-    return bool(whole and values.min() >= 0 and values.max() <= 1.25 * len(values))
+    return bool(whole and not has_unit(name) and values.min() >= 0 and values.max() <= 1.25 * len(values))
 
 
 def _is_block(column: Column, values: np.ndarray) -> bool:
