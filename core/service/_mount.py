@@ -20,8 +20,7 @@ class _OnFirstUse:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self.api = self.api or await run_in_threadpool(load_api)
-        # FastAPI has no answer to HEAD. The server still knows the method, and leaves the body out.
-        await self.api({**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, receive, send)
+        await self.api(scope, receive, send)
 
 
 ROUTES = [Route("/api/{rest:path}", _OnFirstUse())]

@@ -57,7 +57,7 @@ def test_the_openapi_description_has_every_route(api):
         "/api/models/{name}/readings": ["post"],
     }
     assert description["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
-    assert api.options("/api/models").headers["allow"] == "GET"
+    assert api.options("/api/models").headers["allow"] == "GET, HEAD"
     assert api.head("/api/models").status_code == 200
     for reply in (api.get("/api/docs"), api.get("/api/models/"), api.delete("/api/models/quality")):
         assert (reply.status_code, list(reply.json())) == (404, ["error"])
