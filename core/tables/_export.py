@@ -82,23 +82,30 @@ class _Exact(float):
         return repr(self).removesuffix(".0")
 
 
+def _exactly(numbers: np.ndarray) -> np.ndarray:
+    """Floats as objects that XlsxWriter writes in full."""
+    values = numbers.astype(object)
+    is_long = np.asarray(pc.binary_length(pa.array(numbers).cast(pa.string()))) > 16
+    values[is_long] = np.array(list(map(_Exact, values[is_long])), dtype=object)
+    return values
+
+
 def _lose_nothing(text: pd.Series, decimal: str | None) -> np.ndarray:
     """Which cells say no more than their value. 007, 12E3, +4930123 and 1.10 may be codes."""
     mark = "," if decimal == "," else r"\."
     sign = "[+-]?" if text.str.startswith("-").any() else "-?"
+    whole, end = rf"{sign}(?:0|[1-9]\d{{0,14}})", r"(?:[eE][+-]\d+)?%?"
     # Among many different values, a final zero is a measurement's last digit.
-    decimals = r"\d+" if text.nunique() > _MOST_CODES and len(_decimals(text)) == 1 else r"\d*[1-9]|0"
-    return matches(text, rf"{sign}(?:0|[1-9]\d{{0,14}})(?:{mark}(?:{decimals}))?(?:[eE][+-]\d+)?%?")
-
-
-def _decimals(text: pd.Series) -> np.ndarray:
-    return text[text != ""].str.replace(r"^[^.,]*", "", regex=True).str.len().unique()
+    decimals = r"\d+" if text.nunique() > _MOST_CODES else r"\d*[1-9]|0"
+    return matches(text, rf"{whole}(?:{mark}(?:{decimals}))?{end}")
 
 
 def _excel_cells(cells: pd.Series, attrs: Mapping[str, Any]) -> tuple[list[Any], str | None]:
     """A column's values, None where empty, and their number format."""
     if cells.dtype.kind == "f":
-        return [None if value != value else _Exact(value) for value in cells.astype(float).tolist()], None
+        return np.where(
+            cells.isna(), None, _exactly(cells.to_numpy(dtype=float, na_value=np.nan))
+        ).tolist(), None
     if cells.dtype.kind == "b" or (cells.dtype.kind in "iu" and not (cells.abs() >= 10**15).any()):
         return cells.astype(object).where(cells.notna(), None).tolist(), None
     text = cells.astype("str").fillna("")
@@ -121,10 +128,13 @@ def _excel_cells(cells: pd.Series, attrs: Mapping[str, Any]) -> tuple[list[Any],
     numbers &= ~matches(text, ".*[$€£¥:].*")
     if cells.name not in attrs.get("numbers", ()):
         plain = numbers & _lose_nothing(text, decimal)
+        # Two spellings of one value, such as 1.1 and 1.10, are codes however many there are.
+        if text[plain].nunique() > len(pd.unique(parsed.values[plain])) and not was_typed:
+            plain &= ~matches(text, r".*[.,]\d+0")
         # A sum over a column that is partly text would be silently wrong.
         is_whole = (plain == numbers).all() and not (parsed.stray | parsed.ambiguous).any()
         numbers = plain & (was_typed or is_whole)
-    values[numbers] = np.array(list(map(_Exact, parsed.values[numbers].tolist())), dtype=object)
+    values[numbers] = _exactly(parsed.values[numbers])
     return values.tolist(), "0.0#%" if numbers.any() and "%" in text[numbers].iloc[0] else None
 
 
@@ -163,7 +173,7 @@ def to_excel(table: pd.DataFrame) -> bytes:
                 at, at, len(number_format) + 4, workbook.add_format({"num_format": number_format})
             )
     # The general writer would turn '{=...}' into a formula.
-    writers = {str: sheet.write_string, _Exact: sheet.write_number, int: sheet.write_number}
+    writers = {str: sheet.write_string, float: sheet.write_number, _Exact: sheet.write_number}
     for number, row in enumerate(zip(*columns, *continued, strict=True)):
         for at, cell in enumerate(row):
             if cell is not None:

@@ -158,9 +158,12 @@ def as_numbers(cells: pd.Series, high: float = np.nan) -> np.ndarray:
 
 def some_cells(cells: pd.Series, about: int) -> list[str]:
     """The filled cells among some taken from all over a column, enough to rule most kinds in or out."""
-    taken = cells.array[:: max(1, len(cells) // about)].dropna()
+    taken = cells.array[:: max(1, len(cells) // about)].tolist()
+    # An empty cell is spelled 'nan', 'None' or '<NA>', and so counts among the blanks.
     return [
-        text for cell in taken.tolist() if (text := str(cell).strip()).lower() not in BLANKS_AMONG_NUMBERS
+        text
+        for cell in taken
+        if (text := str(cell).strip()).lower() not in BLANKS_AMONG_NUMBERS and cell is not pd.NaT
     ]
 
 

@@ -103,7 +103,8 @@ class Column:
     def numbers(self, cells: pd.Series) -> np.ndarray:
         """Later cells of a number column, read as the fit read them: NaN where empty or a missing code."""
         values = as_numbers(without_codes(cells, self.missing), self.high)
-        return np.where(are_codes(values, self.low, self.high), np.nan, values)
+        coded = are_codes(values, self.low, self.high)
+        return np.where(coded, np.nan, values) if coded.any() else values
 
     def encode(self, cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
         """The cells as floats, NaN where empty or unseen, and a mask of those that hold an unseen level."""

@@ -15,9 +15,10 @@ _POSSIBLE_CODES = (999, 9999, 99999, 999999)
 
 def _adds_up(row: np.ndarray, others: np.ndarray, labelled: bool) -> bool:
     """Whether most of a row's numbers are the sums of the other rows', allowing for rounding."""
-    filled, sizes = ~np.isnan(row), np.abs(np.nan_to_num(others))
-    close = (np.abs(np.nansum(others, axis=0) - row) <= 1e-3 * np.abs(row)) & (row != 0)
-    if not labelled:
+    filled = ~np.isnan(row)
+    close = (np.abs(others.sum(axis=0, where=~np.isnan(others)) - row) <= 1e-3 * np.abs(row)) & (row != 0)
+    if close.any() and not labelled:
+        sizes = np.abs(np.nan_to_num(others))
         # In a series that doubles, each value is the sum of those before it, and twice the largest of them.
         halves = np.isclose(2 * sizes.max(axis=0, initial=0), np.abs(row), rtol=0.05)
         close &= (np.count_nonzero(sizes, axis=0) >= 4) & ~halves
@@ -32,7 +33,7 @@ def total_rows(cells: pd.DataFrame) -> list[int]:
             numeric[name] = parse_numbers(column).values
     if not numeric or len(cells) < 5:
         return []
-    values, labelled = np.column_stack(list(numeric.values())), np.zeros(len(cells), dtype=bool)
+    values, labelled = np.array(list(numeric.values())).T, np.zeros(len(cells), dtype=bool)
     values[np.isinf(values)] = np.nan
     for name, column in cells.iloc[:, :_LABEL_COLUMNS].items():
         worded = np.isnan(numeric[name]) if name in numeric else slice(None)

@@ -19,6 +19,7 @@ from core.tables._numbers import (
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR_LAST = r"(\d{1,2})([-/.])(\d{1,2})[-/.](?:\d{4}|\d{2})"
 _CJK_DATE = (r"^(\d{4})年(\d+)月(\d+)日", r"\1-\2-\3")
+_VERSION = re.compile(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?")
 _DIGITS = re.compile(r"(?:19[5-9]|20[0-9])\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 _DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|{_YEAR_LAST}|\d{{1,2}}(?:st|nd|rd|th)?[- ]{_MONTH}[-, ]+\d{{2,4}}"
@@ -68,12 +69,10 @@ def holds_dates(cells: pd.Series) -> bool:
     if cells.dtype.kind in "biufm":
         return False
     some = some_cells(cells, 30) or some_cells(cells.dropna(), 30)
-    # 1.2.10 is a version. A date with a short year has its zeros, as in 01.02.10, or a name that says so.
-    if not _is_named_date(cells) and any(
-        re.fullmatch(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?", cell) for cell in some
-    ):
+    if sum(bool(_DATE.fullmatch(re.sub(*_CJK_DATE, cell))) for cell in some) <= 0.8 * len(some):
         return False
-    return sum(bool(_DATE.fullmatch(re.sub(*_CJK_DATE, cell))) for cell in some) > 0.8 * len(some)
+    # 1.2.10 is a version. A date with a short year has its zeros, as in 01.02.10, or a name that says so.
+    return _is_named_date(cells) or not any(map(_VERSION.fullmatch, some))
 
 
 def as_dates(cells: pd.Series) -> pd.Series:

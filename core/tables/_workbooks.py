@@ -5,14 +5,16 @@ import io
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
@@ -23,7 +25,7 @@ from core.tables._sources import HEAD_ROWS, Grid, Layout, Piece, check_width
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MOST_UNPACKED_BYTES = 256 * 2**20
 _MOST_EMPTY_CELLS = 4_000_000
-_FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^>/]*><(?!/)')
+_FILLED_COLUMN = re.compile(rb' r="([A-Z]++)[^>/]*+><(?!/)')
 _LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d+)"[^>/]*><(?!/)', re.DOTALL)
 
 
@@ -164,9 +166,13 @@ def _choose_sheet(data: bytes, workbook: CalamineWorkbook, sheet: str | int | No
     return name, extent
 
 
-def _spelled(cell: object, decimal: str) -> str:
-    if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else repr(cell).replace(".", decimal)
+def _spelled_numbers(numbers: np.ndarray, decimal: str) -> pa.Array:
+    is_whole = (numbers == np.round(numbers)) & (np.abs(numbers) < 1e15)
+    whole = pa.array(np.where(is_whole, numbers, 0).astype(np.int64)).cast(pa.large_string())
+    return pc.if_else(is_whole, whole, pc.replace_substring(pa.array(numbers).cast(whole.type), ".", decimal))
+
+
+def _spelled(cell: object) -> str:
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(abs(cell.total_seconds()), 60)
         sign = "-" if cell.days < 0 else ""
@@ -174,21 +180,25 @@ def _spelled(cell: object, decimal: str) -> str:
     return str(cell)
 
 
-def _as_text(column: Sequence[object], percent_rows: set[int], decimal: str) -> pa.Array:
-    # Spelling a cell costs more than finding that it has been spelled already. True is equal to 1.
-    spellings = {cell: _spelled(cell, decimal) for cell in set(column)}
-    text = list(map(spellings.__getitem__, column))
-    if bool in set(map(type, column)):
-        text = [_spelled(cell, decimal) for cell in column]
-    numbers = {at: cell for at, cell in enumerate(column) if type(cell) is float} if percent_rows else {}
-    if len(percent_rows & numbers.keys()) > len(numbers) / 2:
-        for at, number in numbers.items():
-            if at in percent_rows or abs(number) <= 1:
-                text[at] = _spelled(float(f"{100 * number:.15g}"), decimal) + "%"
-    return pa.array(text, pa.large_string())
+def _as_text(column: np.ndarray, percent_rows: set[int], decimal: str) -> pa.Array:
+    types = np.fromiter(map(type, column), dtype=object, count=len(column))
+    is_number, text = np.equal(types, float), column.copy()
+    is_other = ~is_number & np.not_equal(types, str)
+    text[is_number], text[is_other] = "", [_spelled(cell) for cell in column[is_other]]
+    numbers = column[is_number].astype(float)
+    spelled = _spelled_numbers(numbers, decimal)
+    in_percent = np.isin(np.flatnonzero(is_number), list(percent_rows))
+    if in_percent.sum() > len(numbers) / 2:
+        points = np.array([float(f"{100 * number:.15g}") for number in numbers.tolist()])
+        with_sign = pa.array(
+            [f"{point}%" for point in _spelled_numbers(points, decimal).to_pylist()], spelled.type
+        )
+        # A share that someone typed without the format has the same unit as its neighbours.
+        spelled = pc.if_else(in_percent | (np.abs(numbers) <= 1), with_sign, spelled)
+    return pc.replace_with_mask(pa.array(text, spelled.type), is_number, spelled)
 
 
-def _holds_codes(column: Sequence[object]) -> bool:
+def _holds_codes(column: np.ndarray) -> bool:
     """Whether a column's digits are mostly held as text."""
     some = column[:: max(1, len(column) // 1000)]
     as_text = sum(isinstance(cell, str) and bool(re.match(r"[+-]?\d", cell)) for cell in some)
@@ -220,8 +230,7 @@ def workbook_grid(data: bytes, sheet: str | int | None, decimal: str | None) -> 
     shown = decimal_mark(cell for row in rows[:HEAD_ROWS] for cell in row[:100] if isinstance(cell, str))
     layout.decimal = decimal or shown or "."
     columns, codes = [], []
-    for at in range(len(rows[0]) if rows else 0):
-        column = [row[at] for row in rows]
+    for at, column in enumerate(np.array(rows, dtype=object).T):
         columns.append(_as_text(column, extent.percent_rows[at], layout.decimal))
         if _holds_codes(column):
             codes.append(at)
