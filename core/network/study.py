@@ -30,7 +30,7 @@ from core.study import (
     Validation,
     silent,
 )
-from core.tables import Schema, as_frame, find_column, read_table
+from core.tables import Schema, as_frame, find_column, read_table, suggest_group, suggest_inputs
 
 _METHOD = """
 A Bayesian network joins what is known of the **customer**, the **functions** they need and the
@@ -102,10 +102,13 @@ class NetworkStudy(Study):
         return Task(table, {"customer": names[:2], "function": names[2:5], "configuration": names[5:]})
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
+        if "group" not in given and (group := suggest_group(table, schema.without(given))):
+            given = given | {"group": group}
+        inputs = suggest_inputs(table, schema, given)
         free = [
             column.name
             for column in schema.without(given).columns
-            if column.usable or column.kind == "constant"
+            if column.name in inputs or column.kind == "constant"
         ]
         roles: Roles = {tier: [] for tier in TIERS if tier not in given}
         for name in free:

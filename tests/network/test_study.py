@@ -163,3 +163,8 @@ def test_hedged_answers_and_forbidden_pairs_give_one_answer_with_the_same_notice
 def test_the_seed_and_the_preset_reach_the_network():
     network = STUDY.fit(replace(STUDY.sample(), options={"seed": 7, "preset": "published"}))
     assert (network.recipe_.random_state, network.recipe_.prior) == (7, 0)
+
+
+def test_a_batch_column_is_suggested_as_the_group(beds):
+    table = beds.assign(Batch=[f"B{at // 50:03}" for at in range(len(beds))])
+    assert STUDY.suggest_roles(table, Schema.infer(table), {}) == STUDY.sample().roles | {"group": ["Batch"]}

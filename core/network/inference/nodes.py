@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -94,9 +94,9 @@ class Node:
 
     @cached_property
     def _loose(self) -> dict[str, int]:
-        spellings = [label_key(state) for state in self.states]
-        counts = Counter(spellings)
-        return {text: code for code, text in enumerate(spellings) if counts[text] == 1}
+        if self._reader.is_as_written:
+            return {}
+        return {label_key(state): code for code, state in enumerate(self.states)}
 
     @cached_property
     def _labels(self) -> Any:
@@ -117,7 +117,8 @@ class Node:
         if self.cuts:
             codes = np.searchsorted(self.cuts, values, side="right")
         elif self.is_numeric:
-            codes = pd.Index(self.states, dtype=float).get_indexer(values)
+            options = {state: code for code, state in enumerate(self.states) if not isinstance(state, str)}
+            codes = np.array([options.get(value, -1) for value in values.tolist()])
         else:
             levels = [self._exact.get(level, -1) for level in self._reader.levels]
             codes = np.array([*levels, -1])[np.nan_to_num(values, nan=-1).astype(int)]
@@ -131,6 +132,10 @@ class Node:
         return code
 
     def _read_one(self, value: Any) -> int:
+        column, is_plain = self._reader, type(value) in (int, float)
+        if self.cuts and is_plain and column.low <= value <= column.high and not column.missing:
+            # Building a series would take longer than the whole query.
+            return bisect_right(self.cuts, value)
         try:
             return int(self.read(pd.Series([value], name=self.name))[0][0])
         except InputError:

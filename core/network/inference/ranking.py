@@ -32,20 +32,18 @@ class Ranking:
 
 
 @lru_cache(32)
-def _tilts(sizes: tuple[int, ...], targets: tuple[int, ...]) -> list[np.ndarray]:
-    """For each node, log weights that favour the earlier states of the targets by a hair.
+def _tilts(sizes: tuple[int, ...], targets: tuple[int, ...]) -> dict[int, np.ndarray]:
+    """For each target, weights that favour its earlier states by a hair.
 
     Every search applies them, so all break a tie between configurations the same way, whatever order they go in.
     """
-    slopes = np.zeros(len(sizes))
-    slopes[list(targets)] = np.random.default_rng(0).uniform(_TILT, 2 * _TILT, len(sizes))[list(targets)]
-    return [-slope * np.arange(size) for slope, size in zip(slopes, sizes, strict=True)]
+    slopes = np.random.default_rng(0).uniform(_TILT, 2 * _TILT, len(sizes))
+    return {node: 1 - slopes[node] * np.arange(sizes[node]) for node in targets}
 
 
-def _tilted(tables: Sequence[np.ndarray], log_weights: Sequence[np.ndarray]) -> list[np.ndarray]:
+def _tilted(tables: Sequence[np.ndarray], tilts: dict[int, np.ndarray]) -> list[np.ndarray]:
     """The first tables are the nodes' own, in order."""
-    own = [table * np.exp(weights) for table, weights in zip(tables, log_weights, strict=False)]
-    return [*own, *tables[len(own) :]]
+    return [table * tilts[at] if at in tilts else table for at, table in enumerate(tables)]
 
 
 def _reduced(
@@ -189,13 +187,14 @@ def rank(
     else:
         codes, scores, exact = _search(part, potentials, summed, open_targets, k, seconds)
     # The probabilities are without the tilt.
+    level, tilted_by = np.ones((part.states, 1)), np.ones(len(codes))
     for node in open_targets:
-        scores = scores - tilt[node][codes[:, node]]
-    level = np.exp(-np.concatenate([weights[:size] for weights, size in zip(tilt, sizes, strict=True)]))
-    total = part.log_mass(potentials, level[:, None])[0]
+        level[part.span(node), 0] /= tilt[node]
+        tilted_by *= tilt[node][codes[:, node]]
+    total = part.log_mass(potentials, level)[0]
     for node in set(targets) - set(open_targets):
         codes[:, node] = likelihood[tree.span(node)].argmax()
-    return Ranking(codes[:, list(targets)], np.minimum(np.exp(scores - total), 1.0), exact)
+    return Ranking(codes[:, list(targets)], np.minimum(np.exp(scores - total) / tilted_by, 1.0), exact)
 
 
 class LikeliestProducts:
@@ -225,7 +224,9 @@ class LikeliestProducts:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The best `codes` (targets by sets), from good ones and their log masses, and whether each is exact."""
         tree, codes, exact = self._tree, codes.copy(), np.ones(len(masses), bool)
-        floors = masses + sum(self._tilts[node][own] for node, own in zip(self._targets, codes, strict=True))
+        floors = masses + sum(
+            np.log(self._tilts[node][own]) for node, own in zip(self._targets, codes, strict=True)
+        )
         most = min(_MOST_BRANCHES, _MOST_BRANCH_CELLS // tree.cells)
         owner, bounds = np.arange(len(floors)), np.full(len(floors), np.inf)
         partial = np.full((len(tree.sizes), len(floors)), -1, np.int16)

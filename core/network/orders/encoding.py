@@ -107,10 +107,13 @@ def describe(
     tier_of = None if tiers is None else tier_by_name(tiers)
     check_columns(table, list(tier_of or ()))
     chosen = table if tier_of is None else table[[name for name in table.columns if name in tier_of]]
-    nodes = []
+    kinds, nodes = {**table.attrs.get("kinds", {}), **kinds}, []
     for column in Schema.infer(chosen, kinds).columns:
         cells = table[column.name]
-        if not column.usable and column.kind != "constant":
+        if column.kind == "constant":
+            kind: Kind = "number" if cells.dtype.kind in "iuf" else "named"
+            column = Schema.infer(table[[column.name]], {column.name: kind}).columns[0]
+        elif not column.usable:
             if tier_of is None:
                 continue
             if column.kind == "empty":
@@ -122,7 +125,7 @@ def describe(
                 f"Column '{column.name}' has {len(states):,} options. It needs 1 to {MAX_STATES:,}."
             )
         tier = tier_of[column.name] if tier_of else TIERS[-1]
-        if isinstance(cells.dtype, pd.CategoricalDtype) or column.kind == "constant":
+        if isinstance(cells.dtype, pd.CategoricalDtype):
             column = replace(column, kind="named", levels=tuple(map(str, states)))
         even = np.full(len(states), 1 / len(states))
         nodes.append(Node(column.name, states, tier, (), even, np.zeros(()), cuts, column))
@@ -175,7 +178,7 @@ def _needs_reading(node: Node, value: Any, code: int | None) -> bool:
     if code is None:
         return is_numeral(value)
     # Whether '1.500' is the option 1.5 depends on the file's decimal mark.
-    return isinstance(value, str) and not value.lstrip("-").isdigit()
+    return isinstance(value, str) and not value.lstrip("-").isdigit() and is_numeral(value)
 
 
 def _read_column(orders: Orders, at: int, node: Node, cells: pd.Series) -> None:
@@ -201,7 +204,10 @@ def _read_column(orders: Orders, at: int, node: Node, cells: pd.Series) -> None:
     if len(others := np.flatnonzero(codes == NO_STATE)):
         positions = np.full(len(codes), -1)
         positions[others] = range(len(others))
-        orders.others[at] = positions[index], [values[which] for which in others]
+        orders.others[at] = (
+            positions[index],
+            [values[which] if np.isnan(numbers[which]) else as_state(numbers[which]) for which in others],
+        )
 
 
 def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
