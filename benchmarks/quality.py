@@ -60,7 +60,7 @@ def one_table(readings: np.ndarray, grades: np.ndarray) -> None:
         name: np.empty((len(grades), grades.max() + 1)) for name in [*seconds, "Stack on probabilities"]
     }
     accepted = {need: np.empty(len(grades), dtype=bool) for need in NEEDS}
-    fits = (FusionClassifier().fit, FusionClassifier.as_published().fit, stack)
+    fits: tuple[Any, ...] = (FusionClassifier().fit, FusionClassifier.as_published().fit, stack)
     for train, test in Splitter.of(readings).splits(5, classes=grades):
         models = {}
         for name, fit in zip(seconds, fits, strict=True):

@@ -86,7 +86,8 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
         agreeing = (
             f"all {len(picks)}" if np.all(picks == best) else f"{np.sum(picks == best)} of the {len(picks)}"
         )
-        text = f"{opening}It is the choice of {agreeing} SVMs. Runner-up: {names[second]}, {percent(masses[second])}."
+        text = f"{opening}The likeliest grade is the choice of {agreeing} SVMs."
+        text += f" Runner-up: {names[second]}, {percent(masses[second])}."
     if run.recorded is not None:
         text += (
             f" The record, kept from the SVMs, says {names[model.classes_.tolist().index(run.recorded[0])]}."

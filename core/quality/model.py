@@ -158,7 +158,7 @@ class FusionClassifier(TableClassifier):
 
     @property
     def grades(self) -> Grades:
-        return Grades(self.class_names, self.grade_column_)
+        return Grades([name.strip() for name in self.class_names], self.grade_column_)
 
     def policy_for(self, held_out: HeldOut) -> Policy:
         """The review settings, with the thresholds chosen on these runs unless they are set by hand."""

@@ -125,6 +125,7 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
             scores,
             text="Lower log loss means more useful confidence.",
             shares=_SHARES,
+            wide=True,
         ),
         charts.confusion_section(confusion(y, masses.argmax(axis=1), model.class_names)),
         charts.reliability_section(reliability(masses.max(axis=1), masses.argmax(axis=1) == y, units)),

@@ -24,7 +24,7 @@ from core.study import (
     Validation,
     silent,
 )
-from core.tables import Schema, read_table, suggest_target
+from core.tables import Schema, read_table, suggest_group, suggest_inputs, suggest_target
 
 NEW_RUNS = SAMPLES / "stringer_line" / "synthetic_new_runs.csv"
 _ANSWER = ["prediction", "confidence", "accepted", "decision", "reason", "runner_up", "conflict", "notices"]
@@ -105,11 +105,12 @@ class QualityStudy(Study):
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
         roles = dict(given)
+        roles.setdefault("group", suggest_group(table, schema.without(roles)))
         roles.setdefault("target", suggest_target(schema.without(roles), classes=True))
         roles.setdefault(
             "name", [column.name for column in schema.without(roles).columns if column.kind == "id"][:1]
         )
-        roles.setdefault("inputs", schema.without(roles).usable().names)
+        roles.setdefault("inputs", suggest_inputs(table, schema, roles))
         return roles
 
     def review(self, task: Task) -> list[Notice]:

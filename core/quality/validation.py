@@ -185,11 +185,15 @@ def _stacked(held: HeldOut, sources: np.ndarray) -> np.ndarray:
     return stack.predict_proba(sources.reshape(len(sources), -1)) @ np.eye(sources.shape[2])[stack.classes_]
 
 
+def _mean_and_reach(gains: np.ndarray, units: np.ndarray) -> tuple[float, float]:
+    """The mean gain over runs, and half the width of its 95% interval."""
+    mean = float(gains.mean())
+    return mean, 1.96 * float(np.sqrt(np.sum(np.bincount(units, gains - mean) ** 2))) / len(units)
+
+
 def _gain_notice(right: dict[str, np.ndarray], names: list[str], units: np.ndarray) -> Notice:
     best = max(names, key=lambda name: right[name].mean())
-    differences = right[FUSED].astype(float) - right[best]
-    gain = differences.mean()
-    reach = 1.96 * np.sqrt(np.sum(np.bincount(units, differences - gain) ** 2)) / len(units)
+    gain, reach = _mean_and_reach(right[FUSED].astype(float) - right[best], units)
     measured = f"{100 * gain:+.1f} points against the {best} SVM alone, give or take {100 * reach:.1f}"
     if gain > reach:
         return Notice("fusion_gains", f"Fusion gains accuracy here: {measured}.", "info")
@@ -212,7 +216,10 @@ def _honesty_notices(
     if confidence > max(accuracy.high, accuracy.value + _NOTICEABLE_GAP):
         text = f"Mean confidence is {confidence:.0%}, but only {accuracy.value:.0%} of runs are right."
         notices.append(Notice("overconfident", text))
-    if accuracy.low <= (commonest := np.bincount(y).max() / len(y)):
+    shares = np.bincount(y) / len(y)
+    # A model that never names a rare grade can still tell which runs are likeliest to have it.
+    gain, reach = _mean_and_reach(np.log(masses[np.arange(len(y)), y].clip(1e-15) / shares[y]), units)
+    if accuracy.low <= (commonest := shares.max()) and gain <= reach:
         text = f"Always naming the commonest grade gives {commonest:.0%} accuracy; the model is not clearly better."
         notices.append(Notice("no_better_than_commonest", text))
     return notices

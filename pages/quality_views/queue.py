@@ -120,7 +120,10 @@ def tab(view: View) -> None:
         state = (view.adjustment, view.model.validation_ is None)
         trade = view.memo("trade-off", lambda: quality.trade_off(view.model), state)
         st.markdown(f"**{literal(trade.outcome.headline())}.**")
-        st.caption(f"On held-out training runs. {trade.outcome.detail()} The Model tab gives every grade.")
+        basis = "In validation, which the Model tab gives for every grade."
+        if view.model.validation_ is None:
+            basis = "On the runs that set the thresholds; the Model tab tests them on others."
+        st.caption(f"{basis} {trade.outcome.detail()}")
         with st.container():
             show.notices(trade.notices)
         show.chart(quality.trade_off_figure(trade), "trade-off")

@@ -31,7 +31,9 @@ def test_the_sample_is_what_its_generator_writes(task, sensors, model):
 
 def test_roles_are_suggested(task, model):
     roles = STUDY.suggest_roles(task.table, Schema.infer(task.table), {})
-    assert roles == {"target": ["Grade"], "name": ["Run"], "inputs": model.schema_.names}
+    assert roles == {"target": ["Grade"], "name": ["Run"], "group": [], "inputs": model.schema_.names}
+    batched = task.table.assign(Batch=np.arange(196) // 14)
+    assert STUDY.suggest_roles(batched, Schema.infer(batched), {}) == roles | {"group": ["Batch"]}
 
 
 def test_a_column_that_gives_the_grade_away_is_named(task):

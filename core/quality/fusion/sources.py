@@ -32,12 +32,14 @@ class _Family:
     bounds: tuple[tuple[float, float], ...]
     start: tuple[float, ...]
     tuning_rows: int
+    balanced: bool = False
 
 
-# Only a kernel that can bend further as rows are added repays tuning on many of them.
+# Only a kernel that can bend further as rows are added repays tuning on many of them. Only the linear SVM is
+# balanced: that multiplies the support vectors, which for the other kernels would slow every answer.
 FAMILIES = {
     "RBF": _Family("gaussian", ((-0.5, 2.5), (-1.5, 1.3)), (0.7, -0.3), 2000),
-    "Linear": _Family("linear", ((-1.0, 2.0),), (0.5,), 700),
+    "Linear": _Family("linear", ((-1.0, 2.0),), (0.5,), 700, balanced=True),
     "Sigmoid": _Family("sigmoid", ((0.0, 2.7), (-2.0, 0.0)), (2.0, -1.3), 700),
     "Polynomial": _Family("polynomial", ((-0.5, 2.0), (-1.5, 0.0)), (0.7, -0.7), 700),
 }
@@ -87,12 +89,15 @@ def fit_source(
             family, training, *swarm, lambda share, _: progress(0.7 * share, f"Tuning the {name} SVM")
         )
     progress(0.7, f"Fitting the {name} SVM")
-    kernel = Kernel(family.kernel, gamma)
+    kernel, balanced = Kernel(family.kernel, gamma), family.balanced and swarm is not None
     if len(y) <= EXACT_ROWS:
-        decisions = CrossValidation(family.kernel, features, y, training.folds).decisions(cost, gamma)
-        svm = SVM.fit(kernel, cost, features, y)
+        class_weight = _class_weight(y, balanced)
+        decisions = CrossValidation(
+            family.kernel, features, y, training.folds, class_weight=class_weight
+        ).decisions(cost, gamma)
+        svm = SVM.fit(kernel, cost, features, y, class_weight)
     else:
-        svm = _fit_large(kernel, cost, training, part_of(progress, 0.7, 1))
+        svm = _fit_large(kernel, cost, balanced, training, part_of(progress, 0.7, 1))
         decisions = svm.decisions(features[training.held_out])
     support_vectors = len(svm.vectors)
     if family.kernel == "linear":
@@ -103,6 +108,13 @@ def fit_source(
     if len(y) > EXACT_ROWS:
         return source, calibration.probabilities(decisions)
     return source, cross_calibrated(decisions, y, training.folds)
+
+
+def _class_weight(y: np.ndarray, balanced: bool) -> np.ndarray | None:
+    """More weight on rare grades: an SVM that does best by never naming one cannot rank runs by its risk."""
+    counts = np.bincount(y)
+    weights = (counts.mean() / 2 / counts).clip(1)
+    return weights / weights.max() if balanced else None
 
 
 def _calibrated(decisions: np.ndarray, y: np.ndarray, counts: np.ndarray) -> Calibration:
@@ -120,7 +132,9 @@ def _tune(
     y = training.y[rows]
     # Folds of their own: the masses that set thresholds should not come from the split that chose C and γ.
     folds = training.splitter.take(rows).folds(_TUNING_FOLDS, y, None if seed is None else seed + 1)
-    trials = CrossValidation(family.kernel, training.features[rows], y, folds, _TUNING_TOLERANCE)
+    trials = CrossValidation(
+        family.kernel, training.features[rows], y, folds, _TUNING_TOLERANCE, _class_weight(y, family.balanced)
+    )
     search = trials.search(
         "log",
         np.power(10.0, family.bounds),
@@ -135,12 +149,12 @@ def _tune(
     return cost, gamma[0] if gamma else 1.0, search.history[0]
 
 
-def _fit_large(kernel: Kernel, cost: float, training: Training, progress: Progress) -> SVM:
+def _fit_large(kernel: Kernel, cost: float, balanced: bool, training: Training, progress: Progress) -> SVM:
     """An SVM that has not seen the held-out rows, in time that grows no faster than the table."""
     rows = training.train
     features, y, splitter = training.features[rows], training.y[rows], training.splitter.take(rows)
     some = sample(np.arange(len(y)), y, EXACT_ROWS, training.random_state)
-    svms = [SVM.fit(kernel, cost, features[some], y[some])]
+    svms = [SVM.fit(kernel, cost, features[some], y[some], _class_weight(y[some], balanced))]
     if kernel.family == "gaussian" and len(rows) > EXACT_ROWS:
         # An approximate kernel on all runs overtakes the exact one on a sample only once the table is far larger.
         folds = splitter.folds(FOLDS, y, training.random_state)
