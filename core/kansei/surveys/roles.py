@@ -20,6 +20,7 @@ from core.study import Roles
 
 ROWS_EXAMINED = 20_000
 MOST_PLANNED_LEVELS = 9
+_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
 _ID = re.compile(r"(response )?id")
 _CHOICE = re.compile(r"(is |was )?(choice|chosen|selected|picked)")
 
@@ -196,14 +197,19 @@ def _holds_ratings(cells: pd.Series) -> bool:
     if cells.dtype.kind in "biufM":
         return cells.dtype.kind in "iuf"
     counts = cells.iloc[:2000].value_counts()
+    if (
+        cells.dtype == "category"
+        and not cells.cat.ordered
+        and counts.index.astype("str").str.fullmatch(_NUMBER).all()
+    ):
+        # The user has said that these numbers are names.
+        return False
     for spellings in (counts.index, counts.index[counts > 0.02 * counts.sum()]):
         with suppress(InputError):
             (numbers,), labels = read_ratings([pd.Series(spellings)])
             # 'Type 1' and 'Type 2', or '4 GB' and '8 GB', are levels: a scale's labels differ.
             return not np.isnan(numbers).all() and len(set(labels.values())) == len(labels)
-    return bool(
-        counts[counts.index.astype("str").str.fullmatch(r"\s*-?\d+([.,]\d+)?\s*")].sum() > 0.6 * counts.sum()
-    )
+    return bool(counts[counts.index.astype("str").str.fullmatch(_NUMBER)].sum() > 0.6 * counts.sum())
 
 
 def _holds_levels(cells: pd.Series) -> bool:

@@ -209,3 +209,10 @@ def test_the_product_tables_elements_are_shown_and_can_be_set(phone_model):
 def test_elements_can_come_from_both_tables(phones, phone_model):
     table = phones.drop(columns=list(PHONE_LEVELS)[:-1])
     same_numbers(uploaded(table, PRODUCTS.iloc[:, :-1]), phone_model)
+
+
+def test_questions_above_their_words_name_the_products(phone_model):
+    questions = [f"How does the {phone} feel?" if at % 5 == 0 else "" for at, (phone, _) in enumerate(CELLS)]
+    head = pd.DataFrame([["Respondent ID", *questions], ["", *(word for _, word in CELLS)]])
+    body = ANSWERS.set_axis(range(9000, 9060)).to_csv(header=False)
+    same_numbers(uploaded(head.to_csv(index=False, header=False) + body, PRODUCTS[::-1]), phone_model)

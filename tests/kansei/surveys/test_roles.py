@@ -1,9 +1,13 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.kansei import PHONE_LEVELS, KanseiModel
+from core.kansei import PHONE_LEVELS, STUDY, KanseiModel, plan_survey
+from core.study import Task
+from core.tables import Schema, read_table, to_excel
 from tests.kansei.uploading import same_numbers, uploaded
 
 
@@ -97,3 +101,26 @@ def test_yes_or_no_for_each_product_is_no_choice(jars):
 
 def test_python_works_out_what_it_is_not_told(phones, phone_model):
     same_numbers(KanseiModel().fit(phones), phone_model)
+
+
+@pytest.mark.parametrize("buttons", [["None", "1", "2"], ["None", "2", "3", "4", "6"]])
+def test_a_filled_questionnaire_keeps_every_level(buttons):
+    plan = plan_survey({"Gender": ["Men", "Women"], "Buttons": buttons})
+    blank = plan.questionnaire(WORDS, 6)
+    filled = blank.assign(**{word: np.random.default_rng(0).integers(1, 8, len(blank)) for word in WORDS})
+    table = read_table(io.BytesIO(to_excel(filled)))
+    model = STUDY.fit(Task(table, STUDY.suggest_roles(table, Schema.infer(table), {})))
+    assert (model.n_rows_, sorted(model.survey_.design.levels["Buttons"])) == (len(blank), sorted(buttons))
+    assert not STUDY.answer(model, plan.products)["prediction"].isna().any()
+
+
+def test_numbers_that_the_user_calls_names_are_levels(jars):
+    sizes = np.random.default_rng(0).integers(1, 6, len(jars))
+    text = jars.assign(Size=sizes).to_csv(index=False)
+    table = read_table(io.BytesIO(text.encode()), kinds={"Size": "named"})
+    assert "Size" in STUDY.suggest_roles(table, Schema.infer(table), {})["elements"]
+
+
+def test_categorical_columns_change_nothing(phones, phone_model):
+    table = phones.astype(dict.fromkeys(["Respondent", "Phone", *PHONE_LEVELS], "category"))
+    same_numbers(KanseiModel().fit(table), phone_model)
