@@ -206,6 +206,14 @@ def test_catalogues_in_either_layout(sample):
     assert [notice.text for notice in notices] == ["The catalogue has no modules for 'Max'."]
 
 
+def test_a_catalogue_never_merges_schemes_that_are_equal_as_numbers(tmp_path):
+    (path := tmp_path / "catalogue.csv").write_text("Scheme,Fan\n2.1,Axial\n2.10,Radial\n")
+    with pytest.raises(InputError, match="Set its kind to named"):
+        read_catalogue(pd.read_csv(path), ["2.1", "2.10"])
+    catalogue, _ = read_catalogue(read_table(path, kinds={"Scheme": "named"}), ["2.1", "2.10"])
+    assert contents(catalogue, 1) == {"Modules": [("Fan", "Radial")]}
+
+
 def test_the_comparison_has_every_method_and_the_majority_scores_its_share():
     task = STUDY.sample()
     table = pd.concat([task.table, orders(1)]).assign(Order="x")

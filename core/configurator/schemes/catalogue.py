@@ -23,6 +23,7 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
     The file has a row per scheme and a column per module, or a row per part with its scheme, module and name.
     """
     numbers = {label_key(scheme): number for number, scheme in enumerate(schemes)}
+    numeric = table.select_dtypes("number").columns
     table = table.apply(as_labels).fillna("")
     matches = table.map(label_key).isin(list(numbers)).mean()
     if not matches.any():
@@ -30,6 +31,12 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
             f"No column of the catalogue names the schemes, which are {quoted(schemes)}. Add one."
         )
     key = matches.idxmax()
+    as_numbers = pd.to_numeric(pd.Series(schemes, schemes), errors="coerce").dropna()
+    if key in numeric and len(alike := as_numbers.index[as_numbers.duplicated(keep=False)]):
+        raise InputError(
+            f"The catalogue's column '{key}' was read as numbers, which cannot tell the schemes {quoted(alike)} "
+            "apart. Set its kind to named."
+        )
     scheme, rest = table[key].map(label_key).map(numbers), table.drop(columns=key)
     if rest.columns.empty:
         raise InputError("The catalogue names schemes but no modules. Add a column for each module.")
