@@ -16,7 +16,7 @@ from core.network.inference import importance
 from core.network.inference.compiled import Inference
 from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State, checked_table, parents_of
 from core.network.inference.ranking import rank
-from core.network.learning.recipe import Recipe, learn_nodes, projected_nodes, updated_nodes
+from core.network.learning.recipe import Recipe, learn_nodes, learning_notices, projected_nodes, updated_nodes
 from core.network.orders.completion import filled_table
 from core.network.orders.encoding import (
     Tiers,
@@ -143,13 +143,6 @@ class ProductNetwork(Model):
             )
         codes = orders.codes
         nodes, history = learn_nodes(nodes, codes, recipe, progress)
-        if history:
-            text = f"{(codes < 0).sum():,} empty cells were estimated by EM, as if missing at random."
-            notices.append(Notice("empty_cells", text, "info"))
-        linked = {name for node in nodes if node.parents for name in (node.name, *node.parents)}
-        if edges is None and (alone := [n.name for n in nodes if len(n.states) > 1 and n.name not in linked]):
-            text = f"The orders show no link between {quoted(alone)} and any other column."
-            notices.append(Notice("unlinked", f"{text} Leave out columns that are only bookkeeping."))
         return cls(
             nodes,
             codes,
@@ -157,7 +150,7 @@ class ProductNetwork(Model):
             em_history_=history,
             groups_=None if groups is None else splitter.units,
             times_=splitter.times,
-            notices_=tuple(notices),
+            notices_=(*notices, *learning_notices(nodes, codes, recipe)),
         )
 
     @classmethod

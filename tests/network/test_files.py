@@ -96,8 +96,9 @@ XDSL = """<smile id="x"><nodes>
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.bif", BIF), ("a.net", NET), ("a.XDSL", XDSL)])
-def test_files_as_other_programs_write_them(name, text):
-    network = STUDY.read_model(text.replace("\n", "\r\n").encode("utf-8-sig"), name)
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_files_as_other_programs_write_them(name, text, line_end):
+    network = STUDY.read_model(text.replace("\n", line_end).encode("utf-8-sig"), name)
     assert network.posteriors({})["B"] == pytest.approx({"no": 0.25, "yes": 0.75})
     assert network.tiers == {"customer": ["A"], "function": [], "configuration": ["B"]}
     assert network.table("B").to_numpy() == pytest.approx(np.eye(2))

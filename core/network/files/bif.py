@@ -67,7 +67,7 @@ def _table(source: Source, draft: Draft, name: str, parents: list[str], body: st
 
 
 def read(text: str) -> Draft:
-    source, draft, tables = Source(text, r"//[^\n]*|/\*.*?(?:\*/|\Z)"), Draft(), []
+    source, draft, tables = Source(text, r"//[^\r\n]*|/\*.*?(?:\*/|\Z)"), Draft(), []
     for heading, body in source.blocks(source.text):
         if heading.startswith("variable"):
             name = source.name(heading.removeprefix("variable"))

@@ -56,7 +56,7 @@ def _weights(name: str, attributes: dict[str, str], shape: tuple[int, ...]) -> n
 
 
 def read(text: str) -> Draft:
-    source, draft, potentials = Source(text, r"%[^\n]*"), Draft(), []
+    source, draft, potentials = Source(text, r"%[^\r\n]*"), Draft(), []
     blocks = list(source.blocks(source.text))
     if len(blocks) == 1 and blocks[0][0].startswith("class"):
         blocks = list(source.blocks(blocks[0][1]))

@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from core.chunks import chunks
-from core.errors import InputError
+from core.errors import InputError, Notice, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.junction import JunctionTree
 from core.network.inference.nodes import TIERS, Edge, Node, parents_of, scopes_of
@@ -70,6 +70,21 @@ def learn_nodes(
     return _estimated(
         nodes, tree, even_priors(sizes, tree.scopes, recipe.prior), codes, part_of(progress, 0.6, 1)
     )
+
+
+def learning_notices(nodes: Sequence[Node], codes: np.ndarray, recipe: Recipe) -> list[Notice]:
+    """What a user should know about nodes that were just learned."""
+    notices = []
+    if empty := int((codes < 0).sum()):
+        text = f"{empty:,} empty cells were estimated by EM, as if missing at random."
+        notices.append(Notice("empty_cells", text, "info"))
+    linked = {name for node in nodes if node.parents for name in (node.name, *node.parents)}
+    if recipe.edges is None and (
+        alone := [n.name for n in nodes if len(n.states) > 1 and n.name not in linked]
+    ):
+        text = f"The orders show no link between {quoted(alone)} and any other column."
+        notices.append(Notice("unlinked", f"{text} Leave out columns that are only bookkeeping."))
+    return notices
 
 
 def updated_nodes(

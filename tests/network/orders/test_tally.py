@@ -6,5 +6,5 @@ from core.network.orders import tally
 
 def test_a_released_tally_still_opens(home):
     home.mkdir()
-    shutil.copy(Path(__file__).parents[1] / "released" / "format-1" / "conflicts.sqlite", home)
+    shutil.copy(Path(__file__).parents[2] / "released" / "format-1" / "conflicts.sqlite", home)
     assert tally.recorded("form") == [("Incline angle", "Safety protection", "Board")]
