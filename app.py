@@ -1,5 +1,7 @@
 """The dashboard: `streamlit run app.py`, or the `designwise` command."""
 
+import asyncio
+import logging
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,7 +10,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from core import jobs, samples, service
+from core.errors import InputError
 from core.paths import DASHBOARD
+from core.store import drafts, library
+from pages.shared import visitor
 from pages.shared.site import PAGES
 
 TOKEN = service.access_token(st.get_option("server.address"))
@@ -28,13 +33,27 @@ def warm_up() -> None:
     service.load_api()
 
 
+async def tidy() -> None:
+    """Every hour, remove the drafts and the deleted models that have passed their age."""
+    while True:
+        try:
+            await asyncio.to_thread(drafts.tidy)
+            await asyncio.to_thread(library.tidy)
+        except (OSError, InputError) as error:
+            logging.getLogger(__name__).warning("Old drafts could not be removed: %s", error)
+        await asyncio.sleep(3600)
+
+
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     """Prepare the samples while the server starts, and end all work when it stops."""
     if TOKEN:
         print(f"\n  Pages and the API need a token. Add this to the address: /?token={TOKEN}", flush=True)
     threading.Thread(target=warm_up, daemon=True).start()
+    chores = [asyncio.create_task(chore) for chore in (tidy(), visitor.keep_memory_small())]
     yield
+    for chore in chores:
+        chore.cancel()
     jobs.stop_all()
 
 

@@ -11,8 +11,8 @@ place_compiled_code()
 _HOMES = {
     "InputError": "core.errors",
     "read_table": "core.tables",
-    "save_model": "core.studies",
-    "load_model": "core.studies",
+    "save_model": "core.records",
+    "load_model": "core.records",
     "Configurator": "core.configurator",
     "FusionClassifier": "core.quality",
     "combine": "core.quality",

@@ -11,8 +11,19 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from core.errors import InputError, Notice, quoted
-from core.study import Model, Task
-from core.tables import Kind, Schema, as_frame, as_numbers, copies_of, giveaways, row_counters
+from core.study import Model, Roles, Task
+from core.tables import (
+    Column,
+    Kind,
+    Schema,
+    as_frame,
+    as_numbers,
+    copies_of,
+    find_column,
+    giveaways,
+    label_key,
+    row_counters,
+)
 from core.validation import Splitter, encode_classes, suggest_grouping
 
 _RARE = 5
@@ -117,6 +128,56 @@ def review_inputs(task: Task) -> list[Notice]:
         return notices
     codes = encode_classes(target, len(target))[1]
     return giveaways(values[codes >= 0], schema, codes[codes >= 0]) + notices
+
+
+def decoded_task(
+    schema: Schema, values: np.ndarray, splitter: Splitter, outcomes: Mapping[str, Any], role: str
+) -> Task:
+    """The task of an estimator that keeps its rows encoded. `outcomes` are the columns that it predicts, in `role`.
+
+    Its groups are known only by number, and its times not by a column's name, so later rows have neither.
+    """
+    table = schema.decode(values)
+    for column in schema.columns:
+        if column.kind == "ordered" or column.is_as_written:
+            table[column.name] = pd.Categorical(table[column.name], column.levels, column.kind == "ordered")
+    roles: Roles = {role: [], "inputs": schema.names}
+    grouped = not np.array_equal(pd.factorize(splitter.units)[0], Splitter.of(values).units)
+    added = [(role, name, cells) for name, cells in outcomes.items()]
+    for played, name, cells in [*added, *([("group", "Group number", splitter.units)] if grouped else [])]:
+        while name in table.columns:
+            name += " (outcome)"
+        table[name] = cells
+        roles.setdefault(played, []).append(name)
+    return Task(table, roles, kinds={column.name: column.kind for column in schema.columns})
+
+
+def with_target_named(task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+    """New rows whose column of classes goes by the task's name. An estimator from Python may not know the user's."""
+    target = task.roles["target"][0]
+    if find_column(target, cells.columns):
+        return cells
+    classes = set(map(label_key, task.table[target].dropna().unique()))
+    alike = [
+        name
+        for name, column in cells.items()
+        if not find_column(name, task.table.columns)
+        and column.head(1000).map(label_key).isin(classes).mean() > 0.5
+    ]
+    return cells.rename(columns={alike[0]: target}) if len(alike) == 1 else cells
+
+
+def class_losses(model: TableClassifier, task: Task) -> pd.DataFrame:
+    """`Study.losses` for a classifier. It gave no chance to a class that it never saw, which counts as one in 1,000."""
+    target = task.table[task.roles["target"][0]]
+    y, unseen = Column.of_levels(str(target.name), model.class_names).encode(target)
+    probabilities, known = model.predict_proba(task.table), ~np.isnan(y)
+    given = np.where(known, probabilities[np.arange(len(y)), np.nan_to_num(y).astype(int)], 0)
+    losses = {
+        "Log loss": -np.log(given.clip(1e-3)),
+        "Share wrong": (probabilities.argmax(axis=1) != y).astype(float),
+    }
+    return pd.DataFrame(losses).where(pd.Series(known | unseen), axis=0)
 
 
 def explained_by_class(points: np.ndarray, codes: np.ndarray) -> np.ndarray:

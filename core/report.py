@@ -1,5 +1,6 @@
 """A model as one HTML file that needs no network and prints well."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -9,7 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from plotly.offline import get_plotlyjs
 
-from core import studies
+from core.errors import InputError, Notice
+from core.records import Opened, open_record
+from core.store.record import Record
 from core.study import Section
 
 _MOST_ROWS = 40
@@ -36,39 +39,39 @@ def _html_table(table: pd.DataFrame) -> str:
     return table.to_html(index=not numbered, float_format="{:.4g}".format, na_rep="", border=0)
 
 
-def report(
-    model: Any,
-    name: str,
-    answer: Section | None = None,
-    *,
-    title: str = "",
-    notes: str = "",
-    version: str = "",
-    brief: pd.DataFrame | None = None,
-) -> bytes:
-    """The report on a model. `answer` is the present recommendation; by default, the one its page opens on.
+def _history(record: Record) -> list[Section]:
+    if len(record.versions) == 1:
+        return []
+    rows = [(each.number, each.date[:10], each.change, each.rows, each.score) for each in record.versions]
+    table = pd.DataFrame(rows, columns=["Version", "Date", "Change", "Rows", "Held-out score"])
+    return [Section("History", table, text=contest.text if (contest := record.version.contest) else "")]
 
-    `title` heads it in place of the study and `name`, `version` is a line that says which fit this is, and
-    `brief` lists what the answer was asked for. All are plain text.
-    """
-    study = studies.study_of(model)
+
+def report(record: Record, name: str, *notices: Notice) -> bytes:
+    """The report on a record's version in use, with the answer to its brief. `name` is what the model is called."""
+    opened: Opened[Any, Any] = open_record(record)
+    study, model, version = opened.study, opened.model, opened.version
+    try:
+        answer = opened.highlight()
+    except InputError as error:
+        answer = Section("There is no recommendation for these inputs", text=str(error))
     settings = pd.DataFrame(
         [(key, str(value)) for key, value in study.settings_of(model).items()], columns=["Setting", "Value"]
     )
     page = _template().render(
         name=name,
         study=study.title,
-        title=title,
-        notes=notes,
-        version=version,
-        brief=brief,
-        rows=model.n_rows_,
-        score=model.validation_.headline if model.validation_ else "Not validated",
+        title=record.title,
+        notes=record.notes,
+        version=f"Version {version.number} ({version.id}) of {version.date[:10]}. {version.change}.",
+        brief=pd.DataFrame(opened.brief.describe(model), columns=["Setting", "Value"]),
+        rows=version.rows,
+        score=version.score or "Not validated",
         today=datetime.now(UTC).date(),
-        answer=answer or study.highlight(model),
-        checks=model.notices_,
-        data_sections=study.sections(model, "data"),
-        model_sections=[Section("Settings", settings), *study.sections(model, "model")],
+        answer=replace(answer, notices=(*answer.notices, *opened.brief_notices())),
+        checks=(*version.notices, *notices),
+        data_sections=opened.sections("data"),
+        model_sections=[Section("Settings", settings), *opened.sections("model"), *_history(record)],
         method=MarkdownIt("js-default").render(study.method),
         plotly=get_plotlyjs(),
     )

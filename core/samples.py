@@ -1,72 +1,87 @@
-"""The model that each page opens on, fitted once and kept on disk."""
+"""The record that each page opens on, fitted once and kept on disk."""
 
 import hashlib
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from core import studies
+from core import records, studies
 from core.errors import InputError
 from core.paths import SAMPLES, home
-from core.study import Progress, Validation, silent
+from core.records import Opened
+from core.store.record import Record, Version
+from core.study import Progress, silent
 
-_FITTING = {key: threading.Lock() for key in studies.KEYS}
+_FITTING = {key: threading.RLock() for key in studies.KEYS}
 _VALIDATING = {key: threading.Lock() for key in studies.KEYS}
-_MODELS: dict[str, Any] = {}
+_OPENED: dict[str, Opened[Any, Any]] = {}
 
 
 @cache
-def _version() -> str:
+def _code_digest() -> str:
     """Changes with the code or the samples, so that a stale model is never shown."""
     files = sorted([*Path(__file__).parent.rglob("*.py"), *SAMPLES.rglob("*.csv")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
 def _path(key: str) -> Path:
-    return home() / "cache" / f"{key}-{_version()}.dwm"
+    return home() / "cache" / f"{key}-{_code_digest()}.dwm"
 
 
-def _keep(key: str) -> None:
+def _keep(record: Record) -> None:
+    key = record.study
+    _OPENED[key] = records.open_record(record, _OPENED.get(key))
     # A read-only home only costs the next start its head start.
     with suppress(OSError, InputError):
         _path(key).parent.mkdir(parents=True, exist_ok=True)
         for stale in _path(key).parent.glob(f"{key}-*.dwm"):
             stale.unlink()
-        studies.save_model(_MODELS[key], _path(key))
+        records.save_record(record, _path(key))
+
+
+def sample(key: str) -> Opened[Any, Any]:
+    """The study's default fit of its sample. All visitors share it, until their first edit makes a copy."""
+    with _FITTING[key]:
+        if key not in _OPENED:
+            try:
+                _OPENED[key] = records.open_record(records.load_record(_path(key)))
+            except InputError:
+                study = studies.study(key)
+                task = study.sample()
+                version = records.version_of(study, study.fit(task), task, "the synthetic sample")
+                _keep(records.adopt(Record(key), replace(version, id=_code_digest()[:8])))
+        return _OPENED[key]
 
 
 def sample_model(key: str) -> Any:
-    """The study's default model of its sample. All visitors share it."""
+    """The sample's model."""
+    return sample(key).model
+
+
+def keep_checks(key: str, version: Version) -> None:
+    """Give the sample the checks that were made on its version."""
     with _FITTING[key]:
-        if key not in _MODELS:
-            try:
-                _MODELS[key] = studies.load_model(_path(key))
-            except InputError:
-                study = studies.study(key)
-                _MODELS[key] = study.fit(study.sample())
-                _keep(key)
-        return _MODELS[key]
+        record = sample(key).record
+        if (checked := record.with_checks_of(version)) != record:
+            _keep(checked)
 
 
-def sample_validation(key: str, progress: Progress = silent) -> Validation:
-    """The sample model's validation, which it keeps from then on."""
-    model = sample_model(key)
+def validated_sample(key: str, progress: Progress = silent) -> Opened[Any, Any]:
+    """The sample with its validation, which it keeps from then on."""
     with _VALIDATING[key]:
-        if model.validation_ is None:
-            model.validation_ = studies.study(key).validate(model, progress)
-            _keep(key)
-    return model.validation_
+        if sample(key).version.validation is None:
+            keep_checks(key, records.check(sample(key), "validation", progress))
+    return sample(key)
 
 
 def warm_up() -> None:
     """Fit every sample and compile its code before a visitor asks, then validate each."""
     for key in studies.KEYS:
-        study = studies.study(key)
-        model = sample_model(key)
-        study.answer(model, model.schema_.example())
-        study.highlight(model)
+        opened = sample(key)
+        opened.study.answer(opened.model, opened.model.schema_.example())
+        opened.highlight()
     for key in studies.KEYS:
-        sample_validation(key)
-        studies.study(key).sections(sample_model(key), "model")
+        validated_sample(key).sections("model")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 
 from core.errors import InputError, Notice, quoted
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
+    from core.brief import Brief
     from core.tables import Kind, Schema
 
 # Called with the share of the work done and the step under way. It raises to cancel the work.
@@ -28,6 +29,11 @@ def silent(share: float, step: str) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """The progress of a step that takes from `start` to `end` of a longer job."""
     return lambda share, step: progress(start + share * (end - start), step)
+
+
+def named(progress: Progress, step: str) -> Progress:
+    """Progress that tells of one step, whatever the steps inside it are called."""
+    return lambda share, _: progress(share, step)
 
 
 def check_columns(table: pd.DataFrame, names: list[str]) -> None:
@@ -49,6 +55,10 @@ class Option:
     choices: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
+    in_brief: bool = False
+    """Whether it only gives the brief its first value, and is changed without a fit from then on."""
+    of_file: bool = False
+    """Whether it speaks of one file, as row numbers do, and so is not carried over to another."""
 
     def check(self, value: Any) -> None:
         """Refuse a value that is not on offer."""
@@ -67,6 +77,10 @@ class Role:
     help: str
     many: bool = False
     required: bool = False
+    tells_rows_apart: bool = True
+    """False for a column that is renumbered when it is stored, such as the respondent."""
+    optional_later: bool = False
+    """Whether rows that are added later may lack the column."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +90,8 @@ class ExtraTable:
     name: str
     label: str
     help: str
+    in_brief: bool = False
+    """As for an `Option`."""
 
 
 PRESET = Option(
@@ -86,7 +102,12 @@ PRESET = Option(
     ("default", "published"),
 )
 SEED = Option("seed", "Random seed", 0, "The same seed repeats a fit exactly.", low=0, high=2**31 - 2)
-GROUP = Role("group", "Group", "Rows that share this value are never split between training and testing.")
+GROUP = Role(
+    "group",
+    "Group",
+    "Rows that share this value are never split between training and testing.",
+    optional_later=True,
+)
 TIME = Role("time", "Time", "Validation trains on earlier rows and tests on later ones.")
 
 
@@ -109,6 +130,10 @@ class Task:
         name = self.column(role)
         return None if name is None else self.table[name]
 
+    def take(self, rows: Any) -> Task:
+        """The same task on some of its rows, by position or by a mask."""
+        return replace(self, table=self.table.iloc[rows])
+
 
 @dataclass(frozen=True)
 class Validation:
@@ -117,6 +142,14 @@ class Validation:
     headline: str
     tables: dict[str, pd.DataFrame]
     notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What is known so far of how well a version does."""
+
+    validation: Validation | None = None
+    comparison: Validation | None = None
 
 
 @dataclass(frozen=True)
@@ -135,31 +168,36 @@ class Section:
 
 
 class Model:
-    """What every fitted model carries besides its own arrays."""
+    """What every fitted model carries besides its own arrays. It is never changed after its fit."""
 
     schema_: Schema
     """The columns that `Study.answer` reads."""
     n_rows_: int
     notices_: tuple[Notice, ...]
     """What the fit did to the data or has to say about it."""
-    validation_: Validation | None = None
-    comparison_: Validation | None = None
 
 
-class Study(ABC):
-    """One of the five methods, from a user's table to answers and charts."""
+M = TypeVar("M", bound=Model)
+B = TypeVar("B", bound="Brief[Any]")
+
+
+class Study(ABC, Generic[M, B]):
+    """One of the five methods, from a user's table to answers and charts. `M` is its model and `B` its brief."""
 
     key: str
     title: str
     sample_name: str
     method: str
     """A short account in Markdown, with the citation."""
+    brief: type[B]
     roles: tuple[Role, ...]
     """The command line offers each as a flag. The first is what `--target` sets."""
     options: tuple[Option, ...] = (PRESET,)
     extras: tuple[ExtraTable, ...] = ()
     model_suffixes: tuple[str, ...] = ()
     """Foreign model files that `read_model` opens, such as '.bif'."""
+    unit_role: str = GROUP.name
+    """The role of the column whose rows are held out together."""
 
     @abstractmethod
     def sample(self) -> Task:
@@ -170,19 +208,19 @@ class Study(ABC):
         """Roles for a table: those `given` by the user as they are, and a suggestion for the others."""
 
     @abstractmethod
-    def fit(self, task: Task, progress: Progress = silent) -> Any:
+    def fit(self, task: Task, progress: Progress = silent) -> M:
         """A `Model`. It keeps the rows that `validate` and `compare` need, so a saved one can do both."""
 
     @abstractmethod
-    def validate(self, model: Any, progress: Progress = silent) -> Validation:
+    def validate(self, model: M, progress: Progress = silent) -> Validation:
         """Refit the model's settings on parts of its rows and score them on the rest."""
 
     @abstractmethod
-    def compare(self, model: Any, progress: Progress = silent) -> Validation:
+    def compare(self, model: M, progress: Progress = silent) -> Validation:
         """Score both presets and the baselines on the same splits. Slower than `validate`."""
 
     @abstractmethod
-    def answer(self, model: Any, rows: pd.DataFrame) -> pd.DataFrame:
+    def answer(self, model: M, rows: pd.DataFrame) -> pd.DataFrame:
         """For each row, under its index: `prediction`, then its uncertainty, then `notices` as text.
 
         Cells may be text as a file spells them; `model.schema_.encode` reads them. A row's answer does not
@@ -190,22 +228,62 @@ class Study(ABC):
         """
 
     @abstractmethod
-    def sections(self, model: Any, tab: Tab) -> list[Section]:
-        """A tab's results, including `model.validation_` and `model.comparison_` where they exist."""
+    def sections(self, model: M, tab: Tab, checks: Checks) -> list[Section]:
+        """A tab's results, including those of the checks that have been made."""
 
-    def highlight(self, model: Any) -> Section:
-        """The answer that the page opens on: its sentence as the title, its chart, and its caveats as notices."""
-        return self.sections(model, "model")[0]
+    @abstractmethod
+    def highlight(self, model: M, brief: B) -> Section:
+        """The answer to the brief: its sentence as the title, its chart, and its caveats as notices."""
 
-    def settings_of(self, model: Any) -> dict[str, Any]:
+    @abstractmethod
+    def task_of(self, model: M) -> Task:
+        """The rows that a model keeps, with its roles and options. It serves where no table was stored beside it."""
+
+    @abstractmethod
+    def losses(self, model: M, task: Task) -> pd.DataFrame:
+        """How badly a model predicts each row, by one or two measures in the user's words. The first decides.
+
+        A row that cannot be scored has NaN. Nothing is fitted.
+        """
+
+    def model_of(self, estimator: Model) -> M:
+        """An estimator that was fitted in Python, in the form that the other methods take."""
+        return cast(M, estimator)
+
+    def kept(self, task: Task) -> Task:
+        """What is stored beside a fit: the columns that have a role, and the first if it names the rows."""
+        import pandas as pd
+
+        from core.tables import Schema, row_numbers
+
+        used = {name for names in task.roles.values() for name in names}
+        if Schema.infer(task.table.iloc[:, :2], task.kinds).columns[0].kind == "id":
+            used.add(task.table.columns[0])
+        table = task.table[[name for name in task.table.columns if name in used]]
+        return replace(task, table=table.set_axis(pd.Index(row_numbers(table), name="row")))
+
+    def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+        """A `kept` task's table, followed by rows of cells as written, which get the same meanings."""
+        from core.tables import append_rows
+
+        needed = [
+            name for role in self.roles if not role.optional_later for name in task.roles.get(role.name, [])
+        ]
+        return append_rows(task.table, cells, needed)
+
+    def updated(self, model: M, task: Task, added: int, progress: Progress = silent) -> M:
+        """The next version of a model. The last `added` rows of the task are new to it."""
+        return self.fit(task, progress)
+
+    def settings_of(self, model: M) -> dict[str, Any]:
         """What a model was fitted with. By scikit-learn's convention, fitted attributes end in an underscore."""
         return {name: value for name, value in vars(model).items() if "_" not in (name[0], name[-1])}
 
-    def measured(self, model: Any) -> Schema | None:
+    def measured(self, model: M) -> Schema | None:
         """The columns that a reading measures, for a study whose predictions can be checked as rows arrive."""
         return None
 
-    def against_readings(self, model: Any, rows: pd.DataFrame) -> list[Section]:
+    def against_readings(self, model: M, rows: pd.DataFrame) -> list[Section]:
         """Measured rows, oldest first, against the model's predictions for them."""
         return []
 
@@ -219,7 +297,7 @@ class Study(ABC):
         """What the user should know about a table and its roles before fitting. `settings` has accepted them."""
         return []
 
-    def read_model(self, data: bytes, name: str) -> Any:
+    def read_model(self, data: bytes, name: str) -> M:
         """A model from a file with one of `model_suffixes`."""
         raise InputError(f"'{name}' is not a model file of this study. Choose a .dwm file.")
 

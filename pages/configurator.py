@@ -1,9 +1,7 @@
 """Customer configurator: which package fits this customer?"""
 
-import numpy as np
-
-from core.configurator import answer_section
-from pages.configurator_views import answer, reasons, requirements
+from core.configurator import STUDY
+from pages.configurator_views import answer, reasons
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -47,14 +45,15 @@ STORY = [
         "Limits",
         "With seven requirements unstated, the model averages over similar customers and says how "
         "unsure it is. It knows only the schemes sold before.",
-        dict.fromkeys(_HOSPITAL_UNASKED, np.nan),
+        {"design": dict.fromkeys(_HOSPITAL_UNASKED)},
     ),
 ]
 
 frame.render(
-    "configurator",
-    answer.draw,
-    {"Runner-up": reasons.runner_up, "Why": reasons.why, "Similar orders": reasons.similar},
-    story=STORY,
-    present=lambda view: answer_section(view.model, requirements.customer(view)),
+    frame.Page(
+        STUDY,
+        answer.draw,
+        {"Runner-up": reasons.runner_up, "Why": reasons.why, "Similar orders": reasons.similar},
+        story=STORY,
+    )
 )

@@ -3,9 +3,9 @@
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from core import samples, studies
+from core import samples
 from core.charts import thumbnail
-from pages.shared import library, look
+from pages.shared import address, library, look
 from pages.shared.show import literal
 from pages.shared.site import PAGES
 
@@ -13,10 +13,11 @@ from pages.shared.site import PAGES
 @st.cache_resource(show_spinner=False)
 def preview(key: str) -> tuple[str, Figure | None]:
     """What a page answers on its sample."""
-    highlight = studies.study(key).highlight(samples.sample_model(key))
+    highlight = samples.sample(key).highlight()
     return highlight.title, highlight.figure and thumbnail(highlight.figure)
 
 
+address.leave()
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
     st.title("Designwise", anchor=False, width="content")
     look.switch()

@@ -14,6 +14,7 @@ from core.report import report
 from core.samples import sample_model, sample_validation
 from core.study import Task
 from core.tables import Schema, read_cells, to_csv
+from tests.helpers import model_bytes
 
 pytestmark = pytest.mark.parametrize("key", studies.KEYS)
 MARKUP = '<img src="x"> **b** =1'
@@ -45,7 +46,7 @@ def test_a_refit_repeats_exactly(key):
 def test_a_saved_model_answers_and_charts_as_the_original(key):
     sample_validation(key)
     model, study = sample_model(key), studies.study(key)
-    reopened = load_model(io.BytesIO(studies.model_bytes(model)))
+    reopened = load_model(io.BytesIO(model_bytes(model)))
     pd.testing.assert_frame_equal(answers(key, model=reopened), answers(key), check_exact=True)
     for tab in ("data", "model"):
         assert [(part.title, part.text) for part in study.sections(reopened, tab)] == [
@@ -125,7 +126,7 @@ def test_a_hard_table_gives_a_working_model_or_a_message(key, name):
         model.validation_ = study.validate(model)
     except InputError as error:
         assert len(str(error).split()) >= 6
-    assert b"Recommendation" in report(load_model(io.BytesIO(studies.model_bytes(model))), name)
+    assert b"Recommendation" in report(load_model(io.BytesIO(model_bytes(model))), name)
 
 
 class Elements(HTMLParser):

@@ -1,6 +1,7 @@
 """Which package fits this customer? An SVM over past orders, tuned by a particle swarm."""
 
 from core.configurator.answers import Recommendation, example_customers, recommend
+from core.configurator.brief import ConfiguratorBrief
 from core.configurator.figures import customer_map, probability_bars, push_bars
 from core.configurator.model import Configurator
 from core.configurator.orders.explanation import (
@@ -13,12 +14,13 @@ from core.configurator.orders.explanation import (
     worth_asking,
 )
 from core.configurator.schemes.catalogue import contents, side_by_side
-from core.configurator.sections import answer_section
+from core.configurator.study import STUDY
 
 __all__ = [
+    "STUDY",
     "Configurator",
+    "ConfiguratorBrief",
     "Recommendation",
-    "answer_section",
     "by_influence",
     "contents",
     "customer_map",

@@ -126,7 +126,6 @@ class Configurator(TableClassifier):
         self.values_, self.y_, self.splitter_ = data.values[kept], data.y[kept], data.splitter.take(kept)
         self.classes_, self.order_names_, self.catalogue_ = data.classes, names[data.rows[kept]], parts
         self.notices_ = (*data.notices, *notices)
-        self.validation_ = self.comparison_ = None
         return self
 
     def fit_encoded(

@@ -9,7 +9,7 @@ from core.configurator.answers import recommend
 from core.configurator.model import Configurator
 from core.configurator.orders.explanation import by_influence, order_map, place_on_map
 from core.configurator.schemes.catalogue import contents
-from core.study import Section, Validation
+from core.study import Checks, Section, Validation
 from core.svm import Tuning
 
 _REGION_SIDE = 60
@@ -88,9 +88,9 @@ def _regions(model: Configurator) -> Section:
     )
 
 
-def model_sections(model: Configurator) -> list[Section]:
+def model_sections(model: Configurator, checks: Checks) -> list[Section]:
     """Held-out scores, the search, and the comparison of methods."""
-    search, validation = model.search_, model.validation_
+    search, validation = model.search_, checks.validation
     sections = [_convergence(model)]
     if validation:
         sections = [
@@ -103,8 +103,8 @@ def model_sections(model: Configurator) -> list[Section]:
     if len(search.screening) > 1:
         text = "Each kernel's best cross-validated Brier score over a few settings. The lowest was searched further."
         sections.append(Section("Kernels tried", search.screening.sort_values("Brier score"), text=text))
-    if model.comparison_:
-        sections += _comparison(model.comparison_)
+    if checks.comparison:
+        sections += _comparison(checks.comparison)
     return sections
 
 

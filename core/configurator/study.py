@@ -1,19 +1,23 @@
 """The configurator as a study."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from core.configurator import sections, validation
-from core.configurator.answers import CASE, answer_table, example_customers
+from core.configurator.answers import CASE, answer_table
+from core.configurator.brief import ConfiguratorBrief
 from core.configurator.model import Configurator
+from core.configurator.schemes.catalogue import as_table
 from core.errors import Notice
-from core.estimator import review_inputs
+from core.estimator import class_losses, decoded_task, review_inputs, with_target_named
 from core.study import (
     GROUP,
     PRESET,
     SEED,
     TIME,
+    Checks,
     ExtraTable,
     Option,
     Progress,
@@ -29,12 +33,13 @@ from core.study import (
 from core.tables import Schema, read_table, suggest_group, suggest_inputs, suggest_target
 
 
-class ConfiguratorStudy(Study):
+class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
     """Orders in, schemes out."""
 
     key = "configurator"
     title = "Customer configurator"
     sample_name = "Air conditioning"
+    brief = ConfiguratorBrief
     roles = (
         Role(
             "target",
@@ -125,16 +130,33 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
     def answer(self, model: Configurator, rows: pd.DataFrame) -> pd.DataFrame:
         return answer_table(model, rows)
 
-    def highlight(self, model: Configurator) -> Section:
-        return sections.answer_section(model, next(iter(example_customers(model).values())))
+    def highlight(self, model: Configurator, brief: ConfiguratorBrief) -> Section:
+        return sections.answer_section(model, brief.customer(model))
+
+    def task_of(self, model: Configurator) -> Task:
+        task = decoded_task(
+            model.schema_, model.values_, model.splitter_, {"Scheme": model.classes_[model.y_]}, "target"
+        )
+        components = model.components if isinstance(model.components, int) else 0
+        options = {"preset": model.preset, "search": model.search, "components": components}
+        extras = (
+            {} if model.catalogue_ is None else {"catalogue": as_table(model.catalogue_, model.class_names)}
+        )
+        return replace(task, options=options | {"seed": model.random_state or 0}, extras=extras)
+
+    def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+        return super().appended(task, with_target_named(task, cells))
+
+    def losses(self, model: Configurator, task: Task) -> pd.DataFrame:
+        return class_losses(model, task)
 
     def settings_of(self, model: Configurator) -> dict[str, Any]:
         used = model.search_settings()
         sizes = {name: getattr(used, name) for name in ("components", "particles", "iterations", "folds")}
         return model.get_params() | sizes
 
-    def sections(self, model: Configurator, tab: Tab) -> list[Section]:
-        return sections.data_sections(model) if tab == "data" else sections.model_sections(model)
+    def sections(self, model: Configurator, tab: Tab, checks: Checks) -> list[Section]:
+        return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)
 
 
 STUDY = ConfiguratorStudy()

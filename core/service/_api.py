@@ -1,7 +1,6 @@
 """The routes under /api."""
 
 from collections.abc import Callable, Coroutine
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,11 +10,13 @@ from fastapi.routing import APIRoute
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
-from core import studies
+from core import records
 from core.errors import InputError, quoted
 from core.service import _bodies as bodies
 from core.service._rows import as_records, as_table, describe, respelled
+from core.store import Header as FileHeader
 from core.store import library, read_header, readings
+from core.store.record import Record, Version
 
 _ERRORS = {
     401: "The server needs a token",
@@ -86,11 +87,20 @@ api = FastAPI(
 api.router.route_class = _JSONRoute
 
 
+def _version(version: Version, record: Record) -> dict[str, Any]:
+    facts = {name: getattr(version, name) for name in bodies.Version.model_fields if name != "in_use"}
+    return facts | {"in_use": version.id == record.current}
+
+
+def _summary(header: FileHeader) -> dict[str, Any]:
+    return {name: getattr(header, name) for name in bodies.Summary.model_fields if name != "name"}
+
+
 @api.get("/api/models", operation_id="listModels", response_model=bodies.Models)
 def list_models() -> Response:
     """List the saved models."""
     models = [
-        {"name": entry.name, **(asdict(entry.header) if entry.header else {"error": entry.problem})}
+        {"name": entry.name, **(_summary(entry.header) if entry.header else {"error": entry.problem})}
         for entry in library.entries()
     ]
     return _json({"models": models})
@@ -104,16 +114,19 @@ def list_models() -> Response:
 )
 def describe_model(name: str) -> Response:
     """Describe a model and its inputs."""
-    model, stamp = studies.saved_model(name)
-    measured = studies.study_of(model).measured(model)
+    opened = records.saved(name)
+    model, record = opened.model, opened.record
+    measured = opened.study.measured(model)
     return _json(
         {
             "name": name,
-            **asdict(read_header(library.locate(name))),
-            "digest": stamp,
+            **_summary(read_header(library.locate(name))),
+            "digest": record.stamp,
+            "notes": record.notes,
+            "history": [_version(version, record) for version in record.versions],
             "inputs": [describe(column) for column in model.schema_.columns],
             "measured": [describe(column) for column in measured.columns] if measured else [],
-            "notices": [notice.text for notice in model.notices_],
+            "notices": [notice.text for notice in opened.version.notices],
         }
     )
 
@@ -126,9 +139,10 @@ def describe_model(name: str) -> Response:
 )
 def predict(name: str, body: bodies.Rows) -> Response:
     """Answer each row."""
-    model, _ = studies.saved_model(name)
+    opened = records.saved(name)
+    model = opened.model
     names = model.schema_.names
-    answers = studies.study_of(model).answer(model, as_table(respelled(body.rows, names), names))
+    answers = opened.study.answer(model, as_table(respelled(body.rows, names), names))
     return _json({"rows": as_records(answers)})
 
 
@@ -147,8 +161,9 @@ def add_readings(
     ] = "",
 ) -> Response:
     """Store measured rows, all or none."""
-    model, _ = studies.saved_model(name)
-    measured = studies.study_of(model).measured(model)
+    opened = records.saved(name)
+    model = opened.model
+    measured = opened.study.measured(model)
     names = model.schema_.names + (measured.names if measured else [])
     rows = respelled(body.rows, names)
     cells = as_table(rows, names)

@@ -37,6 +37,7 @@ class Summary(BaseModel):
     rows: int
     columns: int
     score: str
+    title: str
 
 
 class Unreadable(Error):
@@ -68,10 +69,24 @@ class Range(BaseModel):
     high: float | None
 
 
+class Version(BaseModel):
+    """One fit in a model's history."""
+
+    number: int
+    id: str
+    date: str
+    change: str
+    rows: int
+    score: str
+    in_use: bool
+
+
 class Description(Summary):
     """A saved model with the columns that it reads, and those that a reading measures."""
 
     digest: str
+    notes: str
+    history: list[Version]
     inputs: list[Levels | Range]
     measured: list[Levels | Range]
     notices: list[str]

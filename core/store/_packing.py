@@ -1,23 +1,32 @@
 """Turn a model into JSON plus plain arrays, and back. Only registered classes are ever built."""
 
 import math
-from collections.abc import Callable, Collection
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice, quoted
+from core.errors import InputError, Notice, quoted
 from core.preprocessing import Neighbourhood
 from core.registry import CLASSES, NAMES, fields, stored
 from core.store.migrations import MIGRATIONS, VERSION, Stored
 from core.study import Validation
-from core.tables import Column, Schema
+from core.tables import Column, Reading, Schema
 from core.validation import Splitter
 
-for _class in (Column, Neighbourhood, Notice, Schema, Splitter, Validation):
+for _class in (Column, Neighbourhood, Notice, Reading, Schema, Splitter, Validation):
     stored(_class.__name__.lower())(_class)
+
+
+class Reference:
+    """A value that is stored apart. The tree holds only its digest."""
+
+    digest: str
 
 
 class FieldError(TypeError):
@@ -25,17 +34,50 @@ class FieldError(TypeError):
 
 
 def _check_fields(cls: type, given: Collection[str]) -> None:
-    if missing := [name for name in fields(cls) if name not in {*given, "validation_", "comparison_"}]:
+    if missing := [name for name in fields(cls) if name not in given]:
         raise FieldError(f"'{NAMES[cls]}' lacks the field {quoted(missing)}")
     if unknown := [name for name in given if name not in fields(cls)]:
         raise FieldError(f"'{NAMES[cls]}' has the unknown field {quoted(unknown)}")
 
 
-def pack(value: Any, arrays: list[np.ndarray]) -> Any:
-    """A JSON tree for `value`. Numeric arrays are appended to `arrays` and referred to by position."""
+@contextmanager
+def refusing_damage(what: str) -> Iterator[None]:
+    """Whatever goes wrong in reading a stored value becomes one message."""
+    remedy = "Use another copy, or fit the model again."
+    try:
+        yield
+    except InputError:
+        raise
+    except FieldError as error:
+        raise InputError(f"{what} is damaged: {error}. {remedy}") from error
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        OSError,
+        LookupError,
+        ValueError,
+        TypeError,
+        RuntimeError,
+    ) as error:
+        raise InputError(f"{what} is damaged or is not a Designwise model file. {remedy}") from error
+
+
+def array_reader(archive: zipfile.ZipFile) -> Callable[[int], np.ndarray]:
+    """Fetches an archive's arrays for `unpack`."""
+
+    def array(position: int) -> np.ndarray:
+        with archive.open(f"arrays/{position}.npy") as member:
+            return np.lib.format.read_array(member, allow_pickle=False)
+
+    return array
+
+
+def pack(value: Any, attached: list[Any]) -> Any:
+    """A JSON tree for `value`. Numeric arrays and references are appended to `attached`, for the caller to store."""
 
     def each(items: Any) -> list[Any]:
-        return [pack(item, arrays) for item in items]
+        return [pack(item, attached) for item in items]
 
     if isinstance(value, np.generic):
         value = value.item()
@@ -45,8 +87,11 @@ def pack(value: Any, arrays: list[np.ndarray]) -> Any:
         case None | bool() | int() | float() | str():
             return value
         case np.ndarray() if value.dtype.kind in "biufM":
-            arrays.append(value)
-            return {"array": len(arrays) - 1}
+            attached.append(value)
+            return {"array": len(attached) - 1}
+        case Reference():
+            attached.append(value)
+            return {"part": value.digest}
         case np.ndarray():
             cells = [None if pd.isna(cell) is True else cell for cell in value.ravel().tolist()]
             return {"cells": each(cells), "shape": value.shape, "fixed_width": value.dtype.kind == "U"}
@@ -60,7 +105,8 @@ def pack(value: Any, arrays: list[np.ndarray]) -> Any:
                 "frame": each([[cells.to_numpy() for _, cells in value.items()], value.index, value.columns])
             }
         case _ if type(value) in NAMES:
-            defaults = {name: getattr(value, name) for name in fields(type(value)) if hasattr(value, name)}
+            cls: type = type(value)
+            defaults = {name: getattr(value, name) for name in fields(cls) if hasattr(value, name)}
             state = defaults | {name: item for name, item in vars(value).items() if not name.startswith("_")}
             _check_fields(type(value), state)
             return {"class": NAMES[type(value)], "state": dict(zip(state, each(state.values()), strict=True))}
@@ -73,9 +119,9 @@ def pack(value: Any, arrays: list[np.ndarray]) -> Any:
     raise TypeError(f"A {type(value).__name__} cannot go into a model file; register it with @stored.")
 
 
-def unpack(tree: Any, array: Callable[[int], np.ndarray], version: int = VERSION) -> Any:
-    """The value that `pack` described in this version of the format. `array` fetches an array by its position."""
-    value = _decoded(tree, array)
+def unpack(tree: Any, fetch: Callable[[Any], Any], version: int = VERSION) -> Any:
+    """The value that `pack` described in this version of the format. `fetch` gets what was attached."""
+    value = _decoded(tree, fetch)
     for older in range(version, VERSION):
         value = _each_object(value, partial(_migrated, older))
     return _each_object(value, _built)
@@ -108,22 +154,22 @@ def _each_object(value: Any, change: Callable[[Stored], Any]) -> Any:
     return value
 
 
-def _decoded(tree: Any, array: Callable[[int], np.ndarray]) -> Any:
+def _decoded(tree: Any, fetch: Callable[[Any], Any]) -> Any:
     def each(items: list[Any]) -> list[Any]:
-        return [_decoded(item, array) if isinstance(item, list | dict) else item for item in items]
+        return [_decoded(item, fetch) if isinstance(item, list | dict) else item for item in items]
 
     match tree:
         case list():
             return each(tree)
         case {"float": text}:
             return float(text)
-        case {"array": position}:
-            return array(position)
+        case {"array": key} | {"part": key}:
+            return fetch(key)
         case {"cells": cells, "shape": shape, "fixed_width": fixed_width}:
             values = np.fromiter(each(cells), dtype=object, count=len(cells)).reshape(shape)
             return values.astype(str) if fixed_width else values
         case {"index": [level], "names": [name]}:
-            return pd.Index(_decoded(level, array), name=_decoded(name, array))
+            return pd.Index(_decoded(level, fetch), name=_decoded(name, fetch))
         case {"index": levels, "names": names}:
             return pd.MultiIndex.from_arrays(each(levels), names=each(names))
         case {"series": parts}:

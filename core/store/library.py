@@ -1,9 +1,12 @@
-"""The folder of saved models."""
+"""The folder of saved models, and those that were replaced or deleted lately."""
 
 import re
+import secrets
+import shutil
 import threading
+import time
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,10 +16,12 @@ from typing import Any
 from core.errors import InputError
 from core.paths import home
 from core.store import readings
-from core.store._archive import Header, read_header
+from core.store._archive import Header, read_header, read_record, record_bytes
 from core.store._database import lock
 from core.store._files import duplicate, write_atomically
+from core.store.record import Record
 
+KEPT_DAYS = 30
 # No separators and no leading dot, so a name cannot leave the folder; nothing that Windows refuses, either.
 _NAME = re.compile(r'(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[^/\\:*?"<>|]{0,59}(?<! )', re.IGNORECASE)
 # Invisible, but part of the spelling of Persian and Indic words.
@@ -39,6 +44,30 @@ class Entry:
     name: str
     header: Header | None
     problem: str = ""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A model that was replaced or deleted, and can be restored."""
+
+    path: Path
+    when: float
+    deleted: bool
+
+    @property
+    def name(self) -> str:
+        """What it was called."""
+        return self.path.stem
+
+    @property
+    def header(self) -> Header:
+        """As for a saved model."""
+        return _header(self.path, file_stamp(self.path))
+
+    @property
+    def readings(self) -> str:
+        """Where its readings wait. No model can have this name."""
+        return f"deleted/{self.path.parent.name}"
 
 
 def _is_name(name: str) -> bool:
@@ -94,14 +123,32 @@ def _changing() -> Iterator[None]:
 
 
 def add(name: str, data: bytes, *, replace: bool = False) -> None:
-    """Save a model file's bytes under a name."""
+    """Save a model file's bytes under a name. A model that they replace can be restored."""
+    with _changing():
+        _add(name, data, replace=replace)
+
+
+def _add(name: str, data: bytes, *, replace: bool) -> None:
     path = _path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
+    if replace and path.is_file():
+        _set_aside(path, deleted=False)
     try:
-        with _changing(), write_atomically(path, replace=replace) as file:
+        with write_atomically(path, replace=replace) as file:
             file.write(data)
     except FileExistsError as error:
         raise NameTakenError(f"A model named '{name}' already exists.") from error
+
+
+def amend(name: str, change: Callable[[Record], Record]) -> None:
+    """Change a saved record in place, as a score does that arrives after saving. Its study must have been imported."""
+    with _changing():
+        path = locate(name)
+        record = read_record(path)
+        if (changed := change(record)) != record:
+            data = record_bytes(changed, read_header(path).saved)
+            with write_atomically(path) as file:
+                file.write(data)
 
 
 def add_readings(name: str, rows: list[dict[str, Any]], key: str | None = None) -> bool:
@@ -130,8 +177,57 @@ def rename(name: str, new_name: str) -> None:
 
 
 def delete(name: str) -> None:
-    """Remove a saved model and its readings."""
+    """Take a saved model and its readings out of use. They can be restored for `KEPT_DAYS`."""
     with _changing():
         path = locate(name)
-        readings.move(path.stem, None)
+        readings.move(path.stem, _set_aside(path, deleted=True).readings)
         path.unlink()
+
+
+def _set_aside(path: Path, *, deleted: bool) -> Earlier:
+    now = time.time_ns()
+    folder = path.parent / ".earlier" / f"{now}-{'deleted' if deleted else 'replaced'}-{secrets.token_hex(4)}"
+    folder.mkdir(parents=True)
+    duplicate(path.resolve(), folder / path.name)
+    return Earlier(folder / path.name, now / 1e9, deleted)
+
+
+def earlier() -> list[Earlier]:
+    """The models that can be restored, latest first."""
+    found = []
+    for path in (home() / "models" / ".earlier").glob("*/*.dwm"):
+        if match := re.fullmatch(r"(\d+)-(deleted|replaced)-\w+", path.parent.name):
+            found.append(Earlier(path, int(match[1]) / 1e9, match[2] == "deleted"))
+    return sorted(found, key=lambda model: -model.when)
+
+
+def restore(model: Earlier) -> str:
+    """Bring a model back, and return its name.
+
+    A replaced one changes places with its successor. A deleted one whose name is in use again gets a number.
+    """
+    with _changing():
+        if not model.path.is_file():
+            raise NoSuchModelError(f"'{model.name}' has been restored already, or removed for good.")
+        name, number = model.name, 1
+        while model.deleted and _path(name).exists():
+            number += 1
+            name = f"{model.name[:54]} ({number})"
+        _add(name, model.path.read_bytes(), replace=True)
+        readings.move(model.readings, name)
+        shutil.rmtree(model.path.parent)
+    return name
+
+
+def purge(model: Earlier) -> None:
+    """Remove a replaced or deleted model for good."""
+    with _changing():
+        readings.move(model.readings, None)
+        shutil.rmtree(model.path.parent, ignore_errors=True)
+
+
+def tidy() -> None:
+    """Remove the models that were replaced or deleted over `KEPT_DAYS` ago."""
+    for model in earlier():
+        if model.when < time.time() - KEPT_DAYS * 86_400:
+            purge(model)

@@ -4,10 +4,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core import configurator
-from pages.configurator_views import requirements
+from pages.configurator_views import View, requirements
 from pages.shared import show
 from pages.shared.show import literal
-from pages.shared.view import View
 
 
 def _scheme(view: View) -> DeltaGenerator:

@@ -4,12 +4,13 @@ import numpy as np
 import streamlit as st
 
 from core import configurator
+from core.brief import design_of
 from core.configurator import Recommendation
 from core.validation import percent
+from pages.configurator_views import View
 from pages.configurator_views.requirements import customer, recommendation
 from pages.shared import show
 from pages.shared.show import literal
-from pages.shared.view import View
 
 _MOST_PUSHES = 12
 
@@ -68,14 +69,16 @@ def _next_question(view: View, row: np.ndarray) -> None:
 
 
 def _moves(view: View, row: np.ndarray, answer: Recommendation) -> None:
-    target = st.selectbox("**Fewest moves that reach**", answer.schemes[1:], width=300)
+    target = view.inputs.choice(
+        "reach", "Fewest moves that reach", answer.schemes[1:], answer.schemes[1], width=300
+    )
     moves = configurator.fewest_moves(view.model, row, answer.ranking[answer.schemes.index(target)])
     if moves.empty:
         st.markdown("No way was found in five moves.")
         return
     show.table(moves[["Requirement", "From", "To"]])
-    changes = dict(zip(moves["Requirement"], moves["value"], strict=True))
-    st.button("Make these moves", on_click=view.inputs.set, args=(changes,))
+    changes = design_of(view.model.schema_.select(moves["Requirement"]), moves["value"])
+    st.button("Make these moves", on_click=view.put, args=("the moves", "design", changes))
 
 
 def similar(view: View) -> None:

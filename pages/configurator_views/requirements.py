@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from core import configurator
+from core.brief import design_of
 from core.configurator import Recommendation
 from core.tables import spelled_out
-from pages.shared.view import View
+from pages.configurator_views import View
 
 
 def _examples(view: View) -> dict[str, np.ndarray]:
@@ -15,14 +16,7 @@ def _examples(view: View) -> dict[str, np.ndarray]:
 
 def customer(view: View) -> np.ndarray:
     """The requirements as they stand, encoded."""
-    start = next(iter(_examples(view).values()))
-    columns = view.model.schema_.columns
-    return np.array(
-        [
-            view.inputs.value(column, value, optional=True)
-            for column, value in zip(columns, start, strict=True)
-        ]
-    )
+    return view.brief.customer(view.model)
 
 
 def recommendation(view: View) -> Recommendation:
@@ -38,30 +32,21 @@ def draw(view: View) -> None:
         (name for name, values in known.items() if np.array_equal(values, row, equal_nan=True)), None
     )
 
-    def apply() -> None:
-        if (name := st.session_state["preset"]) is not None:
-            view.inputs.set(dict(zip(schema.names, known[name], strict=True)))
+    def apply(name: str | None) -> None:
+        if name is not None:
+            view.put("the preset", "design", design_of(schema, known[name]))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.session_state["preset"] = matching
         st.selectbox(
             "Preset",
             list(known),
             None,
-            key="preset",
-            on_change=apply,
             placeholder="Start from a preset",
             label_visibility="collapsed",
+            **view.inputs.bind("preset", matching, apply),
         )
         typed = any(not column.levels for column in schema.columns) and view.typing()
     if key := spelled_out(level for column in schema.columns for level in column.levels):
         st.caption(key)
-    order, start = configurator.by_influence(view.model), next(iter(known.values()))
-    view.inputs.columns(
-        [schema.columns[at] for at in order],
-        start[order].tolist(),
-        optional=True,
-        typed=typed,
-        show_stated=True,
-        height=465,
-    )
+    columns = [schema.columns[at] for at in configurator.by_influence(view.model)]
+    view.inputs.columns(columns, [np.nan] * len(columns), optional=True, typed=typed, height=465)

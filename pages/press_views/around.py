@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pages.shared.drafts import edited
 
 from core.performance import design_rules, figures, out_of_specification, profile, shown, surface
 from core.validation import percent
 from pages.press_views import state
 from pages.shared import show
-from pages.shared.drafts import edited
 from pages.shared.show import literal
 from pages.shared.view import View
 

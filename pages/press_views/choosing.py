@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from pages.shared.drafts import edited
 
 from core.performance import (
     CANNOT_TELL,
@@ -22,7 +23,6 @@ from core.study import Progress
 from core.tables import load_table
 from pages.press_views import state
 from pages.shared import files, show
-from pages.shared.drafts import edited
 from pages.shared.show import literal
 from pages.shared.view import View
 

@@ -4,12 +4,12 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from pages.shared.drafts import edited
 
 from core.errors import InputError
 from core.performance import MOST_RUNS, figures, fill_gaps, plan_experiments, removed_rows
 from pages.press_views.choosing import as_bounds, bounds_table
 from pages.shared import show
-from pages.shared.drafts import edited
 from pages.shared.view import View
 
 _GAPS, _BOUNDS = "Fill the gaps in the data", "From bounds alone"

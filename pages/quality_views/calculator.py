@@ -2,12 +2,12 @@
 
 import pandas as pd
 import streamlit as st
+from pages.shared.drafts import Draft
 
 from core import quality
 from core.errors import InputError
 from core.quality import EVIDENCE_EXAMPLES
 from pages.shared import files, show
-from pages.shared.drafts import Draft
 from pages.shared.show import literal
 from pages.shared.view import View
 

@@ -1,79 +1,121 @@
-"""Uploads that survive a reload, and how each is read."""
+"""Uploads, which go straight into the draft, and how each is read."""
 
-import io
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, replace
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core import records
 from core.errors import InputError
+from core.store import Part
+from core.store.record import Record, Table
 from core.tables import Loaded, Reading, load_table, sheet_names
 from pages.shared import corrections, show, work
-from pages.shared.visitor import File, Workspace
+from pages.shared.source import Source
 
 
-def opened(file: File) -> io.BytesIO:
-    """An upload as a binary file that knows its name."""
-    stream = io.BytesIO(file.data)
-    stream.name = file.name
-    return stream
-
-
-def _forget(space: Workspace, slot: str) -> None:
-    space.files.pop(slot, None)
-    space.memos.pop(f"table-{slot}", None)
-
-
-def uploader(space: Workspace, slot: str, label: str) -> File | None:
-    """The file in one of the visitor's slots, and the means to choose or remove it."""
-    if file := space.files.get(slot):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: **{show.literal(file.name)}**", width="content")
-            st.button("Choose another file", key=f"remove-{slot}", on_click=_forget, args=(space, slot))
-        return file
-    key = f"file-{id(space)}-{slot}"
+def uploader(key: str, label: str, take: Callable[[str, bytes], object]) -> None:
+    """A place to drop a file, whose name and contents are handed to `take`."""
+    widget = f"file-{key}-{st.session_state.get('uploads', 0)}"
 
     def keep() -> None:
-        if (chosen := st.session_state[key]) is not None:
-            space.files[slot] = File(chosen.name, chosen.getvalue())
-            # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
-            if (context := get_script_run_ctx()) and isinstance(
-                context.uploaded_file_mgr, MemoryUploadedFileManager
-            ):
-                context.uploaded_file_mgr.remove_file(context.session_id, chosen.file_id)
+        if (chosen := st.session_state[widget]) is None:
+            return
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+        Source.attempt(lambda: take(chosen.name, chosen.getvalue()))
+        # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
+        context = get_script_run_ctx()
+        if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+            context.uploaded_file_mgr.remove_file(context.session_id, chosen.file_id)
 
-    st.file_uploader(label, key=key, on_change=keep)
-    return None
-
-
-def correct(space: Workspace, slot: str, file: File, reading: Reading) -> None:
-    """Read the file in a slot in another way from now on."""
-    space.choices[f"reading-{slot}"] = (file.stamp, reading)
+    st.file_uploader(label, key=widget, on_change=keep)
 
 
-def read(
-    space: Workspace, slot: str, file: File, reader: Callable[..., Loaded], *, with_columns: bool = True
-) -> tuple[Loaded, Reading]:
-    """A table read by `load_table` or `read_cells`, under a line that says what was assumed and lets it be changed.
+def _with(tables: dict[str, Table], name: str, table: Table | None) -> dict[str, Table]:
+    return {other: kept for other, kept in {**tables, name: table}.items() if kept is not None}
 
-    Without `with_columns`, the caller shows the controls for a typed table's columns elsewhere.
-    """
-    stamp, reading = space.choices.get(f"reading-{slot}", (None, None))
-    reading = reading if stamp == file.stamp else Reading()
-    on_change, key = partial(correct, space, slot, file), f"reading-{file.stamp}"
-    try:
-        with st.spinner("Reading the file"):
-            loaded = work.memo(
-                space, f"table-{slot}", (file.stamp, reading), lambda: reader(opened(file), reading)
+
+@dataclass(frozen=True)
+class Slot:
+    """A place in the record for one table."""
+
+    source: Source
+    name: str
+    table: Table | None
+    put: Callable[[Record, Table | None], Record]
+
+    @classmethod
+    def working(cls, source: Source, name: str) -> "Slot":
+        """For a file that the user works through, such as a batch. It is never published."""
+
+        def put(record: Record, table: Table | None) -> Record:
+            return replace(record, files=_with(record.files, name, table))
+
+        return cls(source, name, source.record.files.get(name), put)
+
+    @classmethod
+    def extra(cls, source: Source, name: str) -> "Slot":
+        """For a table beside the main one, such as a catalogue."""
+
+        def put(record: Record, table: Table | None) -> Record:
+            return replace(record, data=replace(record.data, extras=_with(record.data.extras, name, table)))
+
+        return cls(source, f"extra-{name}", source.record.data.extras.get(name), put)
+
+    def keep(self, what: str, table: Table | None) -> None:
+        """Put a table here, or empty the place, from a callback."""
+        self.source.change(what, lambda record: self.put(record, table))
+
+    def uploader(self, label: str) -> Table | None:
+        """The table, and the means to choose or remove it."""
+        if self.table is None:
+            uploader(self.name, label, lambda name, data: self.keep("the upload", Table(name, Part.of(data))))
+            return None
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/description: **{show.literal(self.table.name)}**", width="content")
+            st.button(
+                "Choose another file",
+                key=f"remove-{self.name}",
+                on_click=self.keep,
+                args=("removing the file", None),
             )
-    except InputError:
-        with st.expander("How the file is read", key=key):
-            corrections.layout_controls(reading, sheet_names(file.data), on_change, key)
-        raise
-    with st.expander(show.literal(corrections.summary(loaded.layout)), key=key):
-        corrections.layout_controls(reading, loaded.layout.sheets, on_change, key)
-        if with_columns and reader is load_table:
-            corrections.column_controls(reading, loaded.table, on_change, f"{key}-column")
-    return loaded, reading
+        return self.table
+
+    def correct(self, reading: Reading) -> None:
+        """Read the file in another way from now on."""
+        if self.table:
+            self.keep("how the file is read", replace(self.table, reading=reading))
+
+    def loaded(self, table: Table, reader: Callable[..., Loaded] = load_table) -> Loaded:
+        """The table through `load_table` or `read_cells`, with no widget."""
+        return work.memo(self.source.space, f"table-{self.name}", table, lambda: records.read(table, reader))
+
+    def read(
+        self, table: Table, reader: Callable[..., Loaded] = load_table, *, with_columns: bool = True
+    ) -> Loaded:
+        """`loaded`, under a line that says what was assumed and lets it be changed.
+
+        Without `with_columns`, the caller shows the controls for a typed table's columns elsewhere.
+        """
+        key, reading = f"reading-{self.name}-{table.content.digest[:8]}", table.reading
+        try:
+            with st.spinner("Reading the file"):
+                loaded = self.loaded(table, reader)
+        except InputError:
+            with st.expander("How the file is read", key=key):
+                corrections.layout_controls(reading, sheet_names(table.content.value), self.correct, key)
+            if reading != reading.layout_only():
+                st.button(
+                    "Forget the corrections to its columns",
+                    on_click=self.correct,
+                    args=(reading.layout_only(),),
+                )
+            raise
+        if table.is_file:
+            with st.expander(show.literal(corrections.summary(loaded.layout)), key=key):
+                corrections.layout_controls(reading, loaded.layout.sheets, self.correct, key)
+                if with_columns and reader is load_table:
+                    corrections.column_controls(reading, loaded.table, self.correct, f"{key}-column")
+        return loaded

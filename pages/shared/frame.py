@@ -1,125 +1,134 @@
 """The layout that every page shares: a heading with the source, inputs beside the answer, then tabs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Generic
 
 import streamlit as st
 
-from core import studies
-from core.errors import InputError, Notice
-from core.study import Section
-from pages.shared import look, readings, saving, show, source, tabs, upload, visitor, work
-from pages.shared.inputs import Inputs
+from core.errors import InputError
+from core.study import B, M, Study
+from pages.shared import address, fits, look, readings, saving, show, tabs, toolbar, updating, upload, visitor
 from pages.shared.site import PAGES
-from pages.shared.story import STEP, Step, tell
-from pages.shared.view import SAMPLE, View
+from pages.shared.source import STORY, Source, said
+from pages.shared.story import Step, tell
+from pages.shared.view import View
 
-Draw = Callable[[View], None]
+Draw = Callable[[View[M, B]], None]
 
 
-def render(
-    study_key: str,
-    answer: Draw,
-    extras: Mapping[str, Draw] | None = None,
-    *,
-    story: Sequence[Step] = (),
-    present: Callable[[View], Section] | None = None,
-    expert: Mapping[str, Draw] | None = None,
-    confirm: upload.Confirm | None = None,
-    above: Mapping[str, Draw] | None = None,
-    adjust: Callable[[View], tuple[Any, object]] | None = None,
-) -> None:
-    """Draw a study's page.
+@dataclass(frozen=True)
+class Page(Generic[M, B]):
+    """What is particular to one study's page."""
 
-    `answer` draws the inputs and the answer, `extras` the study's own tabs, and `expert` those that a presentation
-    leaves out. `above` adds to the top of the shared tabs, by their names.
-    `confirm` draws questions about an upload and returns further options for its fit.
-    `adjust` returns a cheap copy of the model under settings that need no refit, and those settings; the copy is what
-    is shown, saved and used on batches. `present` gives the answer as it stands, for the report.
-    """
-    study, space = studies.study(study_key), visitor.workspace(study_key)
+    study: Study[M, B]
+    answer: Draw[M, B]
+    """Draws the inputs and the answer."""
+    tabs: Mapping[str, Draw[M, B]] = field(default_factory=dict)
+    expert: Mapping[str, Draw[M, B]] = field(default_factory=dict)
+    """Tabs that a presentation leaves out."""
+    above: Mapping[str, Draw[M, B]] = field(default_factory=dict)
+    """What the study adds to the top of the shared tabs, by their names."""
+    story: Sequence[Step] = ()
+    confirm: upload.Confirm | None = None
+    """Draws the study's own questions about an upload."""
+
+
+def render(page: Page[M, B]) -> None:
+    """Draw a study's page."""
+    source, step, messages = _heading(page)
+    if not source.record.versions:
+        with messages:
+            show.notices(said())
+        upload.panel(source, page.confirm)
+    else:
+        view: View[M, B] = View.of(source)
+        with messages:
+            show.notices(said())
+            toolbar.outdated(source)
+            _set_aside(view)
+            if step:
+                st.info(step.text)
+        if step and step.tab:
+            _step(page, replace(view, alone=True, focus=step.only), step, step.tab)
+        else:
+            _answer_and_tabs(page, view)
+    fits.watch(source)
+
+
+def _heading(page: Page[M, B]) -> tuple[Source, Step | None, Any]:
+    """Draw the title and the tools. Returns the source, the story's step, and the place for messages."""
+    key = page.study.key
     top = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
     naming, telling, tools = (
         top.container(horizontal=True, vertical_alignment="center", width="content") for _ in range(3)
     )
-    naming.title(PAGES[study_key].title, anchor=False, width="content")
+    naming.title(PAGES[key].title, anchor=False, width="content")
     with tools:
         look.switch()
     messages = st.container()
-    upload.collect_fit(study, space)
     with messages:
-        chosen = source.resolve(study, space)
-        show.notices(chosen.notices)
-    in_story = bool(story) and look.presenting() and chosen.name == SAMPLE
-    if not in_story:
-        naming.caption(PAGES[study_key].question, width="content")
-        with tools:
-            source.picker(study, space, chosen.name)
-    if chosen.model is None:
-        upload.panel(study, space, confirm)
-        upload.watch_fit(space)
-        return
-    inputs = Inputs(study_key, chosen.stamp)
-    view = View(study, chosen.model, chosen.name, chosen.stamp, space, inputs, chosen.model)
-    step = None
-    if in_story:
+        source = address.resolve(page.study, visitor.workspace(key), has_story=bool(page.story))
+    if source.name == STORY:
         with telling:
-            step = tell(view, story)
-        messages.info(step.text)
-    else:
-        inputs.forget(STEP)
-    if adjust:
-        adjusted, adjustment = adjust(view)
-        view = replace(view, model=adjusted, adjustment=adjustment)
-    if not view.presenting:
-        with tools:
-            saving.menu(view, present)
-    if st.session_state.pop(f"fitted-{study_key}", False):
-        work.start(space, "validate", (view.stamp, ()), partial(tabs.validation_job, view))
+            return source, tell(source, page.story), messages
+    naming.caption(PAGES[key].question, width="content")
+    with tools:
+        toolbar.picker(source)
+        if not look.presenting():
+            toolbar.undo(source)
+            saving.menu(source)
+    return source, None, messages
 
-    shared: dict[str, Draw] = {"Data": partial(tabs.data, confirm=confirm), "Model": tabs.model}
-    if not view.presenting:
-        shared["Batch"] = tabs.batch
-        if study.measured(view.model):
-            shared["Readings"] = readings.tab
-    drawers = {**(extras or {}), **({} if view.presenting else expert or {}), **shared, "Method": tabs.method}
 
-    def draw_tab(name: str) -> None:
-        if above and name in above:
-            _guarded(above[name], view)
-        _guarded(drawers[name], view)
-
-    if step and step.tab:
-        view = replace(view, alone=True, focus=step.only)
-        if step.answered and present:
-            show.headline(present(view).title)
-        draw_tab(step.tab)
-    else:
-        with st.container(key="answer"):
-            _guarded(answer, view)
-            if warnings := sum(notice.severity == "warning" for notice in view.model.notices_):
-                st.caption(
-                    f":material/warning: The Data tab has {warnings} warning{'s' * (warnings > 1)} about these rows."
-                )
-        view.inputs.let_answer_paint()
-        for tab, name in zip(st.tabs(list(drawers), key="tab", bind="query-params"), drawers, strict=True):
-            if tab.open:
-                with tab:
-                    draw_tab(name)
-        view.inputs.reject_unknown()
-    view.inputs.update_address()
-    upload.watch_fit(space)
-    if view.inputs.rejected:
-        with messages:
-            text = (
-                f"The link's {'; '.join(view.inputs.rejected[:5])} does not fit this model and was not used."
+def _set_aside(view: View[M, B]) -> None:
+    if notices := view.opened.brief_notices():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.notices(notices)
+            forget = partial(
+                view.change, "forgetting settings", lambda brief: brief.applicable(view.opened.fitted)[0]
             )
-            show.notices([Notice("rejected_value", text)])
+            st.button("Forget them", on_click=forget)
 
 
-def _guarded(draw: Draw, view: View) -> None:
+def _tabs(page: Page[M, B], view: View[M, B]) -> dict[str, Draw[M, B]]:
+    found = {**page.tabs, **({} if view.presenting else page.expert)}
+    found |= {"Data": partial(tabs.data, confirm=page.confirm), "Model": tabs.model}
+    if not view.presenting:
+        found |= {"Update": updating.tab, "Batch": tabs.batch}
+        if view.study.measured(view.model):
+            found["Readings"] = readings.tab
+    return found | {"Method": tabs.method}
+
+
+def _tab(page: Page[M, B], view: View[M, B], name: str) -> None:
+    if name in page.above:
+        _guarded(page.above[name], view)
+    _guarded(_tabs(page, view)[name], view)
+
+
+def _step(page: Page[M, B], view: View[M, B], step: Step, tab: str) -> None:
+    if step.answered:
+        _guarded(lambda view: show.headline(view.opened.highlight().title), view)
+    _tab(page, view, tab)
+
+
+def _answer_and_tabs(page: Page[M, B], view: View[M, B]) -> None:
+    with st.container(key="answer"):
+        _guarded(page.answer, view)
+        if count := sum(notice.severity == "warning" for notice in view.version.notices):
+            warnings = "1 warning" if count == 1 else f"{count} warnings"
+            st.caption(f":material/warning: The Data tab has {warnings} about these rows.")
+    view.inputs.let_answer_paint()
+    names = list(_tabs(page, view))
+    for tab, name in zip(st.tabs(names, key="tab", bind="query-params"), names, strict=True):
+        if tab.open:
+            with tab:
+                _tab(page, view, name)
+
+
+def _guarded(draw: Draw[M, B], view: View[M, B]) -> None:
     try:
         draw(view)
     except (InputError, OSError) as error:

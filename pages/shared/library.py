@@ -1,14 +1,16 @@
-"""The home page's list of saved models."""
+"""The home page's lists: saved models, the visitor's drafts, and models that can be restored."""
+
+from datetime import UTC, datetime
 
 import streamlit as st
 
-from core import studies
+from core import records
 from core.errors import InputError
-from core.store import library, readings
-from pages.shared import show
+from core.store import drafts, library, readings
+from pages.shared import show, visitor
 from pages.shared.saving import save_asking_first
 from pages.shared.site import PAGES
-from pages.shared.view import SAVED
+from pages.shared.source import SAVED
 
 
 def shelf() -> None:
@@ -25,6 +27,54 @@ def shelf() -> None:
     for entry in entries:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             _row(entry)
+    _earlier()
+    _drafts()
+
+
+def _open(study: str, source: str) -> None:
+    st.switch_page(PAGES[study].script, query_params={"source": source})
+
+
+def _drafts() -> None:
+    own = [
+        (study, name, label)
+        for study in PAGES
+        for name, label in drafts.listed(visitor.identity(), study).items()
+        if name.startswith(drafts.OWN)
+    ]
+    if own:
+        st.subheader("Your drafts", anchor=False)
+        st.caption(
+            f"Only this browser sees them. Each is kept for {drafts.KEPT_DAYS} days after you last open it."
+        )
+    for study, name, label in own:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(
+                f"**{show.literal(label or 'A model')}** :small[{PAGES[study].title}]", width="stretch"
+            )
+            if st.button("Continue", key=f"continue-{study}-{name}"):
+                _open(study, name)
+
+
+def _earlier() -> None:
+    if not (models := library.earlier()):
+        return
+    with st.expander(f"Replaced or deleted in the last {library.KEPT_DAYS} days"):
+        for model in models:
+            when = datetime.fromtimestamp(model.when, UTC)
+            facts = f"{'deleted' if model.deleted else 'replaced'} {when:%Y-%m-%d %H:%M} UTC"
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{show.literal(model.name)}** :small[{show.literal(facts)}]", width="stretch")
+                try:
+                    if st.button("Restore", key=f"restore-{model.path.parent.name}"):
+                        library.restore(model)
+                        st.rerun()
+                    with st.popover("Remove"):
+                        if st.button("Remove it for good", key=f"purge-{model.path.parent.name}"):
+                            library.purge(model)
+                            st.rerun()
+                except (InputError, OSError) as error:
+                    show.error(error)
 
 
 def _row(entry: library.Entry) -> None:
@@ -40,11 +90,11 @@ def _row(entry: library.Entry) -> None:
             f"{page.title} · {header.rows:,} rows, {header.columns:,} columns · saved {header.saved[:10]} · "
             f"{header.score or 'Not validated'}"
         )
-        st.markdown(f"**{show.literal(name)}**  \n:small[{show.literal(facts)}]", width="stretch")
+        title = f" · {show.literal(header.title)}" if header.title else ""
+        st.markdown(f"**{show.literal(name)}**{title}  \n:small[{show.literal(facts)}]", width="stretch")
     buttons = st.container(horizontal=True, width="content", gap="xsmall")
     if header and header.study in PAGES and buttons.button("Open", key=f"open-{name}", type="primary"):
-        st.session_state.pop(f"source-{header.study}", None)
-        st.switch_page(PAGES[header.study].script, query_params={"source": SAVED + name})
+        _open(header.study, SAVED + name)
     buttons.download_button(
         "Download",
         lambda: library.locate(name).read_bytes(),
@@ -77,7 +127,8 @@ def _delete(name: str) -> None:
     try:
         count = readings.count(name)
         st.markdown(
-            f"Delete **{show.literal(name)}**{f' and its {count:,} readings' if count else ''}? This cannot be undone."
+            f"Delete **{show.literal(name)}**{f' and its {count:,} readings' if count else ''}? "
+            f"It can be restored for {library.KEPT_DAYS} days."
         )
         if st.button("Delete it", type="primary"):
             library.delete(name)
@@ -94,7 +145,7 @@ def _import() -> None:
     name = st.text_input("Name", file.name.rpartition(".")[0][:60], max_chars=60).strip()
 
     def checked() -> bytes:
-        studies.load_model(file)
+        records.imported(file)
         return file.getvalue()
 
     if save_asking_first(name, checked, "replace-imported", submitted=st.button("Import it", type="primary")):

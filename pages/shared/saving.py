@@ -1,17 +1,23 @@
-"""Save the model in use to the library, or download it."""
+"""Publish a draft to the library, download it, or give it up."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from core import studies
+from core import records
 from core.errors import InputError
 from core.report import report
-from core.store import library
-from core.study import Section
-from pages.shared import look, show
-from pages.shared.view import SAVED, View
+from core.store import library, record_bytes
+from core.store.drafts import KEPT_DAYS
+from core.store.record import Record
+from pages.shared import address, look, show
+from pages.shared.inputs import bind
+from pages.shared.source import SAMPLE, SAVED, Source, choose
+
+_MOST_TITLE, _MOST_NOTES = 120, 5_000
 
 
 def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitted: bool) -> bool:
@@ -28,7 +34,10 @@ def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitt
             except library.NameTakenError:
                 st.session_state[key] = name
         if st.session_state.get(key) == name:
-            st.warning(f"A model named '{show.literal(name)}' exists. Replacing it cannot be undone.")
+            st.warning(
+                f"A model named '{show.literal(name)}' exists. If you replace it, the home page can restore it "
+                f"for {library.KEPT_DAYS} days."
+            )
             if st.button("Replace it", key=f"{key}-replace"):
                 library.add(name, data(), replace=True)
                 del st.session_state[key]
@@ -38,34 +47,78 @@ def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitt
     return False
 
 
-def menu(view: View, present: Callable[[View], Section] | None) -> None:
+def menu(source: Source) -> None:
     """The Save button and what opens under it."""
-    panel, is_open = look.menu("Save", f"save-{view.study.key}", 380, ":material/save:")
-    if not is_open:
+    if not (source.record.versions or source.record.data.table):
         return
-    with panel:
-        model = view.model
+    unsaved = source.edited and not source.is_sample
+    icon = ":material/save_as:" if unsaved else ":material/save:"
+    panel, is_open = look.menu("Save", f"save-{source.study.key}", 400, icon)
+    if is_open:
+        with panel:
+            if source.record.versions:
+                _publish(source)
+                _describe(source)
+                _downloads(source)
+            _give_up(source)
+
+
+def _publish(source: Source) -> None:
+    record = source.record
+    with (
+        st.form(f"save-form-{source.name}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        name = st.text_input("Save as…", source.saved_name or "", max_chars=60, placeholder="A name").strip()
+        submitted = st.form_submit_button("Save to the library", type="primary")
+    if save_asking_first(name, partial(record_bytes, record), f"replace-{source.name}", submitted=submitted):
+        name = library.locate(name).stem
+        address.move(source, SAVED + name, record.stamp)
+        # A score may have reached the draft since the page was drawn.
+        if state := replace(source.draft, name=SAVED + name).read():
+            records.keep_checks(state.record.find(record.current) or record.version)
+        st.rerun()
+    st.caption(
+        f"Saves the brief and {len(record.versions)} {'version' if len(record.versions) == 1 else 'versions'}, with "
+        "the rows they were fitted on. Everyone who can open this dashboard can use a saved model."
+    )
+
+
+def _describe(source: Source) -> None:
+    def binding(field: str) -> dict[str, Any]:
+        def store(text: Any) -> None:
+            source.change(f"the {field}", lambda record: replace(record, **{field: text.strip()}))
+
+        return bind(f"{source.name}-{field}", getattr(source.record, field), store)
+
+    st.text_input("Title", max_chars=_MOST_TITLE, placeholder="Heads the report", **binding("title"))
+    st.text_area("Notes", max_chars=_MOST_NOTES, height=80, **binding("notes"))
+
+
+def _downloads(source: Source) -> None:
+    def latest() -> Record:
+        # A click can arrive together with the title that was typed before it.
+        state = source.draft.read()
+        return state.record.with_checks_of(*source.record.versions) if state else source.record
+
+    file_name = source.saved_name or source.study.key
+    with st.container(horizontal=True):
+        download = partial(st.download_button, on_click="ignore", icon=":material/download:")
+        download("Model file", lambda: record_bytes(latest()), f"{file_name}.dwm")
+        download("Report", lambda: report(latest(), source.label), f"{file_name}.html", "text/html")
+
+
+def _give_up(source: Source) -> None:
+    def discard() -> None:
+        source.attempt(source.draft.discard)
+        choose(source.study.key, SAMPLE)
+
+    if source.is_own:
         st.caption(
-            f"The file holds the model, its column names and levels, and data from the {model.n_rows_:,} rows it was "
-            "fitted on. Everyone who can open this dashboard can use a saved model."
+            f"Until you save, this is a draft that only this browser sees. It is kept for {KEPT_DAYS} days."
         )
-        if model.validation_ is None:
-            st.caption("It has no held-out score yet. The Model tab adds one.")
-        with st.form(f"save-form-{view.stamp}", border=False):
-            name = st.text_input(
-                "Save as…", view.saved_name or "", max_chars=60, placeholder="A name"
-            ).strip()
-            submitted = st.form_submit_button("Save to the library", type="primary")
-        data = partial(studies.model_bytes, model)
-        if save_asking_first(name, data, f"replace-{view.stamp}", submitted=submitted):
-            st.session_state[f"source-{view.study.key}"] = SAVED + name
-            st.rerun()
-        file_name = view.saved_name or view.study.key
-        with st.container(horizontal=True):
-            download = partial(st.download_button, on_click="ignore", icon=":material/download:")
-            download("Model file", data, f"{file_name}.dwm")
-            try:
-                answer = present(view) if present else None
-            except InputError as error:
-                answer = Section("There is no recommendation for these inputs", text=str(error))
-            download("Report", partial(report, model, view.name, answer), f"{file_name}.html", "text/html")
+        with st.expander("Discard this draft"):
+            st.button("Discard it for good", on_click=discard)
+    elif source.edited:
+        label = "Go back to the original sample" if source.is_sample else "Go back to the saved model"
+        st.button(label, icon=":material/history:", type="tertiary", on_click=source.go_back_to_base)

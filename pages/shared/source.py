@@ -1,100 +1,137 @@
-"""Which model a page shows: the sample, the visitor's own, or one from the library."""
+"""The record that a page works on: the sample, a saved model or an upload, as the visitor has edited it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from core import samples, studies
+from core import records, samples
 from core.errors import InputError, Notice
-from core.store import library
+from core.store.drafts import OWN, Draft, State
+from core.store.record import Record
 from core.study import Study
-from pages.shared.inputs import clear_address
-from pages.shared.view import SAMPLE, SAVED, UPLOAD, choose_source
 from pages.shared.visitor import Workspace
+
+SAMPLE, STORY, SAVED = "sample", "story", "saved:"
+UPLOAD = "upload"
+"""Asks for a new draft of the visitor's own."""
+_MESSAGES = "messages"
 
 
 @dataclass(frozen=True)
 class Source:
-    """The model in use. It is None while an upload has not been fitted."""
+    """A draft, and the record that it is a copy of. Until the first edit there is only the latter."""
 
-    name: str
-    model: Any
-    stamp: str
-    notices: tuple[Notice, ...] = ()
+    study: Study[Any, Any]
+    space: Workspace
+    draft: Draft
+    base: Record | None
+    """The sample or the saved model as it stands now. None for an upload, or a model that has been deleted."""
+    state: State
 
+    @classmethod
+    def of(cls, study: Study[Any, Any], space: Workspace, name: str) -> "Source":
+        """The source of this name, read afresh."""
+        draft, base = Draft(space.visitor, study.key, name), _base(study, name)
+        state = draft.read()
+        if state is None:
+            state = State(base, base.stamp) if base else State(Record(study.key), "")
+        elif base:
+            state = replace(state, record=state.record.with_checks_of(*base.versions))
+        return cls(study, space, draft, base, state)
 
-def resolve(study: Study, space: Workspace) -> Source:
-    """The model that the visitor chose or a link names. What a link cannot deliver is said."""
-    key, notices = f"source-{study.key}", []
-    arriving = key not in st.session_state
-    name = st.session_state.setdefault(key, st.query_params.get("source", SAMPLE))
-    linked_stamp = st.query_params.get("model") if arriving else None
+    @property
+    def name(self) -> str:
+        """What the address and the list of sources know it by."""
+        return self.draft.name
 
-    model, stamp = space.model, space.model_stamp
-    if name == UPLOAD and linked_stamp not in (None, stamp) and model is None:
-        text = "This link is to an upload, which only its own browser can see. Ask for the model to be saved."
-        notices.append(Notice("private_upload", text))
-    elif name.startswith(SAVED):
+    @property
+    def record(self) -> Record:
+        """The visitor's work as it stood when the page was drawn."""
+        return self.state.record
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether it began as the synthetic case."""
+        return self.name in (SAMPLE, STORY)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether only this visitor can see it."""
+        return self.name.startswith(OWN)
+
+    @property
+    def saved_name(self) -> str | None:
+        """The model's name in the library, if it is there."""
+        return self.name.removeprefix(SAVED) if self.name.startswith(SAVED) and self.base else None
+
+    @property
+    def edited(self) -> bool:
+        """Whether it has changes that are not saved."""
+        return self.record.stamp != self.state.origin
+
+    @property
+    def label(self) -> str:
+        """What to call the model."""
+        if self.is_sample:
+            return f"{self.study.sample_name} (synthetic)"
+        if self.name.startswith(SAVED):
+            return self.name.removeprefix(SAVED)
+        return self.record.title or (self.record.data.table.name if self.record.data.table else "Model")
+
+    def change(self, what: str, make: Callable[[Record], Record]) -> None:
+        """Change the draft as it stands by now. `what` names the step for Undo, such as "the limits"."""
+        self.attempt(lambda: self.draft.change(what, make, self.record))
+
+    def go_back_to_base(self) -> None:
+        """Give up the edits, in a step that can be undone. Files such as a batch stay."""
+        if base := self.base:
+            make = lambda record: replace(base, files=record.files)  # noqa: E731
+            self.attempt(lambda: self.draft.change("going back", make, origin=base.stamp))
+
+    @staticmethod
+    def attempt(write: Callable[[], object]) -> None:
+        """Write from a callback, where an error would have no place on the page."""
         try:
-            model, stamp = studies.saved_model(name.removeprefix(SAVED))
-            if studies.study_of(model) is not study:
-                raise InputError(f"'{name.removeprefix(SAVED)}' is a model for another page.")
-        except InputError as error:
-            notices.append(Notice("missing_model", f"{error} The sample is shown instead."))
-            name = SAMPLE
-    elif name not in (SAMPLE, UPLOAD):
-        notices.append(
-            Notice("unknown_source", f"The link's source, '{name[:60]}', is unknown. The sample is shown.")
-        )
-        name = SAMPLE
-    if notices:
-        clear_address()
-    elif linked_stamp not in (None, stamp) and name != SAMPLE:
-        text = "The model has changed since this link was made, so the answer may differ from the sender's."
-        notices.append(Notice("changed_model", text))
-    if name == SAMPLE:
+            write()
+        except (InputError, OSError) as error:
+            say(
+                Notice(
+                    "not_kept",
+                    str(error) if isinstance(error, InputError) else f"The change could not be kept: {error}",
+                )
+            )
+
+
+def _base(study: Study[Any, Any], name: str) -> Record | None:
+    if name in (SAMPLE, STORY):
         with st.spinner("Preparing the sample. The first start compiles the models, which takes a while."):
-            model, stamp = samples.sample_model(study.key), SAMPLE
+            return samples.sample(study.key).record
+    if not name.startswith(SAVED):
+        return None
+    try:
+        record = records.saved(name.removeprefix(SAVED)).record
+    except InputError:
+        return None
+    return record if record.study == study.key else None
 
-    st.session_state[key] = name
-    for parameter, value in (("source", name), ("model", stamp)):
-        if name == SAMPLE or not value:
-            st.query_params.pop(parameter, None)
-        elif st.query_params.get(parameter) != value:
-            st.query_params[parameter] = value
-    return Source(name, model, stamp, tuple(notices))
+
+def say(notice: Notice) -> None:
+    """Show a notice at the top of the page, once."""
+    st.session_state.setdefault(_MESSAGES, []).append(notice)
 
 
-def picker(study: Study, space: Workspace, current: str) -> None:
-    """The select box that names the source in use."""
-    labels = {
-        SAMPLE: f"Sample: {study.sample_name} (synthetic)",
-        UPLOAD: f"Yours, unsaved: {space.model_name}" if space.model is not None else "Upload your own file…",
-    }
-    earlier = {f"earlier:{kept[2]}": kept for kept in space.earlier}
-    for number, (source, (_, name, _)) in enumerate(earlier.items(), 1):
-        labels[source] = f"Yours, {number} before: {name}"
-    for entry in library.entries():
-        if entry.header and entry.header.study == study.key:
-            labels[SAVED + entry.name] = f"Saved: {entry.name}"
-    labels.setdefault(current, current)
-    sources, key = {label: source for source, label in labels.items()}, f"picker-{study.key}"
-    st.session_state[key] = labels[current]
+def said() -> list[Notice]:
+    """The notices that have not been shown yet."""
+    return st.session_state.pop(_MESSAGES, [])
 
-    def choose() -> None:
-        # A browser that has just reconnected can send a label from before the last fit.
-        source = sources.get(st.session_state[key], current)
-        if source in earlier:
-            space.adopt(*earlier[source])
-            clear_address()
-        choose_source(study.key, UPLOAD if source in earlier else source)
 
-    st.selectbox(
-        "Source",
-        list(sources),
-        key=key,
-        on_change=choose,
-        label_visibility="collapsed",
-        width=330,
-    )
+def chosen(study_key: str) -> str | None:
+    """The name of the source that this browser tab has chosen on a page, if it has been there."""
+    return st.session_state.get(f"source-{study_key}")
+
+
+def choose(study_key: str, name: str) -> None:
+    """Switch a page to another source."""
+    st.session_state[f"source-{study_key}"] = name

@@ -1,100 +1,93 @@
 """The tabs that every page has."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
-from core import samples, studies
-from core.errors import InputError
-from core.study import Progress, Tab, Validation
+from core import records, studies
+from core.store.record import Check
+from core.study import Tab
 from core.tables import read_cells, to_excel
-from pages.shared import files, show, upload, work
-from pages.shared.view import UPLOAD, View, choose_source
+from pages.shared import files, fits, show, upload, work
+from pages.shared.source import UPLOAD, choose
+from pages.shared.view import View
 
 _EXCEL_CELLS = 5_000_000
 
 
-def _sections(view: View, tab: Tab, *depends_on: object) -> None:
-    found = view.memo(f"{tab}-sections", partial(view.study.sections, view.model, tab), *depends_on)
+def _sections(view: View[Any, Any], tab: Tab) -> None:
+    state = (view.version.validation, view.version.comparison, view.brief.settings())
+    found = view.memo(f"{tab}-sections", partial(view.opened.sections, tab), state)
     show.sections([part for part in found if any(word in part.title for word in view.focus or [""])], tab)
 
 
-def data(view: View, confirm: upload.Confirm | None) -> None:
+def data(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
     """The rows behind the model, and the way to other rows."""
-    model = view.model
-    if view.source == UPLOAD:
-        changing = st.expander(
-            "Change the file, its columns or the settings", key="change-upload", on_change="rerun"
-        )
-        if changing.open:
-            with changing:
-                upload.panel(view.study, view.space, confirm)
+    if not (view.is_sample or view.presenting):
+        _change(view, confirm)
     if not view.focus:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f"Fitted on {model.n_rows_:,} {'synthetic rows' if view.is_sample else 'rows'}.",
-                width="content",
-            )
-            if view.source != UPLOAD and not view.presenting:
+            rows = "synthetic rows" if view.is_sample else "rows"
+            st.markdown(f"Fitted on {view.version.rows:,} {rows}.", width="content")
+            if not (view.source.is_own or view.presenting):
                 own = (view.study.key, UPLOAD)
-                st.button("Use your own file", icon=":material/upload:", on_click=choose_source, args=own)
-        show.notices(model.notices_)
+                st.button("Use your own file", icon=":material/upload:", on_click=choose, args=own)
+        show.notices(view.version.notices)
     _sections(view, "data")
 
 
-def validation_job(view: View, progress: Progress) -> Validation:
-    """Validate the model in use, which keeps the result."""
-    if view.is_sample:
-        return samples.sample_validation(view.study.key, progress)
-    view.unadjusted.validation_ = view.study.validate(view.unadjusted, progress)
-    return view.unadjusted.validation_
+def _change(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
+    table, fitted = view.record.data.table, view.version.data.table
+    waiting = bool(table and table.is_file and (fitted is None or fitted.name != table.name))
+    label = "Change the file, its columns or the settings"
+    changing = st.expander(label, waiting, key=f"change-{view.version.id}", on_change="rerun")
+    if not changing.open:
+        return
+    if table is None and view.version.rows:
+        data = records.starting_data(view.opened)
+        view.source.change("", lambda record: replace(record, data=data))
+    with changing:
+        upload.panel(view.fresh().source, confirm)
 
 
-def model(view: View) -> None:
+def _check(view: View[Any, Any], which: Check, label: str, *, at_once: bool = False) -> None:
+    """A button for a check that has not been made, or its progress."""
+    start = partial(fits.start_check, view.space, view.opened, which)
+    if at_once and fits.find_check(view.space, view.version, which) is None:
+        start()
+    job = fits.find_check(view.space, view.version, which)
+    if work.watch(job, which) and getattr(view.fresh().version, which):
+        st.rerun()
+    if job is None or job.done:
+        st.button(label, key=f"start-{which}", on_click=start)
+
+
+def model(view: View[Any, Any]) -> None:
     """How the model was found and how well it does."""
-    fitted = view.model
-
-    def compare(progress: Progress) -> Validation:
-        view.unadjusted.comparison_ = view.study.compare(view.unadjusted, progress)
-        return view.unadjusted.comparison_
-
-    # A model that was read again from its file has lost the results of earlier jobs.
-    for name, attribute in (("validate", "validation_"), ("compare", "comparison_")):
-        job = work.find(view.space, name, (view.stamp, ()))
-        if job and job.result and getattr(view.unadjusted, attribute) is None:
-            setattr(view.unadjusted, attribute, job.result)
-    validate = partial(validation_job, view)
-    if fitted.validation_ is None and view.on_request(
-        "validate", "Score on held-out rows", validate, at_once=view.is_sample
-    ):
-        st.rerun()
-    state = (fitted.validation_ is None, fitted.comparison_ is None, view.adjustment)
-    _sections(view, "model", state)
-    label = "Compare with the paper's method and baselines"
-    if fitted.comparison_ is None and not view.presenting and view.on_request("compare", label, compare):
-        st.rerun()
+    if view.version.validation is None:
+        _check(view, "validation", "Score on held-out rows", at_once=view.is_sample)
+    _sections(view, "model")
+    if view.version.comparison is None and not view.presenting:
+        _check(view, "comparison", "Compare with the paper's method and baselines")
 
 
-def batch(view: View) -> None:
+def batch(view: View[Any, Any]) -> None:
     """Answers for every row of a file."""
-    file = files.uploader(
-        view.space, "batch", "A table with the model's columns (CSV, TSV, Excel or Parquet)"
-    )
+    slot = files.Slot.working(view.source, "batch")
+    file = slot.uploader("A table with the model's columns (CSV, TSV, Excel or Parquet)")
     if file is None:
         st.caption("Your columns come back unchanged, followed by the answer and its uncertainty.")
         show.download(
             view.model.schema_.example(), "batch template", "template", "A template with one typical row"
         )
         return
-    try:
-        loaded, reading = files.read(view.space, "batch", file, read_cells)
-    except InputError as error:
-        show.error(error)
-        return
+    loaded = slot.read(file, read_cells)
     show.notices(loaded.layout.notices)
     job = partial(studies.score, view.model, loaded.table)
-    scored = view.on_request("batch", "Score", job, view.adjustment, file.stamp, reading, at_once=True)
+    scored = view.on_request("batch", "Score", job, view.brief.settings(), file, at_once=True)
     if scored is None:
         return
     scored, name = scored.reset_index(drop=True), f"{Path(file.name).stem}-scored"
@@ -115,7 +108,7 @@ def batch(view: View) -> None:
     show.table(scored.iloc[:, [*range(inputs, scored.shape[1]), *range(inputs)]], exact=True)
 
 
-def method(view: View) -> None:
+def method(view: View[Any, Any]) -> None:
     """The method in short."""
     with st.container(width=820):
         st.markdown(view.study.method)

@@ -1,80 +1,127 @@
 """What a page's own code is handed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Generic, TypeVar, cast
 
 import streamlit as st
 
-from core.study import Progress, Study
-from pages.shared import look, work
-from pages.shared.inputs import Inputs, clear_address
+from core import records
+from core.records import Opened
+from core.store.record import Record, Version
+from core.study import B, M, Progress, Study
+from pages.shared import address, fits, look, work
+from pages.shared.inputs import Inputs
+from pages.shared.source import Source
 from pages.shared.visitor import Workspace
 
 Result = TypeVar("Result")
-SAMPLE, UPLOAD, SAVED = "sample", "upload", "saved:"
 
 
 @dataclass(frozen=True)
-class View:
-    """The model in use, where it came from, and this visitor's inputs to it."""
+class View(Generic[M, B]):
+    """The model and the brief as they stood when the page was drawn, and the ways to change them.
 
-    study: Study
-    model: Any
-    source: str
-    stamp: str
-    """Changes whenever the model does."""
-    space: Workspace
-    inputs: Inputs
-    unadjusted: Any
-    """The source's own model. `model` is a copy of it where a page adjusts settings that need no refit."""
-    adjustment: object = None
+    Widgets hold no truth: each shows a value of the brief, and its callback changes the brief.
+    """
+
+    source: Source
+    opened: Opened[M, B]
     alone: bool = False
     """Whether a story's step shows one tab without the inputs and the answer."""
     focus: tuple[str, ...] = ()
     """Words from the titles of the sections that a story's step is about."""
 
+    @classmethod
+    def of(cls, source: Source) -> "View[Any, Any]":
+        """The view of a source that has a version."""
+        before = source.space.memos.get("opened", (None, None))[1]
+        opened: Opened[Any, Any] = records.open_record(source.record, before)
+        source.space.memos["opened"] = (None, opened)
+        return View(source, opened)
+
+    def fresh(self) -> "View[M, B]":
+        """The view as it stands now. A fragment starts with this, because it is run again with its old arguments."""
+        source = Source.of(self.study, self.space, self.source.name)
+        if not source.record.versions:
+            st.rerun()
+        address.write(source)
+        return replace(View.of(source), alone=self.alone, focus=self.focus)
+
+    @property
+    def study(self) -> Study[M, B]:
+        """The page's study."""
+        return self.opened.study
+
+    @property
+    def model(self) -> M:
+        """The version in use, under the brief."""
+        return self.opened.model
+
+    @property
+    def brief(self) -> B:
+        """As much of the brief as applies to this version."""
+        return self.opened.brief
+
+    @property
+    def record(self) -> Record:
+        """All of the visitor's work on this source."""
+        return self.opened.record
+
+    @property
+    def version(self) -> Version:
+        """The version in use."""
+        return self.opened.version
+
+    @property
+    def space(self) -> Workspace:
+        """The visitor's jobs and remembered results."""
+        return self.source.space
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """Widgets that show and change the brief."""
+        return Inputs(f"{self.study.key}-{self.source.name}", self.brief, self.change)
+
     @property
     def is_sample(self) -> bool:
         """Whether this is the synthetic case, for which a page may have presets or drawings."""
-        return self.source == SAMPLE
+        return self.source.is_sample
 
     @property
     def presenting(self) -> bool:
         """Whether the presentation switch is on, which hides expert controls."""
         return look.presenting()
 
-    @property
-    def saved_name(self) -> str | None:
-        """The model's name in the library, if it came from there."""
-        return self.source.removeprefix(SAVED) if self.source.startswith(SAVED) else None
+    def change(self, what: str, make: Callable[[B], B]) -> None:
+        """Change the whole brief as it stands by now, from a callback. `what` names the step for Undo."""
+        self.source.change(what, lambda record: replace(record, brief=make(cast(B, record.brief))))
 
-    @property
-    def name(self) -> str:
-        """What to call the model."""
-        return (
-            f"{self.study.sample_name} (synthetic)"
-            if self.is_sample
-            else self.saved_name or self.space.model_name
-        )
+    def edit(self, what: str, **fields: Any) -> None:
+        """`change` some fields."""
+        self.change(what, lambda brief: replace(brief, **fields))
+
+    def put(self, what: str, field: str, entries: Mapping[str, Any]) -> None:
+        """`change` some entries of a field that is a dict."""
+        self.change(what, lambda brief: brief.put(field, entries))
 
     def typing(self) -> bool:
         """Draw the switch from sliders to boxes, which a presenter has no use for, and say whether it is on."""
         return not self.presenting and st.toggle("Type numbers")
 
-    def offer_reset(self, values: Mapping[str, Any], then: Callable[[], object] = lambda: None) -> None:
-        """Draw the button that gives the main inputs their first values again. A story has its own."""
-
-        def reset() -> None:
-            self.inputs.set(values)
-            then()
-
+    def offer_reset(self, **fields: Any) -> None:
+        """Draw the button that gives some fields of the brief these values again. A story has its own."""
         if not (self.presenting and self.is_sample):
+            reset = partial(self.edit, "Reset", **fields)
             st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=reset)
 
     def memo(self, name: str, make: Callable[[], Result], *depends_on: object) -> Result:
-        """`make()`, kept until the model or anything in `depends_on` changes. Pass arrays as bytes."""
-        return work.memo(self.space, name, (self.stamp, depends_on), make)
+        """`make()`, kept until the version or anything in `depends_on` changes. Pass arrays as bytes.
+
+        What reads a setting through `model` depends on `brief.settings()`.
+        """
+        return work.memo(self.space, name, (self.version.id, depends_on), make)
 
     def on_request(
         self,
@@ -84,20 +131,16 @@ class View:
         *depends_on: object,
         at_once: bool = False,
     ) -> Any:
-        """A button for long work, with progress and Stop. None until this model and `depends_on` have a result."""
-        return work.on_request(self.space, name, (self.stamp, depends_on), label, job, at_once=at_once)
+        """A button for long work, with progress and Stop. None until this version and `depends_on` have a result."""
+        return work.on_request(self.space, name, (self.version.id, depends_on), label, job, at_once=at_once)
 
-    def revise(self, change: str, make: Callable[[Progress], Any]) -> None:
-        """Make a changed copy of the model in the background, like any fit. It becomes the visitor's own.
+    def refit(self, change: str, **options: Any) -> None:
+        """Fit the same rows again in the background, with other options. `change` goes in the history."""
+        fits.start(self.source, partial(records.refit, self.opened, change, options))
 
-        `make` must leave `self.model` as it is: other visitors share samples and saved models.
-        """
-        name, own = f"{self.name.split(' · ')[0]} · {change}", self.source == UPLOAD
-        work.start(self.space, "fit", None, lambda progress: (make(progress), name, own))
-
-
-def choose_source(study_key: str, source: str) -> None:
-    """Switch a page to another model. The old one's inputs leave the address."""
-    if st.session_state.get(f"source-{study_key}") != source:
-        clear_address()
-    st.session_state[f"source-{study_key}"] = source
+    def revise(self, change: str, make: Callable[[M, Progress], M], **options: Any) -> None:
+        """As `refit`, where `make` gives the new model from the fitted one. Later fits get the `options`."""
+        fits.start(
+            self.source,
+            lambda progress: records.revise(self.opened, change, make(self.opened.fitted, progress), options),
+        )

@@ -1,68 +1,105 @@
-"""What a visitor has uploaded and started. It is kept by browser cookie, so a reload finds it and nobody else does."""
+"""Who is visiting, and what is held in memory for them. All of that can be made again from their drafts."""
 
+import asyncio
+import ctypes
+import gc
 import secrets
+import sys
 import threading
-from collections import OrderedDict
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core import records
 from core.jobs import Job
 from core.service import visitor_of
+from core.store.drafts import Draft
 
-MOST_WORKSPACES = 60
-MOST_EARLIER = 2
+_GONE_SECONDS = 15
+_IDLE_SECONDS = 30 * 60
+_SWEEP_SECONDS = 3
 
 
-@dataclass(frozen=True)
-class File:
-    """An uploaded file. `stamp` differs for every upload."""
+@dataclass
+class Work:
+    """A job, and what it was started for."""
 
-    name: str
-    data: bytes
-    stamp: str = field(default_factory=lambda: secrets.token_hex(4))
+    purpose: object
+    job: Job
 
 
 @dataclass
 class Workspace:
-    """One visitor's work on one page."""
+    """One visitor's running jobs and remembered results on one page."""
 
-    files: dict[str, File] = field(default_factory=dict)
-    """By slot: 'data', 'batch', or the name of a study's extra table."""
-    choices: dict[str, Any] = field(default_factory=dict)
-    """The upload panel's corrections and settings."""
-    model: Any = None
-    model_name: str = ""
-    model_stamp: str = ""
-    earlier: list[tuple[Any, str, str]] = field(default_factory=list)
-    """Unsaved models that another has displaced, latest first, each with its name and stamp."""
-    jobs: dict[str, tuple[object, Job]] = field(default_factory=dict)
-    """By purpose, with what each was started for."""
+    visitor: str
+    jobs: dict[str, Work] = field(default_factory=dict)
     memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
+    fitting: dict[str, Draft] = field(default_factory=dict)
+    """By a fit's job, the draft that gets its version. Saving renames a draft, perhaps during a fit."""
+    sessions: set[str] = field(default_factory=set)
+    used: float = 0.0
+    seen: float = 0.0
+    """When the page was last drawn, and when a browser last had it open."""
 
-    def adopt(self, model: Any, name: str, stamp: str = "", *, revises: bool = False) -> None:
-        """Make a model this visitor's own, unsaved one. The present one stays in reach, unless this `revises` it."""
-        displaced = [] if self.model is None or revises else [(self.model, self.model_name, self.model_stamp)]
-        self.earlier = [*displaced, *(kept for kept in self.earlier if kept[2] != stamp)][:MOST_EARLIER]
-        self.model, self.model_name, self.model_stamp = model, name, stamp or secrets.token_hex(4)
 
-
-_workspaces: OrderedDict[tuple[str, str], Workspace] = OrderedDict()
+_workspaces: dict[tuple[str, str], Workspace] = {}
 _lock = threading.Lock()
 
 
+def identity() -> str:
+    """The secret by which a browser finds its own drafts, and nobody else does."""
+    return visitor_of(st.context.cookies) or st.session_state.setdefault("visitor", secrets.token_hex(16))
+
+
 def workspace(study_key: str) -> Workspace:
-    """This visitor's workspace. Past the limit the longest unused goes, and one without an upload goes first."""
-    visitor = visitor_of(st.context.cookies) or st.session_state.setdefault("visitor", secrets.token_hex(16))
+    """This visitor's workspace."""
+    visitor, context = identity(), get_script_run_ctx()
     with _lock:
-        space = _workspaces.setdefault((visitor, study_key), Workspace())
-        _workspaces.move_to_end((visitor, study_key))
-        if len(_workspaces) > MOST_WORKSPACES:
-            older = list(_workspaces)[:-1]
-            unused = min(
-                older, key=lambda key: bool(_workspaces[key].files) or _workspaces[key].model is not None
-            )
-            for _, job in _workspaces.pop(unused).jobs.values():
-                job.stop()
+        space = _workspaces.setdefault((visitor, study_key), Workspace(visitor))
+        space.used = space.seen = time.monotonic()
+        if context:
+            space.sessions.add(context.session_id)
     return space
+
+
+def _sweep() -> bool:
+    """Forget the workspaces of those who have left or fallen idle, and say whether there were any."""
+    server, now, freed = runtime.get_instance(), time.monotonic(), False
+    with _lock:
+        for key, space in list(_workspaces.items()):
+            if any(map(server.is_active_session, space.sessions)):
+                space.seen = now
+            unused = now - space.seen > _GONE_SECONDS or now - space.used > _IDLE_SECONDS
+            if unused and all(work.job.done for work in list(space.jobs.values())):
+                # Streamlit keeps a closed page's callbacks, and through them its tables, until others push them out.
+                for session in space.sessions:
+                    if not server.is_active_session(session):
+                        server.close_session(session)
+                space.memos.clear()
+                space.jobs.clear()
+                del _workspaces[key]
+                freed = True
+    return freed
+
+
+def _return_memory() -> None:
+    records.forget_saved()
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    # The GNU C library keeps freed memory for itself unless it is asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+async def keep_memory_small() -> None:
+    """Runs for as long as the server does, on its event loop, where alone sessions may be closed."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        if runtime.exists() and _sweep():
+            await asyncio.to_thread(_return_memory)

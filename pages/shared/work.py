@@ -8,7 +8,7 @@ import streamlit as st
 from core.jobs import Job
 from core.study import Progress
 from pages.shared import show
-from pages.shared.visitor import Workspace
+from pages.shared.visitor import Work, Workspace
 
 Result = TypeVar("Result")
 
@@ -24,14 +24,14 @@ def memo(space: Workspace, name: str, depends_on: object, make: Callable[[], Res
 def start(space: Workspace, name: str, purpose: object, work: Callable[[Progress], Any]) -> None:
     """Start work in place of any earlier job of this name."""
     if name in space.jobs:
-        space.jobs[name][1].stop()
-    space.jobs[name] = (purpose, Job(work))
+        space.jobs[name].job.stop()
+    space.jobs[name] = Work(purpose, Job(work))
 
 
 def find(space: Workspace, name: str, purpose: object) -> Job | None:
     """The job of this name, if it was started for this purpose."""
-    started_for, job = space.jobs.get(name, (None, None))
-    return job if started_for == purpose else None
+    started = space.jobs.get(name)
+    return started.job if started and started.purpose == purpose else None
 
 
 def watch(job: Job | None, key: str) -> bool:

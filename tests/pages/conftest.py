@@ -1,19 +1,23 @@
+import secrets
 import time
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core.store.drafts import Draft
+from pages.shared import visitor
 from pages.shared.site import PAGES
 
 
 class Visit:
     """One visitor on one study's page. Every step fails on a traceback."""
 
-    def __init__(self, study, query):
+    def __init__(self, study, query, visitor=None):
         self.study = study
         self.app = AppTest.from_file(PAGES[study].script, default_timeout=180)
         self.app.query_params.update(query)
+        self.app.session_state["visitor"] = self.visitor = visitor or secrets.token_hex(16)
         self.run()
 
     def run(self, tab=None):
@@ -22,6 +26,35 @@ class Visit:
             self.app.session_state["tab"] = self.app.query_params["tab"] = self.tab
         self.app.run()
         assert not self.app.exception, self.app.exception[0].stack_trace
+        return self
+
+    @property
+    def link(self):
+        """The address, without the open tab."""
+        found = self.app.query_params.items()
+        return {name: value if isinstance(value, str) else value[0] for name, value in found if name != "tab"}
+
+    @property
+    def draft(self):
+        return Draft(self.visitor, self.study, self.app.session_state[f"source-{self.study}"])
+
+    @property
+    def record(self):
+        return self.draft.read().record
+
+    def restarted(self):
+        """The same browser at the same address, on a server that has nothing in memory."""
+        visitor._workspaces.clear()
+        return Visit(self.study, self.link, self.visitor)
+
+    def save(self, name):
+        self.app.session_state[f"save-{self.study}"] = True
+        self.run().widget("text_input", "Save as…").set_value(name)
+        self.app.session_state[f"save-{self.study}"] = True
+        self.click("Save to the library")
+        if any(button.label == "Replace it" for button in self.app.button):
+            self.app.session_state[f"save-{self.study}"] = True
+            self.click("Replace it")
         return self
 
     def widget(self, kind, label):

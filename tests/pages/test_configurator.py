@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import Configurator, load_model, studies
+from core import Configurator, load_model
 from core.configurator.study import CASE
 from core.store import library
 from sample_data.air_conditioning.generate import orders
+from tests.helpers import model_bytes
 
 
 @pytest.fixture
@@ -28,7 +29,7 @@ def test_presets_sliders_and_suggested_moves_change_the_answer(visit):
     page.set("select_slider", "Safety", "not stated").run("Why")
     assert "1 unstated" in page.text
     assert "Ask about **Safety**" in page.text
-    page.set("selectbox", "**Fewest moves that reach**", "Scheme 2").click("Make these moves")
+    page.set("selectbox", "Fewest moves that reach", "Scheme 2").click("Make these moves")
     assert page.app.subheader[0].value.startswith("Scheme 2")
 
 
@@ -72,7 +73,7 @@ def test_upload_fit_type_a_number_and_score_a_batch(visit, history):
 def test_a_requirement_that_is_out_of_sight_is_unstated(visit, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (60, 42))).add_prefix("Need ")
     model = Configurator(components=5).fit(table, np.where(table["Need 0"] > 3, "Plus", "Basic"))
-    library.add("Wide", studies.model_bytes(model))
+    library.add("Wide", model_bytes(model))
     page = visit("configurator", {"source": "saved:Wide"})
     assert "12 unstated" in page.text
     for slider in page.app.select_slider:
@@ -84,7 +85,6 @@ def test_a_requirement_that_is_out_of_sight_is_unstated(visit, tmp_path):
     page = visit("configurator", {**page.app.query_params, f"in.{hidden}": "2"})
     assert "41 unstated" in page.text
     assert page.widget("select_slider", hidden).value == "2"
-    assert "No requirement is stated" in page.set("multiselect", more, []).text
 
 
 def test_a_bad_upload_leaves_a_page_that_takes_the_next(visit, history, tmp_path):
@@ -100,23 +100,14 @@ def test_a_bad_upload_leaves_a_page_that_takes_the_next(visit, history, tmp_path
 
 def test_a_saved_model_opens_from_a_link_and_from_its_file(visit, history):
     page = visit("configurator").fit(history)
-
-    def save():
-        page.app.session_state["save-configurator"] = True
-        page.run().widget("text_input", "Save as…").set_value("Spring")
-        page.app.session_state["save-configurator"] = True
-        page.click("Save to the library")
-
-    save()
+    page.save("Spring")
     assert load_model(library.locate("Spring")).n_rows_ == 100
     link = dict(page.app.query_params)
     assert visit("configurator", link).app.subheader[0].value == page.app.subheader[0].value
-    assert "has changed since this link" in visit("configurator", link | {"model": "older"}).text
+    assert "a version that is not saved here" in visit("configurator", link | {"model": "older"}).text
     reopened = (
         visit("configurator")
         .set("selectbox", "Source", "Upload your own file…")
         .upload(library.locate("Spring"))
     )
     assert reopened.app.subheader[0].value == page.app.subheader[0].value
-    save()
-    assert "Replacing it cannot be undone" in page.text

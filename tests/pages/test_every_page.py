@@ -1,8 +1,11 @@
+from importlib import import_module
+
 import pytest
 
 from core import studies
 from core.samples import sample_model
 from core.store import library, readings
+from tests.helpers import model_bytes
 
 pytestmark = pytest.mark.parametrize("key", studies.KEYS)
 
@@ -10,7 +13,7 @@ pytestmark = pytest.mark.parametrize("key", studies.KEYS)
 def test_every_tab_opens_and_the_shared_ones_come_last(visit, key):
     page = visit(key)
     names = [tab.label for tab in page.app.tabs if tab.label != "Readings"]
-    assert names[-4:] == ["Data", "Model", "Batch", "Method"]
+    assert names[-5:] == ["Data", "Model", "Update", "Batch", "Method"]
     for name in names:
         assert not page.run(name).settle().app.error, name
 
@@ -28,14 +31,16 @@ def test_the_story_runs_through_and_resets(visit, key):
 
 def test_readings_are_charted_where_a_study_has_them(visit, key):
     study, model = studies.study(key), sample_model(key)
-    library.add("line", studies.model_bytes(model))
+    library.add("line", model_bytes(model))
     page = visit(key, {"source": "saved:line"})
     assert ("Readings" in [tab.label for tab in page.app.tabs]) == (key in ("quality", "performance"))
     if study.measured(model):
         assert "No readings yet" in page.run("Readings").text
-        readings.add("line", study.sample().table.head(60).to_dict("records"))
-        assert "60 readings" in page.run().text
-        assert "60 rows" in page.click("Fit a model to these readings").run("Data").text
+        new = import_module(f"tests.{key}.edits").sample_like_rows()
+        readings.add("line", new.to_dict("records"))
+        assert f"{len(new)} readings" in page.run().text
+        page.click("Update the model with them").run("Readings")
+        assert f"This version was fitted on {len(new)} of them" in page.text
 
 
 def test_a_link_opens_its_tab_and_names_an_input_that_the_page_lacks(visit, key):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core import studies
+from core import save_model, studies
 from core.cli import main
 from core.samples import sample_model
 from core.tables import to_csv
@@ -36,7 +36,7 @@ def test_a_page_names_what_is_wrong_with_a_file_and_takes_another(visit, key, un
 
 
 def test_a_command_names_what_is_wrong_with_a_file_and_writes_nothing(key, unusable, tmp_path, capsys):
-    studies.save_model(sample_model(key), model := tmp_path / "model.dwm")
+    save_model(sample_model(key), model := tmp_path / "model.dwm")
     for path, words in unusable.items():
         for command in (["fit", key], ["predict", str(model)]):
             assert main([*command, str(path), "--out", str(tmp_path / "out")]) == 2

@@ -1,8 +1,8 @@
 from streamlit.testing.v1 import AppTest
 
-from core import studies
 from core.samples import sample_model
 from core.store import library
+from tests.helpers import model_bytes
 
 
 def import_dialog():
@@ -17,7 +17,7 @@ def click(app, label):
 
 
 def test_an_import_replaces_with_the_file_now_chosen_and_only_if_it_is_a_model():
-    first, second = (studies.model_bytes(sample_model(key)) for key in ("configurator", "performance"))
+    first, second = (model_bytes(sample_model(key)) for key in ("configurator", "performance"))
     library.add("line", b"saved")
     app = AppTest.from_function(import_dialog, default_timeout=60).run()
 

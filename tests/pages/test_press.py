@@ -6,6 +6,7 @@ from core import read_table, studies
 from core.paths import SAMPLES
 from core.store import library
 from core.study import Task
+from tests.helpers import model_bytes
 
 
 @pytest.fixture
@@ -106,7 +107,7 @@ def test_candidates_are_judged_by_every_limit_and_their_area_follows(visit, beam
     table["Mass"] = table["Area"] / 500 + np.random.default_rng(1).normal(0, 0.05, 40)
     roles = {"responses": ["Load", "Mass"], "inputs": ["Width", "Depth", "Area", "Wood"]}
     model = studies.study("performance").fit(Task(table, roles, {"limits": "Load >= 40; Mass <= 11"}))
-    library.add("beams", studies.model_bytes(model), replace=True)
+    library.add("beams", model_bytes(model), replace=True)
     listed = pd.DataFrame({"Width": [30, 50, 30], "Depth": 140, "Area": [None, None, 7000], "Wood": "Oak"})
     listed.to_csv(tmp_path / "listed.csv", index=False)
     page = visit("performance", {"source": "saved:beams"}).run("Candidates").upload(tmp_path / "listed.csv")

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from core import IntervalRegressor, load_model, studies
+from core import IntervalRegressor, load_model
 from core.performance import design_rules
 from core.performance.study import STUDY
 from core.tables import Schema
+from tests.helpers import model_bytes
 
 
 def factorial(factors, replicates=1, centres=0):
@@ -35,7 +36,7 @@ def curved(runs):
 @pytest.mark.parametrize(("factors", "replicates"), [(3, 1), (3, 3), (4, 1)])
 def test_centre_points_cannot_say_which_factor_curves(fit, factors, replicates, preset):
     table = measured(factorial(factors, replicates, centres=4), curved)
-    model = load_model(io.BytesIO(studies.model_bytes(fit(table, limits=">= 10", preset=preset))))
+    model = load_model(io.BytesIO(model_bytes(fit(table, limits=">= 10", preset=preset))))
     faces = settings(*np.eye(factors))
     answer = STUDY.answer(model, faces)
     assert (answer["verdict"] == "can't tell").all() and answer["probability"].isna().all()

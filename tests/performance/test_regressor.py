@@ -7,7 +7,8 @@ import statsmodels.api as sm
 from sklearn.datasets import make_friedman1
 from sklearn.model_selection import cross_val_score
 
-from core import InputError, IntervalRegressor, load_model, studies
+from core import InputError, IntervalRegressor, load_model
+from tests.helpers import model_bytes
 
 X, Y = make_friedman1(1150, 6, noise=1.0, random_state=0)
 TRAIN, NEW = slice(150), slice(150, None)
@@ -200,7 +201,7 @@ def test_a_large_table_takes_the_low_rank_solve_and_survives_saving():
     assert model.removed_.index.tolist() == list(range(10))
     assert error(model) < 1.07
     assert 0.93 < coverage(model, X, Y) < 0.97
-    reopened = load_model(io.BytesIO(studies.model_bytes(model)))
+    reopened = load_model(io.BytesIO(model_bytes(model)))
     assert (reopened.predict_interval(X[:50]) == model.predict_interval(X[:50])).all()
 
 

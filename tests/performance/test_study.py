@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, IntervalRegressor, load_model, studies
+from core import InputError, IntervalRegressor, load_model
 from core.cli import main
 from core.performance.sections import removed_rows
 from core.performance.study import STUDY
 from core.performance.validation import ALL_ROWS, DEFAULT, PUBLISHED, SOUND_ROWS, winkler
 from sample_data.press import generate
+from tests.helpers import model_bytes
 
 SPOILED = sorted(row + 1 for row in [*generate.MISRECORDED, generate.SLIPPED_DIAMETER])
 
@@ -116,7 +117,7 @@ def test_readings_that_drift_are_noticed(plate_model, plates):
 
 def test_a_regressor_saved_from_python_answers_as_a_study(plates):
     regressor = IntervalRegressor().fit(plates[["Width", "Length"]].head(40), plates["Mass"].head(40))
-    reopened = load_model(io.BytesIO(studies.model_bytes(regressor)))
+    reopened = load_model(io.BytesIO(model_bytes(regressor)))
     assert (
         STUDY.answer(reopened, plates)[["low", "high"]].to_numpy() == regressor.predict_interval(plates)
     ).all()

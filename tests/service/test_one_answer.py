@@ -11,6 +11,7 @@ from core import service, studies
 from core.cli import main
 from core.samples import sample_model
 from core.store import library
+from tests.helpers import model_bytes
 from tests.pages.conftest import Visit
 
 
@@ -51,7 +52,7 @@ def comparable(answers):
 
 @pytest.mark.parametrize("key", studies.KEYS)
 def test_page_command_line_and_http_agree(key, tmp_path):
-    library.add("line", studies.model_bytes(sample_model(key)))
+    library.add("line", model_bytes(sample_model(key)))
     rows, batch, scored = awkward_rows(key), tmp_path / "batch.csv", tmp_path / "scored.csv"
     with batch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))

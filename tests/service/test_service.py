@@ -8,7 +8,7 @@ import httpx
 import pandas as pd
 import pytest
 
-from core import service, studies
+from core import save_model, service, studies
 from core.samples import sample_model
 from core.service import _bodies
 from core.store import readings
@@ -22,7 +22,7 @@ def records(table):
 def stock(home, keys):
     (home / "models").mkdir(parents=True)
     for key in keys:
-        studies.save_model(sample_model(key), home / "models" / f"{key}.dwm")
+        save_model(sample_model(key), home / "models" / f"{key}.dwm")
     return home
 
 

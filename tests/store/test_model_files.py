@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, load_model, save_model, studies
+from core import InputError, load_model, save_model
 from core.samples import sample_model
 from core.store import library, readings, write_atomically
 from core.store._packing import pack, unpack
+from tests.helpers import model_bytes
 
 
 @pytest.fixture
 def data():
-    return studies.model_bytes(sample_model("configurator"))
+    return model_bytes(sample_model("configurator"))
 
 
 def rewritten(data, member, change):

@@ -79,6 +79,14 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
     return joined.reset_index(), notices
 
 
+def as_table(parts: pd.DataFrame, schemes: Sequence[str]) -> pd.DataFrame:
+    """What `read_catalogue` made, as a table that it reads the same again."""
+    table = parts.assign(scheme=[schemes[number] for number in parts["scheme"]])
+    if table["scheme"].is_unique:
+        return table.pivot(index="scheme", columns="Module", values="Part").reset_index()
+    return table.rename(columns={"Part": "Name"})
+
+
 def contents(catalogue: pd.DataFrame, scheme: int) -> dict[str, list[tuple[str, str]]]:
     """A scheme's modules, each with its part, by kind."""
     found: dict[str, list[tuple[str, str]]] = {}

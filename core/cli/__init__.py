@@ -1,0 +1,32 @@
+"""The `designwise` command. Numeric libraries load only once its arguments have been read."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from core.cli._arguments import parser_for
+from core.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Bad input gives one message and status 2."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = parser_for(words).parse_args(words)
+    try:
+        from core.cli._commands import COMMANDS
+        from core.validation import cluster
+
+        with cluster(getattr(arguments, "cluster", None)):
+            COMMANDS[arguments.command](arguments)
+    except InputError as error:
+        print(f"designwise: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would otherwise complain as it closes the stream.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"designwise: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

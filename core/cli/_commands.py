@@ -1,0 +1,167 @@
+"""What each command does."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core import records, studies
+from core.cli._arguments import given_as, reading_of
+from core.errors import InputError, Notice
+from core.store import check_writable, write_atomically
+from core.store.record import Check, Record
+from core.study import Progress, Study
+from core.tables import Loaded, Schema, find_columns, load_table, read_cells, stream_cells, to_csv, to_excel
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def _tell(notices: Iterable[Notice]) -> None:
+    for notice in dict.fromkeys(notices):
+        _say(f"{'Warning' if notice.severity == 'warning' else 'Note'}: {notice.text}")
+
+
+def _progress() -> Progress:
+    said: set[str] = set()
+
+    def report(share: float, step: str) -> None:
+        if step not in said:
+            said.add(step)
+            _say(f"{share:4.0%} {step}")
+
+    return report
+
+
+def _check_output(out: str | None, *inputs: str) -> None:
+    if out is not None:
+        check_writable(out)
+        if any(Path(out).resolve() == Path(source).resolve() for source in inputs):
+            raise InputError(f"'{out}' is one of the input files. Choose another name for the result.")
+
+
+def _dashboard(arguments: argparse.Namespace) -> None:
+    from core.launcher import launch
+
+    launch(arguments.host, arguments.port, open_browser=not arguments.no_browser)
+
+
+def _prepared(study: Study[Any, Any], arguments: argparse.Namespace) -> records.Prepared:
+    loaded = load_table(arguments.data, reading_of(arguments))
+    table = loaded.table.drop(columns=find_columns(arguments.ignore, loaded.table.columns))
+    given = given_as(arguments, "role_") | (
+        {study.roles[0].name: arguments.target} if arguments.target else {}
+    )
+    schema = Schema.infer(table)
+    roles = study.suggest_roles(
+        table, schema, {role: find_columns(names, table.columns) for role, names in given.items()}
+    )
+    extras = {}
+    for name, path in given_as(arguments, "extra_").items():
+        try:
+            extras[name] = load_table(path, reading_of(arguments, name))
+        except InputError as error:
+            raise InputError(f"In the {name}: {error}") from error
+    chosen = roles["inputs"] if "inputs" in given else []
+    return records.prepare(
+        Loaded(table, loaded.layout), schema, roles, given_as(arguments, "option_"), extras, chosen
+    )
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    study, data = studies.study(arguments.study), Path(arguments.data)
+    _check_output(arguments.out, arguments.data, *given_as(arguments, "extra_").values())
+    if data.suffix.lower() in study.model_suffixes and data.is_file():
+        record = records.record_of(study.read_model(data.read_bytes(), data.name), f"Read from {data.name}")
+    else:
+        version = records.fit(study, _prepared(study, arguments), data.name, _progress())
+        record = records.adopt(Record(study.key), version)
+    _finish(record, arguments)
+
+
+def _update(arguments: argparse.Namespace) -> None:
+    _check_output(arguments.out, arguments.data)
+    record, loaded = records.load_record(arguments.model), read_cells(arguments.data, reading_of(arguments))
+    _tell(loaded.layout.notices)
+    version = records.update(
+        records.open_record(record), loaded.table, Path(arguments.data).name, _progress()
+    )
+    record = records.adopt(record, version)
+    _say(f"Version {record.version.number}: {version.change}.")
+    if version.contest:
+        _say(version.contest.text)
+    _finish(record, arguments)
+
+
+def _finish(record: Record, arguments: argparse.Namespace) -> None:
+    """Save a record that has a new version, and make the checks that were asked for."""
+    record = replace(record, title=arguments.title or record.title, notes=arguments.notes or record.notes)
+    # Saved first, so that a failed or interrupted check does not cost the fit.
+    records.save_record(record, arguments.out)
+    opened: records.Opened[Any, Any] = records.open_record(record)
+    _tell([*record.version.notices, *opened.brief_notices()])
+    checks: dict[Check, bool] = {"validation": arguments.validate, "comparison": arguments.compare}
+    for which, wanted in checks.items():
+        if wanted:
+            record = record.with_checks_of(records.check(opened, which, _progress()))
+            records.save_record(record, arguments.out)
+            result = getattr(record.version.checks, which)
+            _say(result.headline)
+            _tell(result.notices)
+    _say(f"Saved {arguments.out}")
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    out = arguments.out
+    _check_output(out, arguments.data, arguments.model)
+    model: Any = records.open_record(records.load_record(arguments.model)).model
+    with (
+        stream_cells(arguments.data, reading_of(arguments), any_size=True) as (layout, pieces),
+        # Standard output waits in a file too, so that a bad row late in the table leaves no partial result.
+        write_atomically(out) if out else tempfile.TemporaryFile() as file,
+    ):
+        scored = (studies.score(model, piece) for piece in pieces)
+        if out and out.lower().endswith(".xlsx"):
+            file.write(to_excel(pd.concat(scored)))
+        else:
+            file.writelines(to_csv(piece, header=number == 0) for number, piece in enumerate(scored))
+        if not out:
+            file.seek(0)
+            shutil.copyfileobj(file, sys.stdout.buffer)
+            sys.stdout.flush()
+    _tell(layout.notices)
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    from core.report import report
+
+    _check_output(arguments.out, arguments.model)
+    record = records.load_record(arguments.model)
+    unchecked = []
+    if record.version.validation is None:
+        try:
+            record = record.with_checks_of(
+                records.check(records.open_record(record), "validation", _progress())
+            )
+        except InputError as error:
+            unchecked = [Notice("not_validated", f"The model could not be validated. {error}")]
+    page = report(record, Path(arguments.model).stem, *unchecked)
+    with write_atomically(arguments.out) as file:
+        file.write(page)
+    _say(f"Wrote {arguments.out}")
+
+
+COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
+    "dashboard": _dashboard,
+    "fit": _fit,
+    "update": _update,
+    "predict": _predict,
+    "report": _report,
+}

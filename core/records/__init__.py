@@ -1,0 +1,62 @@
+"""The plain functions by which pages, the command line and HTTP read and change a record."""
+
+from core.records.data import (
+    Prepared,
+    by_role,
+    prepare,
+    read,
+    rows_table,
+    settled,
+    starting_data,
+    suggested_roles,
+    task_of,
+    with_file,
+)
+from core.records.files import (
+    forget_saved,
+    imported,
+    keep_checks,
+    load_model,
+    load_record,
+    record_of,
+    save_model,
+    save_record,
+    saved,
+)
+from core.records.fitting import adopt, check, fit, refit, revise, using, version_of
+from core.records.opening import Opened, open_record
+from core.records.updating import unseen_readings, update, update_from_readings
+
+__all__ = [
+    "Opened",
+    "Prepared",
+    "adopt",
+    "by_role",
+    "check",
+    "fit",
+    "forget_saved",
+    "imported",
+    "keep_checks",
+    "load_model",
+    "load_record",
+    "open_record",
+    "prepare",
+    "read",
+    "record_of",
+    "refit",
+    "revise",
+    "rows_table",
+    "save_model",
+    "save_record",
+    "saved",
+    "settled",
+    "starting_data",
+    "suggested_roles",
+    "task_of",
+    "unseen_readings",
+    "update",
+    "update_from_readings",
+    "using",
+    "version_of",
+    "with_file",
+]

@@ -1,0 +1,57 @@
+"""A record made ready to answer."""
+
+from dataclasses import dataclass
+from typing import Generic, cast
+
+from core import studies
+from core.errors import Notice
+from core.store.record import Record, Version
+from core.study import B, M, Section, Study, Tab
+
+
+@dataclass(frozen=True)
+class Opened(Generic[M, B]):
+    """The version in use under the record's brief. Page, batch, report and HTTP all answer from `model`."""
+
+    study: Study[M, B]
+    record: Record
+    fitted: M
+    """The model as its fit left it."""
+    brief: B
+    """As much of the record's brief as applies to this version."""
+    model: M
+    """`fitted` under the brief."""
+    dropped: tuple[str, ...]
+    """The rest of the brief, in words. The record keeps it, for a version to which it applies again."""
+
+    @property
+    def version(self) -> Version:
+        """The version in use."""
+        return self.record.version
+
+    def highlight(self) -> Section:
+        """The answer to the brief."""
+        return self.study.highlight(self.model, self.brief)
+
+    def sections(self, tab: Tab) -> list[Section]:
+        """A tab's results."""
+        return self.study.sections(self.model, tab, self.version.checks)
+
+    def brief_notices(self) -> list[Notice]:
+        """Names what no longer applies."""
+        if not self.dropped:
+            return []
+        more = f" and {len(self.dropped) - 6:,} more" if len(self.dropped) > 6 else ""
+        text = f"This version cannot use these settings, so they are set aside: {'; '.join(self.dropped[:6])}{more}."
+        return [Notice("brief_set_aside", text)]
+
+
+def open_record(record: Record, before: Opened[M, B] | None = None) -> Opened[M, B]:
+    """Whatever has not changed since the record was opened `before` is used again."""
+    study = cast(Study[M, B], studies.study(record.study))
+    if before is not None and before.version.estimator != record.version.estimator:
+        before = None
+    fitted = before.fitted if before else study.model_of(record.version.estimator.value)
+    brief, dropped = cast(B, record.brief).applicable(fitted)
+    model = before.model if before and before.brief.settings() == brief.settings() else brief.apply(fitted)
+    return Opened(study, record, fitted, brief, model, tuple(dropped))

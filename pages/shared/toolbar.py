@@ -1,0 +1,70 @@
+"""The list of sources, Undo, and what is said about a source that others have changed."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.store import drafts, library
+from pages.shared import show
+from pages.shared.source import SAMPLE, SAVED, UPLOAD, Source, choose
+
+
+def picker(source: Source) -> None:
+    """The select box that names the source in use."""
+    study, labels = source.study, {}
+    labels[SAMPLE] = f"Sample: {study.sample_name} (synthetic)"
+    labels[
+        source.name if source.is_own and not source.state.undo and not source.record.data.table else UPLOAD
+    ] = "Upload your own file…"
+    for name, label in drafts.listed(source.space.visitor, study.key).items():
+        if name.startswith(drafts.OWN):
+            labels[name] = _distinct(f"Yours, unsaved: {label or 'a model'}", list(labels.values()))
+    for entry in library.entries():
+        if entry.header and entry.header.study == study.key:
+            labels[SAVED + entry.name] = f"Saved: {entry.name}"
+    labels.setdefault(source.name, source.label)
+    names, key = {label: name for name, label in labels.items()}, f"picker-{study.key}"
+    st.session_state[key] = labels[source.name]
+    st.selectbox(
+        "Source",
+        list(names),
+        key=key,
+        # A browser that has just reconnected can send a label that is no longer on offer.
+        on_change=lambda: choose(study.key, names.get(st.session_state[key], source.name)),
+        label_visibility="collapsed",
+        width=300,
+    )
+
+
+def _distinct(label: str, taken: list[str]) -> str:
+    candidates = [label, *(f"{label} ({number})" for number in range(2, len(taken) + 3))]
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def undo(source: Source) -> None:
+    """The buttons that take a change back and make it again."""
+
+    def button(verb: str, change: str, move: Callable[[], None]) -> None:
+        st.button(
+            verb,
+            key=verb.lower(),
+            icon=f":material/{verb.lower()}:",
+            type="tertiary",
+            help=f"{verb} {show.literal(change)}" if change else None,
+            disabled=not change,
+            on_click=source.attempt,
+            args=(move,),
+        )
+
+    button("Undo", source.state.undo, source.draft.undo)
+    if source.state.redo:
+        button("Redo", source.state.redo, source.draft.redo)
+
+
+def outdated(source: Source) -> None:
+    """Say so when the visitor's edits are to a saved model that has been replaced since."""
+    if source.saved_name and source.base and source.state.origin != source.base.stamp:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = f"'{source.saved_name}' has been saved again since you began to edit it. This is your own copy."
+            st.warning(show.literal(text))
+            st.button("Open the saved one", on_click=source.go_back_to_base)
