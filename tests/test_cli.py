@@ -2,6 +2,7 @@ import io
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -73,6 +74,69 @@ def test_bad_input_exits_2_with_one_message_and_loses_nothing(words, message, mo
     captured = capsys.readouterr()
     assert message in captured.err
     assert (len(captured.err.splitlines()), captured.out, out.read_text()) == (1, "", "earlier result")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_a_download_keeps_every_cell_and_scores_the_same_again(separator, mark, suffix, tmp_path):
+    random = np.random.default_rng(len(suffix))
+    power = random.integers(1001, 9999, 60) / 1000
+    table = pd.DataFrame(
+        {
+            "Serial": [f"{number:05}" for number in range(60)],
+            "Power": np.where(np.arange(60) % 20, power, -999),
+            "Fit": random.choice(["H7", "h7", "+ G6"], 60),
+            "Plan": np.where(power > 5, "1.10", "1.1"),
+        }
+    )
+    data, model, first, second = (
+        str(tmp_path / name) for name in ("a.csv", "m.dwm", f"b{suffix}", f"c{suffix}")
+    )
+    table.to_csv(data, index=False, sep=separator, decimal=mark)
+    assert main(["fit", "configurator", data, "--text", "fit", "--out", model]) == 0
+    assert load_model(model).schema_["Fit"].levels == ("+ G6", "H7", "h7")
+    assert (
+        main(["predict", model, data, "--out", first])
+        == main(["predict", model, first, "--out", second])
+        == 0
+    )
+    scored, again = (read_table(path, text=["Fit", "Plan", "prediction"]) for path in (first, second))
+    pd.testing.assert_frame_equal(scored[table.columns], read_table(data, text=["Fit", "Plan"]))
+    answers = scored.columns[table.shape[1] :]
+    pd.testing.assert_frame_equal(again[answers], scored[answers])
+    assert set(scored["prediction"]) == {"1.1", "1.10"}
+    assert scored["prediction"].tolist() == load_model(model).predict(table).tolist()
+
+
+def test_a_sheet_may_be_named_like_a_study_and_an_extra_table_has_its_own_flags(tmp_path):
+    with pd.ExcelWriter(data := tmp_path / "book.xlsx") as book:
+        pd.read_csv(ORDERS).to_excel(book, sheet_name="quality", index=False)
+        pd.read_csv(CASE / "catalogue.csv").to_excel(book, sheet_name="parts", index=False)
+    flags = ["--catalogue", str(data), "--catalogue-sheet", "parts", "--out", str(tmp_path / "m.dwm")]
+    assert main(["fit", "--sheet", "quality", "configurator", str(data), *flags]) == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+@pytest.mark.parametrize("rows", [1, 150])
+def test_a_full_disk_gives_one_message_and_no_workbook(rows, model, tmp_path):
+    pd.read_csv(ORDERS).head(rows).to_csv(tmp_path / "rows.csv", index=False)
+    limited = "from resource import *; from core.cli import main; setrlimit(RLIMIT_FSIZE, (4000, 4000)); exit(main())"
+    run = subprocess.run(
+        [
+            sys.executable,
+            "-c",
+            limited,
+            "predict",
+            model,
+            tmp_path / "rows.csv",
+            "--out",
+            tmp_path / "x.xlsx",
+        ],
+        capture_output=True,
+        text=True,
+    )
+    assert (run.returncode > 0, len(run.stderr.splitlines())) == (True, 1), run.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["rows.csv"]
 
 
 def test_a_dask_cluster_gives_identical_results(tmp_path):

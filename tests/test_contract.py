@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from functools import cache
 from html.parser import HTMLParser
 
@@ -63,6 +64,13 @@ def test_a_row_is_answered_alike_alone_as_text_and_with_its_columns_shuffled(key
     pd.testing.assert_frame_equal(alone, answers(key), check_dtype=False)
 
 
+def test_columns_that_a_user_marked_as_names_are_read_as_before(key):
+    study, task = studies.study(key), studies.study(key).sample()
+    names = task.table.select_dtypes("str").columns
+    model = study.fit(replace(task, table=task.table.astype(dict.fromkeys(names, "category"))))
+    pd.testing.assert_frame_equal(answers(key, model=model), answers(key))
+
+
 def test_a_batch_of_other_columns_is_refused_by_name(key):
     with pytest.raises(InputError, match=re.escape(sample_model(key).schema_.names[0])):
         answers(key, pd.DataFrame({"other": [1]}))
@@ -111,21 +119,43 @@ HARD_TABLES = {
     ),
 }
 
+# The cause for which a study refuses a table. It must fit every table that is not listed for it.
+NO_INPUTS = ("one row", "one column", "all rows alike")
+NO_CLASSES = {"last column constant": "holds only", "last column empty": "holds no values"}
+INFINITY = {"an infinity": r"'Size', row \d: expected a number, found 'inf'"}
+REFUSALS = {
+    "configurator": dict.fromkeys(NO_INPUTS, "role 'Requirement'") | NO_CLASSES | INFINITY,
+    "quality": dict.fromkeys(NO_INPUTS, "role 'Sensors'")
+    | dict.fromkeys(("three rows", "eight rows"), "at least 10 are needed")
+    | NO_CLASSES
+    | INFINITY,
+    "network": INFINITY,
+    "performance": dict.fromkeys(NO_INPUTS, "role 'Design variables'")
+    | dict.fromkeys(("three rows", "eight rows"), "no degree of freedom")
+    | {"last column constant": "Choose a response that varies", "last column empty": "0 have one"}
+    | INFINITY,
+    "kansei": dict.fromkeys(NO_INPUTS, "No column is a form element")
+    | {"a third of the cells empty": "answered for too few products"}
+    | INFINITY,
+}
+
 
 @pytest.mark.parametrize("name", HARD_TABLES)
-def test_a_hard_table_gives_a_working_model_or_a_message(key, name):
+def test_a_hard_table_is_fitted_or_refused_for_its_cause(key, name):
     study = studies.study(key)
     table = HARD_TABLES[name](study.sample().table.head(120))
-    try:
-        model = study.fit(Task(table, study.suggest_roles(table, Schema.infer(table), {})))
-    except InputError as error:
-        assert len(str(error).split()) >= 6
+    task = Task(table, study.suggest_roles(table, Schema.infer(table), {}))
+    if name in REFUSALS[key]:
+        with pytest.raises(InputError, match=REFUSALS[key][name]):
+            study.fit(task)
         return
+    model = study.fit(task)
     assert len(study.answer(model, model.schema_.example())) == 1
-    try:
+    if name == "one row":
+        with pytest.raises(InputError, match="none can be held out"):
+            study.validate(model)
+    else:
         model.validation_ = study.validate(model)
-    except InputError as error:
-        assert len(str(error).split()) >= 6
     assert b"Recommendation" in report(load_model(io.BytesIO(model_bytes(model))), name)
 
 

@@ -6,6 +6,7 @@ to hold text. A file with no separator had cells of its own types, such as dates
 """
 
 import io
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
@@ -181,5 +182,7 @@ def to_excel(table: pd.DataFrame) -> bytes:
     try:
         workbook.close()
     except FileCreateError as error:
+        # Its half-written archive must close now. Collected after `file`, it would print a traceback.
+        traceback.clear_frames(error.args[0].__traceback__)
         raise error.args[0] from None
     return file.getvalue()

@@ -156,6 +156,21 @@ def as_numbers(cells: pd.Series, high: float = np.nan) -> np.ndarray:
     return parsed.values
 
 
+def settle_marks(cells: pd.Series, largest: float) -> pd.Series:
+    """Cells without a file to show their mark, read as in a file with decimal commas: 3,927 is near 4, 8.200 is 8200.
+
+    A program writes 3.927 with a point, so the point sets off thousands only where that gives a size near `largest`.
+    """
+
+    def settled(cell: object) -> object:
+        if not (isinstance(cell, str) and re.fullmatch(r"\s*[+-]?[1-9]\d{0,2}[.,]\d{3}\s*", cell)):
+            return cell
+        thousands = float(re.sub("[.,]", "", cell))
+        return thousands if "." in cell and abs(thousands) <= 2 * largest else thousands / 1000
+
+    return cells if cells.dtype.kind in "biufm" else cells.astype(object).map(settled)
+
+
 def some_cells(cells: pd.Series, about: int) -> list[str]:
     """The filled cells among some taken from all over a column, enough to rule most kinds in or out."""
     taken = cells.array[:: max(1, len(cells) // about)].tolist()
@@ -228,7 +243,7 @@ def holds_numbers(cells: pd.Series) -> bool:
     # Postal and article codes: digits of one length beside codes that start with a letter.
     lengths = cells[numeric].astype("str").str.strip().str.len()
     if lengths.min() == lengths.max() > 3 and strays.str.fullmatch(r"[A-Z]{1,3}[- ]?\d[A-Z\d -]*").all():
-        return not (parsed.values[numeric] % 1 == 0).all()
+        return not cells[numeric].astype("str").str.strip().str.isdigit().all()
     few = len(strays) <= max(2, 0.02 * numeric.sum())
     return few or (
         len(pd.unique(parsed.values[numeric])) > 12 and strays.nunique() <= max(5, 0.1 * numeric.sum())

@@ -139,6 +139,7 @@ def checked(loaded: Loaded) -> pd.DataFrame:
         if kinds.get(name) == "number" or (name not in kinds and holds_numbers(column)):
             as_numbers(column)
     table = loaded.table.reset_index(drop=True)
-    table.attrs.pop("decimal")
+    if table.attrs["decimal"] != ",":
+        del table.attrs["decimal"]
     table.attrs["notices"] = [notice.text for notice in loaded.layout.notices]
     return table

@@ -80,9 +80,12 @@ def suggest_group(table: pd.DataFrame, schema: Schema) -> list[str]:
             continue
         codes, found = pd.factorize(table[column.name])
         stretches = 1 + np.count_nonzero(np.diff(codes))
-        # A heat or a charge in numbers is a quantity, unless its values follow one another in stretches.
-        may_be_mixed = is_named and (column.kind != "number" or re.search("batch|lot", is_named[0]))
-        if 3 <= len(found) <= len(table) / 2 and (stretches == len(found) or may_be_mixed):
+        # A heat or a charge in numbers is a quantity, unless the numbers follow one another.
+        if column.kind == "number" and is_named and not re.search("batch|lot", is_named[0]):
+            is_group = column.high - column.low < len(found) == stretches
+        else:
+            is_group = bool(is_named) or stretches == len(found)
+        if is_group and 3 <= len(found) <= len(table) / 2:
             return [column.name]
     return []
 

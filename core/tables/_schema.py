@@ -18,7 +18,7 @@ from core.tables._labels import (
     spelling,
     without_codes,
 )
-from core.tables._numbers import BLANKS, as_numbers, holds_numbers, is_number, parse_numbers
+from core.tables._numbers import BLANKS, as_numbers, holds_numbers, is_number, parse_numbers, settle_marks
 from core.tables._strays import are_codes
 from core.tables._times import holds_dates
 
@@ -60,6 +60,8 @@ class Column:
     """Decimals worth showing."""
     missing: tuple[str, ...] = ()
     """The codes that the user named for an empty cell."""
+    decimal: str = "."
+    """The decimal mark of the file that it was fitted on."""
 
     @classmethod
     def of_levels(
@@ -102,7 +104,10 @@ class Column:
 
     def numbers(self, cells: pd.Series) -> np.ndarray:
         """Later cells of a number column, read as the fit read them: NaN where empty or a missing code."""
-        values = as_numbers(without_codes(cells, self.missing), self.high)
+        cells = without_codes(cells, self.missing)
+        if self.decimal == "," and not cells.attrs.get("decimal"):
+            cells = settle_marks(cells, max(abs(self.low), abs(self.high)))
+        values = as_numbers(cells, self.high)
         coded = are_codes(values, self.low, self.high)
         return np.where(coded, np.nan, values) if coded.any() else values
 
@@ -117,9 +122,10 @@ class Column:
         coded = [known.get(key(cell), np.nan if label_key(cell) in empty else -1) for cell in found.tolist()]
         values = np.array([*coded, np.nan], dtype=float)[codes]
         if (values < 0).any() and all(map(is_number, self.levels)):
-            # Levels that were read as numbers can be spelled '1,50' or '5%' in a batch. Codes such as 1.10 cannot.
-            levels = parse_numbers(pd.Series(self.levels)).values
-            if tuple(map(spelling, levels.tolist())) == self.levels:
+            # Levels that were read as numbers can be spelled '1,50' or '5%' in a batch. 1.1 beside 1.10 cannot.
+            written = pd.Series(self.levels)
+            written.attrs = {"decimal": self.decimal}
+            if len(np.unique(levels := parse_numbers(written).values)) == len(self.levels):
                 numbers = parse_numbers(cells, np.nanmax(levels)).values
                 for code, level in enumerate(levels):
                     values[(values < 0) & (numbers == level)] = code
@@ -148,7 +154,12 @@ class Schema:
         """Describe a table whose cells are typed or text. `kinds` overrules the guess for some columns."""
         kinds, missing = {**table.attrs.get("kinds", {}), **(kinds or {})}, table.attrs.get("missing", {})
         columns = [_describe(cells, kinds.get(name), table.shape[1]) for name, cells in table.items()]
-        return cls(tuple(replace(each, missing=tuple(missing.get(each.name, ()))) for each in columns))
+        decimal = table.attrs.get("decimal") or "."
+        return cls(
+            tuple(
+                replace(each, missing=tuple(missing.get(each.name, ())), decimal=decimal) for each in columns
+            )
+        )
 
     @property
     def names(self) -> list[str]:

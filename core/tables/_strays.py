@@ -34,7 +34,7 @@ def total_rows(cells: pd.DataFrame) -> list[int]:
     if not numeric or len(cells) < 5:
         return []
     values, labelled = np.array(list(numeric.values())).T, np.zeros(len(cells), dtype=bool)
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > 1e300] = np.nan
     for name, column in cells.iloc[:, :_LABEL_COLUMNS].items():
         worded = np.isnan(numeric[name]) if name in numeric else slice(None)
         labelled[worded] |= column[worded].str.contains(_SUM_WORD, case=False).to_numpy(dtype=bool)

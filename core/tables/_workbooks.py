@@ -3,19 +3,18 @@
 import datetime
 import io
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from core.errors import InputError, Notice, quoted
@@ -122,7 +121,10 @@ def _opened(data: bytes) -> Iterator[CalamineWorkbook]:
             eager = re.compile(r"sharedStrings|^content\.xml|sheet\d+\.bin")
             _check_size(sum(part.file_size for part in parts if eager.search(part.filename)))
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError) as error:
+    except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
+        raise
+    # A damaged archive raises errors of many kinds, and a panic in calamine is not even an Exception.
+    except BaseException as error:
         raise InputError(
             "The file is damaged, locked or not a workbook. Save it as CSV, TSV or Excel."
         ) from error

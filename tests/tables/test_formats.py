@@ -68,6 +68,13 @@ def test_a_workbook_is_refused_by_its_unpacked_size(monkeypatch):
         read_table(file)
 
 
+def test_a_time_that_calamine_cannot_hold_is_refused():
+    workbook = book([["Lap"], [-1e300]])
+    workbook.active["A2"].number_format = "[mm]:ss"
+    with pytest.raises(InputError, match="damaged"):
+        read_table(saved(workbook))
+
+
 def formatted():
     day, lap = datetime.datetime(2026, 3, 4), datetime.timedelta(seconds=83)
     workbook = book(

@@ -62,6 +62,17 @@ def test_a_percentage_takes_the_unit_that_the_model_learned(learned, expected):
     assert encoded(read_table(file(**{"Damp %": learned})), **{"Damp %": ["75%"]}) == [expected]
 
 
+def test_cells_that_come_without_a_file_are_read_with_the_fitted_files_decimal_mark():
+    table = read_table(
+        io.BytesIO(b"Power;Area;Bore\n2,5;1.200;1,5\n9,125;9.400;2,25\n"), kinds={"Bore": "named"}
+    )
+    rows = pd.DataFrame(
+        [["3,927", "8.200", 2.25], ["3.927", 8200, "2,25"], [3.927, "8200", "2.250"]], dtype=object
+    )
+    values = Schema.infer(table).encode(rows.set_axis(table.columns, axis=1)).values
+    assert values.tolist() == [[3.927, 8200, 1]] * 3
+
+
 def test_an_order_can_be_set_and_outlasts_the_known_scales():
     tiers = ["Standard", "Basic", "Premium", "Basic"]
     table = read_table(file(Tier=tiers), orders={"Tier": ["basic", "Standard", "Premium"]})

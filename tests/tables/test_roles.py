@@ -57,6 +57,7 @@ def test_a_reason_that_only_failures_have_is_a_leak(nothing, classes):
         ("Melt", np.repeat([f"M-{number:03}" for number in range(15)], 4), True),
         ("Batch size", np.repeat([10, 20, 50], 20), False),
         ("Heat", np.tile([160, 180, 200], 20), False),
+        ("Heat", np.repeat([100, 150, 200], 20), False),
         ("Cement", np.repeat(np.arange(200, 350, 10), 4), False),
     ],
 )

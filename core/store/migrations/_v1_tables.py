@@ -2,4 +2,4 @@
 
 from core.store.migrations._change import Changes
 
-CHANGES: Changes = {"column": lambda old: old.changed(add={"missing": ()})}
+CHANGES: Changes = {"column": lambda old: old.changed(add={"missing": (), "decimal": "."})}
