@@ -262,6 +262,10 @@ class Study(ABC, Generic[M, B]):
         table = task.table[[name for name in task.table.columns if name in used]]
         return replace(task, table=table.set_axis(pd.Index(row_numbers(table), name="row")))
 
+    def completed(self, model: M, cells: pd.DataFrame) -> pd.DataFrame:
+        """Later rows with the cells filled in that the model lets them leave out."""
+        return cells
+
     def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
         """A `kept` task's table, followed by rows of cells as written, which get the same meanings."""
         from core.tables import append_rows

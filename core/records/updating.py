@@ -55,7 +55,7 @@ def update(opened: Opened[M, B], cells: pd.DataFrame, source: str, progress: Pro
 
 def _joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     """The task's rows followed by the cells', and which of the latter it has already."""
-    table = opened.study.appended(task, cells)
+    table = opened.study.appended(task, opened.study.completed(opened.fitted, cells))
     old, new = table.iloc[: len(task.table)], table.iloc[len(task.table) :]
     renumbered = [task.column(role.name) for role in opened.study.roles if not role.tells_rows_apart]
     telling = [name for name in table.columns if name not in renumbered and new[name].notna().any()]
@@ -91,7 +91,7 @@ def unseen_readings(opened: Opened[M, B], name: str, last: int = -1) -> pd.DataF
         opened.model.schema_.names + (measured.names if measured else [])
     )
     old = task.table[compared]
-    known = known_rows(old, typed_like(cells, old, needed=()))
+    known = known_rows(old, typed_like(opened.study.completed(opened.fitted, cells), old, needed=()))
     return cells[~known].reset_index(drop=True)
 
 
