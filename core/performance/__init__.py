@@ -2,6 +2,7 @@
 
 from core.performance import figures
 from core.performance.answers import Judgement, judge, shown
+from core.performance.brief import Aim, Bounds, Candidate, PerformanceBrief, Plan, candidates_of
 from core.performance.design.candidates import MOST_CANDIDATES, read_candidates
 from core.performance.design.explore import design_rules, out_of_specification, profile, surface
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
@@ -17,13 +18,19 @@ __all__ = [
     "MEETS",
     "MOST_CANDIDATES",
     "MOST_RUNS",
+    "Aim",
     "BestDesign",
+    "Bounds",
+    "Candidate",
     "Goal",
     "IntervalRegressor",
     "Judgement",
     "Limits",
+    "PerformanceBrief",
     "PerformanceModel",
+    "Plan",
     "best_design",
+    "candidates_of",
     "design_rules",
     "figures",
     "fill_gaps",

@@ -142,6 +142,7 @@ def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     judgement = judge(model, encoded.values)
     small = (each.interval_kind_ for each in model.regressors_.values() if each.is_small_experiment)
     kinds = "".join(f" The interval is a {kind}." for kind in dict.fromkeys(small))
+    kinds += "".join(f" {notice.text}" for notice in model.caveats if notice.name == "exact_fit")
     notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)
     return replace(judgement, notices=notices).table(rows.index)
 

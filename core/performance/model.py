@@ -20,7 +20,7 @@ from core.performance.regression.assessment import Assessment
 from core.performance.regression.forecast import FEWEST_CALIBRATED, Forecast
 from core.performance.regression.gaussian_process import GaussianProcess, fit_gaussian_process
 from core.performance.regression.outliers import stray_cells
-from core.performance.regression.polynomial import Polynomial, fit_polynomial
+from core.performance.regression.polynomial import EXACT_FIT, Polynomial, fit_polynomial, is_exact
 from core.performance.regression.published import fit_published
 from core.performance.regression.training import Predictor, Steps, Training
 from core.store import stored
@@ -133,8 +133,8 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         self.domain_ = Domain.of(inputs[kept], holes=not small)
         self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
-        self.validation_ = self.comparison_ = None
-        self.__dict__.pop("_aliases", None)
+        for cached in ("_aliases", "_fits_exactly"):
+            self.__dict__.pop(cached, None)
         self.n_rows_ = int(np.isfinite(response).sum())
         self.removed_ = self._removed(reasons, values, response, twins)
         self.notices_ = self._notices(response, twins)
@@ -267,11 +267,22 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
                 " Intervals do not allow for gross errors like these." if self.removed_["gross"].any() else ""
             )
             notices.append(Notice("removed_rows", text, "info"))
-        if self.is_small_experiment:
-            text = (
-                f"Fewer than {FEWEST_CALIBRATED} distinct rows cannot calibrate an interval. This is a "
-                f"{self.interval_kind_} (degrees of freedom: {self.predictor_.errors.freedom:g}), and holds only if "
-                "the response has that form."
-            )
-            notices.append(Notice("small_experiment", text))
-        return tuple(notices)
+        return (*notices, *self.caveats)
+
+    @property
+    def caveats(self) -> list[Notice]:
+        """What every interval of this fit must be read with."""
+        if not self.is_small_experiment:
+            return []
+        text = (
+            f"Fewer than {FEWEST_CALIBRATED} distinct rows cannot calibrate an interval. This is a "
+            f"{self.interval_kind_} (degrees of freedom: {self.predictor_.errors.freedom:g}), and holds only if "
+            "the response has that form."
+        )
+        exact = [Notice("exact_fit", EXACT_FIT)] if self._fits_exactly else []
+        return [Notice("small_experiment", text), *exact]
+
+    @cached_property
+    def _fits_exactly(self) -> bool:
+        rows = self.steps_.rows.index[:_EXPERIMENT_ROWS]
+        return is_exact(self.rows_.response[rows], self.expected(self.rows_.values[rows]))

@@ -1,15 +1,17 @@
 """The performance study: from a table of designs to verdicts on new ones."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.estimator import review_inputs
+from core.estimator import decoded_task, review_inputs
 from core.paths import SAMPLES
 from core.performance import answers, sections, validation
+from core.performance.brief import PerformanceBrief
 from core.performance.design.candidates import read_candidates
 from core.performance.design.limits import parse_limits
 from core.performance.design.responses import PerformanceModel
@@ -21,7 +23,9 @@ from core.study import (
     PRESET,
     SEED,
     TIME,
+    Checks,
     ExtraTable,
+    Model,
     Option,
     Progress,
     Role,
@@ -46,7 +50,6 @@ from core.tables import (
 from core.validation import Splitter
 
 MOST_RESPONSES = 8
-AnyModel = PerformanceModel | IntervalRegressor
 
 _METHOD = """\
 **Prediction.** A Gaussian process, which is the paper's least-squares support vector regression (LSSVR) with its
@@ -70,11 +73,14 @@ Internet of Things*. The paper's data are not available: the sample is synthetic
 """
 
 
-class PerformanceStudy(Study):
+class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
+    """Past designs in, verdicts on new ones out."""
+
     key = "performance"
     title = "Hydraulic press"
     sample_name = "Press frames"
     method = _METHOD
+    brief = PerformanceBrief
     roles = (
         Role("responses", "Responses", "The measured numbers to predict.", many=True, required=True),
         Role(
@@ -89,7 +95,13 @@ class PerformanceStudy(Study):
     )
     options = (
         PRESET,
-        Option("limits", "Limits", "", "What the responses must meet, such as 'Strength >= 30; Mass <= 12'."),
+        Option(
+            "limits",
+            "Limits",
+            "",
+            "What the responses must meet, such as 'Strength >= 30; Mass <= 12'.",
+            in_brief=True,
+        ),
         Option(
             "level",
             "Interval level",
@@ -97,13 +109,25 @@ class PerformanceStudy(Study):
             "The share of new results that an interval holds.",
             low=0.5,
             high=0.999,
+            in_brief=True,
         ),
         Option("remove_outliers", "Remove bad rows", True, "Leave out rows that the others contradict."),
-        Option("keep_rows", "Rows to keep", "", "Row numbers that are never removed, such as '25, 63'."),
+        Option(
+            "keep_rows",
+            "Rows to keep",
+            "",
+            "Row numbers that are never removed, such as '25, 63'.",
+            of_file=True,
+        ),
         SEED,
     )
     extras = (
-        ExtraTable("candidates", "Candidate designs", "Designs to compare, with a column per variable."),
+        ExtraTable(
+            "candidates",
+            "Candidate designs",
+            "Designs to compare, with a column per variable.",
+            in_brief=True,
+        ),
     )
 
     def sample(self) -> Task:
@@ -161,38 +185,58 @@ class PerformanceStudy(Study):
             model.candidates_ = read_candidates(model, task.extras["candidates"])
         return model
 
-    def validate(self, model: AnyModel, progress: Progress = silent) -> Validation:
-        return validation.validate(PerformanceModel.of(model), progress)
+    def model_of(self, estimator: Model) -> PerformanceModel:
+        assert isinstance(estimator, PerformanceModel | IntervalRegressor)
+        return PerformanceModel.of(estimator)
 
-    def compare(self, model: AnyModel, progress: Progress = silent) -> Validation:
-        return validation.compare(PerformanceModel.of(model), progress)
+    def validate(self, model: PerformanceModel, progress: Progress = silent) -> Validation:
+        return validation.validate(model, progress)
 
-    def answer(self, model: AnyModel, rows: pd.DataFrame) -> pd.DataFrame:
-        return answers.answer(PerformanceModel.of(model), rows)
+    def compare(self, model: PerformanceModel, progress: Progress = silent) -> Validation:
+        return validation.compare(model, progress)
 
-    def sections(self, model: AnyModel, tab: Tab) -> list[Section]:
-        return (sections.data_sections if tab == "data" else sections.model_sections)(
-            PerformanceModel.of(model)
+    def answer(self, model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
+        # `studies.score` also takes a regressor that was fitted in Python.
+        return answers.answer(self.model_of(model), rows)
+
+    def sections(self, model: PerformanceModel, tab: Tab, checks: Checks) -> list[Section]:
+        return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)
+
+    def highlight(self, model: PerformanceModel, brief: PerformanceBrief) -> Section:
+        return sections.verdict_section(
+            model, answers.judge(model, brief.values(model)), brief.response(model)
         )
 
-    def highlight(self, model: AnyModel) -> Section:
-        model = PerformanceModel.of(model)
-        return sections.verdict_section(model, answers.judge(model, model.start_), model.first.rows_.name)
+    def task_of(self, model: PerformanceModel) -> Task:
+        first, responses = (
+            model.first,
+            {name: each.rows_.response for name, each in model.regressors_.items()},
+        )
+        task = decoded_task(model.schema_, first.rows_.values, first.rows_.splitter, responses, "responses")
+        options = {
+            "preset": first.preset,
+            "remove_outliers": first.remove_outliers,
+            "keep_rows": ", ".join(map(str, model.kept_rows)),
+            "seed": first.random_state or 0,
+        }
+        return replace(
+            task, table=task.table.set_axis(pd.Index(model.row_numbers_, name="row")), options=options
+        )
 
-    def settings_of(self, model: AnyModel) -> dict[str, Any]:
-        model = PerformanceModel.of(model)
-        try:
-            limits: dict[str, object] = {f"limits of {name}": ends for name, ends in model.limits.items()}
-            limits["level"] = model.level_
-        except InputError as error:
-            limits = {"limits": error}
-        return model.first.get_params() | limits | {"rows put back": model.kept_rows or "none"}
+    def completed(self, model: PerformanceModel, cells: pd.DataFrame) -> pd.DataFrame:
+        return model.completed(cells)
 
-    def measured(self, model: AnyModel) -> Schema:
-        return PerformanceModel.of(model).measured
+    def losses(self, model: PerformanceModel, task: Task) -> pd.DataFrame:
+        return validation.losses(model, task.table)
 
-    def against_readings(self, model: AnyModel, rows: pd.DataFrame) -> list[Section]:
-        return sections.reading_sections(PerformanceModel.of(model), rows)
+    def settings_of(self, model: PerformanceModel) -> dict[str, Any]:
+        return model.first.get_params() | {"rows put back": model.kept_rows or "none"}
+
+    def measured(self, model: PerformanceModel) -> Schema:
+        return model.measured
+
+    def against_readings(self, model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:
+        return sections.reading_sections(model, rows)
 
 
 def _positions(text: str, numbers: np.ndarray) -> tuple[int, ...]:

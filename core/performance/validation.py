@@ -16,6 +16,7 @@ from core.performance.model import IntervalRegressor
 from core.performance.preparation.rows import Rows
 from core.preprocessing import Scaler
 from core.study import Progress, Validation
+from core.tables import as_numbers
 from core.validation import compare_methods, mean_interval, one_blas_thread, share_interval
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -28,7 +29,28 @@ _FEW_ROWS = 25
 
 def winkler(actual: np.ndarray, low: np.ndarray, high: np.ndarray, level: float = 0.95) -> float:
     """An interval's mean width plus 2 / (1 - level) times its mean miss. Lower is better."""
-    return float(np.mean(high - low + 2 / (1 - level) * np.abs(actual - np.clip(actual, low, high))))
+    return float(np.mean(_winklers(actual, low, high, level)))
+
+
+def _winklers(actual: np.ndarray, low: np.ndarray, high: np.ndarray, level: float) -> np.ndarray:
+    return high - low + 2 / (1 - level) * np.abs(actual - np.clip(actual, low, high))
+
+
+def losses(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's error and interval score. Several responses count by their spread among these rows."""
+    designs, errors, winklers = model.reconcile(model.encode(rows).values)[0], {}, {}
+    several = len(model.regressors_) > 1
+    for name, regressor in model.regressors_.items():
+        actual, forecast = as_numbers(rows[name]), regressor.assess(designs).forecast
+        (low, high), unit = forecast.interval(0.95).T, 1.0
+        if several:
+            varies = len(np.unique(actual[np.isfinite(actual)])) > 1
+            unit = float(np.nanstd(actual if varies else regressor.sound_responses))
+        errors[name] = np.abs(actual - forecast.prediction) / unit
+        winklers[name] = _winklers(actual, low, high, 0.95) / unit
+    units = " in standard deviations" if several else ""
+    measures = {f"Mean error{units}": errors, f"Interval score{units}": winklers}
+    return pd.DataFrame({label: pd.DataFrame(each).mean(axis=1) for label, each in measures.items()})
 
 
 def scores(held: pd.DataFrame) -> dict[str, float]:

@@ -10,7 +10,7 @@ import pytest
 from core import InputError, IntervalRegressor
 from core.performance import Limits, PerformanceModel, judge, out_of_specification, read_candidates
 from core.performance.study import STUDY
-from core.report import report
+from tests.helpers import opened
 
 PLATE = pd.DataFrame({"Width": [5.0], "Length": 16.0, "Material": "Steel"})
 
@@ -58,12 +58,17 @@ def test_few_rows_give_a_bound_for_limits_that_cannot_be_missed(fit, plates):
     assert judge(model, model.start_).sentences()[0].endswith("-1,000 and 1,000,000 is at least 95%.")
 
 
-def test_a_model_that_refuses_its_limits_gives_no_verdict(plate_model):
-    model = plate_model.refusing("The limits cross.")
-    for work in (lambda: STUDY.answer(model, PLATE), lambda: out_of_specification(model, model.start_, {})):
-        with pytest.raises(InputError, match="cross"):
-            work()
-    assert b"at least 55" not in report(model, "Plates", STUDY.sections(model, "model")[-1])
+def test_an_exact_fit_allows_for_rounding_and_says_so(fit):
+    runs = pd.DataFrame(
+        {"Feed": [1, 3, 1, 3, 2], "Speed": [10, 10, 30, 30, 20], "Wear": [2.1, 3.3, 2.5, 4.5, 3.1]}
+    )
+    model = fit(runs)
+    answer = STUDY.answer(model, runs).iloc[4]
+    # One degree of freedom, readings rounded to 0.1, and the centre's leverage of 1/5.
+    assert answer["high"] - answer["prediction"] == pytest.approx(12.706 * 0.1 / 12**0.5 * 1.2**0.5, rel=1e-3)
+    assert "every run exactly" in answer["notices"]
+    assert "exact_fit" in [notice.name for notice in opened(model).highlight().notices]
+    assert "exactly" not in STUDY.answer(fit(runs.replace(3.1, 3.2)), runs)["notices"][0]
 
 
 def test_wrapping_a_regressor_leaves_it_as_it_was_and_follows_a_refit(plates):

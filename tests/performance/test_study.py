@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, IntervalRegressor, load_model
+from core import InputError, IntervalRegressor, load_model, records
 from core.cli import main
 from core.performance.sections import removed_rows
 from core.performance.study import STUDY
 from core.performance.validation import ALL_ROWS, DEFAULT, PUBLISHED, SOUND_ROWS, winkler
+from core.study import Checks
 from sample_data.press import generate
-from tests.helpers import model_bytes
+from tests.helpers import as_record, model_bytes, opened
 
 SPOILED = sorted(row + 1 for row in [*generate.MISRECORDED, generate.SLIPPED_DIAMETER])
 
@@ -44,10 +45,14 @@ def test_outside_the_data_there_is_no_verdict_and_no_probability(press):
 
 
 def test_a_row_that_is_put_back_stays_through_a_change_of_preset(press):
-    model = press.refitted(keep=[SPOILED[1]]).refitted(preset="published")
+    before = record = as_record(press)
+    for options in ({"keep_rows": str(SPOILED[1])}, {"preset": "published"}):
+        record = records.adopt(record, records.refit(opened(record), "Fitted again", options))
+    model = opened(record).model
+    assert record.brief == before.brief
     assert model.kept_rows == [SPOILED[1]]
     assert SPOILED[1] not in removed_rows(model).index
-    titles = " ".join(section.title for section in STUDY.sections(model, "model"))
+    titles = " ".join(section.title for section in STUDY.sections(model, "model", Checks()))
     for step in (
         "Mutual information",
         "threshold",
@@ -74,11 +79,11 @@ def test_pure_noise_validates_as_unpredictable(fit):
 
 def test_the_comparison_has_the_papers_baselines(fit, plates):
     model = fit(plates.head(50).drop(columns="Mass"))
-    model.comparison_ = STUDY.compare(model)
-    table = model.comparison_.tables["comparison/Strength"]
+    comparison = STUDY.compare(model)
+    table = comparison.tables["comparison/Strength"]
     assert table.index.tolist() == [DEFAULT, PUBLISHED, "MI + SVR", "MI + kriging", "MI + neural network"]
     assert table["R²"].min() > 0.5
-    assert STUDY.sections(model, "model")[0].figure is not None
+    assert STUDY.sections(model, "model", Checks(comparison=comparison))[0].figure is not None
 
 
 def test_the_winkler_score_charges_for_width_and_misses():
@@ -121,7 +126,7 @@ def test_a_regressor_saved_from_python_answers_as_a_study(plates):
     assert (
         STUDY.answer(reopened, plates)[["low", "high"]].to_numpy() == regressor.predict_interval(plates)
     ).all()
-    assert STUDY.highlight(reopened).title.startswith("Expect Mass near")
+    assert opened(reopened).highlight().title.startswith("Expect Mass near")
 
 
 def test_the_command_line_fits_with_limits_and_predicts(plates, plate_model, tmp_path):

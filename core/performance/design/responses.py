@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from core.errors import InputError, quoted
+from core.errors import InputError, Notice, quoted
 from core.performance.design.dependents import Dependent, find_dependents
 from core.performance.design.limits import Limits
 from core.performance.model import IntervalRegressor
 from core.store import stored
-from core.study import Model, Progress, part_of, silent
+from core.study import Model
 from core.tables import Encoded, Schema, find_column
 
 # Wrapping a regressor searches its rows for formulas, which must not be repeated for each request.
@@ -49,11 +49,7 @@ class PerformanceModel(Model):
         self.limits_, self.level_ = limits, level
         self.row_numbers_, self.candidates_ = row_numbers, candidates
         self.schema_, self.n_rows_ = regressors[0].schema_, max(regressor.n_rows_ for regressor in regressors)
-        self.notices_ = tuple(
-            replace(notice, text=f"{name}: {notice.text}") if len(regressors) > 1 else notice
-            for name, regressor in self.regressors_.items()
-            for notice in regressor.notices_
-        )
+        self.notices_ = self._gathered([each.notices_ for each in regressors])
         self.dependents_ = find_dependents(self.schema_, self.designs)
         self.start_ = self._typical_design()
 
@@ -67,9 +63,7 @@ class PerformanceModel(Model):
             numbers = np.arange(len(model.rows_.values)) + 1
             # It holds a copy, or the regressor could never be freed.
             kept = _WRAPPED[model] = cls([copy.copy(model)], {model.rows_.name: Limits()}, 0.95, numbers)
-        wrapped = copy.copy(kept)
-        wrapped.validation_, wrapped.comparison_ = model.validation_, model.comparison_
-        return wrapped
+        return kept
 
     def judged_by(self, limits: dict[str, Limits], level: float) -> PerformanceModel:
         """The same fit under other limits and another level."""
@@ -90,19 +84,22 @@ class PerformanceModel(Model):
             raise InputError(self._refusal)
         return self.limits_
 
-    def refitted(
-        self, progress: Progress = silent, *, preset: str | None = None, keep: list[int] | None = None
-    ) -> PerformanceModel:
-        """Fitted again by another preset, or with exactly the rows numbered in `keep` exempt from removal."""
-        positions = tuple(
-            np.flatnonzero(np.isin(self.row_numbers_, self.kept_rows if keep is None else keep)).tolist()
+    @property
+    def caveats(self) -> tuple[Notice, ...]:
+        """What every interval must be read with."""
+        return self._gathered([each.caveats for each in self.regressors_.values()])
+
+    def _gathered(self, notices: Sequence[Sequence[Notice]]) -> tuple[Notice, ...]:
+        """Each response's notices. One that does not hold for all of them names its own."""
+        return tuple(
+            dict.fromkeys(
+                notice
+                if all(notice in each for each in notices)
+                else replace(notice, text=f"{name}: {notice.text}")
+                for name, own in zip(self.regressors_, notices, strict=True)
+                for notice in own
+            )
         )
-        regressors, count = [], len(self.regressors_)
-        for at, regressor in enumerate(self.regressors_.values()):
-            fresh = clone(regressor).set_params(preset=preset or regressor.preset)
-            rows = replace(regressor.rows_, keep=positions)
-            regressors.append(fresh.fit_encoded(rows, part_of(progress, at / count, (at + 1) / count)))
-        return PerformanceModel(regressors, self.limits_, self.level_, self.row_numbers_, self.candidates_)
 
     @property
     def has_limits(self) -> bool:
@@ -168,6 +165,29 @@ class PerformanceModel(Model):
         if omitted:
             rows = rows.reindex(columns=[*rows.columns, *omitted])
         return self.schema_.encode(rows)
+
+    def completed(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Rows to learn from, in which each determined cell that was empty or omitted has its value."""
+        if not self.dependents_:
+            return rows
+        designs, known, rows = self.encode(rows).values, self.first.rows_.values, rows.copy()
+        for dependent in self.dependents_:
+            at, column = dependent.column, self.schema_.columns[dependent.column]
+            # A design that was run keeps the value that it has in the data, by which an update knows it again.
+            run = pd.DataFrame(known[:, dependent.parents]).assign(value=known[:, at]).dropna()
+            parents = list(run.columns[:-1])
+            asked = pd.DataFrame(designs[:, dependent.parents], columns=run.columns[:-1])
+            values = asked.merge(run.drop_duplicates(parents), "left", parents)["value"].to_numpy()
+            if dependent.form != "lookup":
+                values = np.where(np.isnan(values), dependent.value(designs).round(column.digits + 2), values)
+            designs[:, at] = np.where(np.isnan(designs[:, at]), values, designs[:, at])
+            name = find_column(column.name, rows.columns, self.schema_.names) or column.name
+            cells = self.schema_.decode(designs)[column.name].set_axis(rows.index)
+            # A level that is new to the model has no code, and stays as it was written.
+            if column.levels and name in rows:
+                cells = rows[name].astype(object).mask(~self.encode(rows).unseen[:, at], cells.astype(object))
+            rows[name] = cells
+        return rows
 
     def follow(self, designs: np.ndarray) -> np.ndarray:
         """The designs with each determined variable worked out from the others."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,10 @@ from core.preprocessing import Scaler
 from core.store import stored
 
 _SIGNIFICANCE = 0.05
+EXACT_FIT = (
+    "The fit passes through every run exactly, so the runs show no noise. The interval allows at most for the "
+    "rounding of the readings. Unless they come from a formula, repeat a few runs."
+)
 
 
 @stored("performance.polynomial")
@@ -83,6 +87,10 @@ def fit_polynomial(training: Training) -> tuple[Polynomial, Steps]:
         richer = fitted(linear + terms, name)
         if _is_better(richer, best):
             best = richer
+    if is_exact(targets, best.centre(inputs, training.gaps)):
+        # Readings that agree to the last digit still differ by their rounding, which is uniform over one step.
+        rounding = _last_digit(training.response) / np.sqrt(12) / scale.unit
+        best = replace(best, residual_deviation=max(best.residual_deviation, float(rounding)))
 
     nothing, variables = np.zeros(0), int(training.owners.max()) + 1
     report = row_report(np.full(rows, np.nan), np.zeros(rows, dtype=bool))
@@ -90,6 +98,19 @@ def fit_polynomial(training: Training) -> tuple[Polynomial, Steps]:
     return best, Steps(
         nothing, np.ones(variables, dtype=bool), pd.DataFrame(), None, report, nothing, settings
     )
+
+
+def is_exact(response: np.ndarray, fitted: np.ndarray) -> bool:
+    """Whether a fit leaves no residual beyond that of arithmetic."""
+    return bool(np.abs(response - fitted).max() <= 1e-7 * response.std())
+
+
+def _last_digit(response: np.ndarray) -> float:
+    """The step of the last decimal that any reading uses: 1 for whole numbers."""
+    texts = (
+        np.format_float_positional(value, 12, fractional=False, trim="-") for value in np.unique(response)
+    )
+    return 10.0 ** -max(len(text.partition(".")[2]) for text in texts)
 
 
 def _is_better(richer: Polynomial, simpler: Polynomial) -> bool:

@@ -11,7 +11,7 @@ from core.performance.design.responses import PerformanceModel
 from core.performance.model import IntervalRegressor
 from core.performance.regression.outliers import LOF_LIMIT
 from core.performance.regression.published import Bootstrapped
-from core.study import Section, Validation
+from core.study import Checks, Section, Validation
 from core.tables import Schema
 
 _MOST_BARS = 30
@@ -47,10 +47,10 @@ def data_sections(model: PerformanceModel) -> list[Section]:
     return sections
 
 
-def model_sections(model: PerformanceModel) -> list[Section]:
+def model_sections(model: PerformanceModel, checks: Checks) -> list[Section]:
     sections = []
     for name, regressor in model.regressors_.items():
-        own = _held_out(model.validation_, name) + _comparison(model.comparison_, name)
+        own = _held_out(checks.validation, name) + _comparison(checks.comparison, name)
         if len(regressor.steps_.information):
             own += [_information(regressor), _thresholds(regressor), _outliers(regressor, model.row_numbers_)]
             if isinstance(regressor.predictor_, Bootstrapped):

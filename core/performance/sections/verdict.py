@@ -21,7 +21,7 @@ def verdict_section(model: PerformanceModel, judgement: Judgement, response: str
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("Response").assign(notices=judgement.notices[0])
     regressor = model.regressors_[response]
     notices = [Notice("extrapolation", text) for text in judgement.notices if text]
-    notices += [notice for notice in regressor.notices_ if notice.name == "small_experiment"]
+    notices += model.caveats
     known = regressor.sound_responses
     chart = figures.gauge_figure(
         rows[response], response, judgement.limits[response], judgement.level, known[~np.isnan(known)]

@@ -30,5 +30,6 @@ CHANGES: Changes = {
     "performance.domain": _domain,
     "performance.inputs": _with_scaler,
     "performance.polynomial": _with_scaler,
+    "performance.regressor": lambda old: old.changed(drop=["validation_", "comparison_"]),
     "performance.views": _views,
 }

@@ -1,0 +1,212 @@
+"""What a user sets on the press's page: a design, its limits, and what to compare, search and plan."""
+
+import math
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from core.brief import Brief, Cell, applicable_design, design_of, fits, spelled, values_of
+from core.errors import InputError
+from core.performance.design.candidates import MOST_CANDIDATES
+from core.performance.design.limits import Limits
+from core.performance.design.responses import PerformanceModel
+from core.performance.design.search import Goal
+from core.store import stored
+
+T = TypeVar("T")
+
+
+@stored("performance.bounds")
+@dataclass(frozen=True)
+class Bounds:
+    """Two ends as they were typed: either may be absent, and they may cross."""
+
+    low: float | None = None
+    high: float | None = None
+
+    def within(self, low: float, high: float) -> tuple[float, float]:
+        """The ends, with these in place of absent ones."""
+        return low if self.low is None else self.low, high if self.high is None else self.high
+
+    def __str__(self) -> str:
+        ends = (("at least", self.low), ("at most", self.high))
+        return " and ".join(f"{words} {end:,.12g}" for words, end in ends if end is not None)
+
+
+@stored("performance.candidate")
+@dataclass(frozen=True)
+class Candidate:
+    """A design to compare. A variable that it leaves out is empty."""
+
+    name: str
+    design: dict[str, Cell]
+
+
+@stored("performance.aim")
+@dataclass(frozen=True)
+class Aim:
+    """What the best design is best at."""
+
+    response: str
+    goal: Goal
+
+    def __str__(self) -> str:
+        return "the widest margin to the limits" if self.goal == "safest" else f"{self.goal} {self.response}"
+
+
+@stored("performance.plan")
+@dataclass(frozen=True)
+class Plan:
+    """Trials to run: in the gaps of the data, or over `factors` alone, which may be those of any product."""
+
+    kind: Literal["gaps", "factors"] = "gaps"
+    runs: int = 20
+    factors: tuple[tuple[str, Bounds], ...] = ()
+
+
+@stored("performance.brief")
+@dataclass(frozen=True)
+class PerformanceBrief(Brief[PerformanceModel]):
+    """`design` holds the variables that can be set; the others follow them."""
+
+    limits: dict[str, Bounds] = field(default_factory=dict)
+    """By response."""
+    level: float = 0.95
+    candidates: tuple[Candidate, ...] = ()
+    tolerances: dict[str, float] = field(default_factory=dict)
+    bounds: dict[str, Bounds] = field(default_factory=dict)
+    """By variable: where the best design and planned trials may lie. An absent end is that of the data."""
+    locks: tuple[str, ...] = ()
+    """The variables that the best design shares with `design`."""
+    aim: Aim | None = None
+    """None leaves it to the limits."""
+    plan: Plan = Plan()
+
+    @classmethod
+    def of(cls, model: PerformanceModel) -> Self:
+        limits = {
+            name: Bounds(*(end if math.isfinite(end) else None for end in (each.low, each.high)))
+            for name, each in model.limits_.items()
+            if each.ends
+        }
+        listed = () if model.candidates_ is None else candidates_of(model, model.candidates_)
+        return cls(limits=limits, level=model.level_, candidates=listed).at(model, model.start_)
+
+    def at(self, model: PerformanceModel, values: np.ndarray) -> Self:
+        """A copy with an encoded design on the sliders."""
+        cells, names = design_of(model.schema_, values), model.schema_.names
+        return self.put("design", {names[at]: cells[names[at]] for at in sorted(model.free)})
+
+    def applicable(self, model: PerformanceModel) -> tuple[Self, list[str]]:
+        columns = model.schema_.columns
+        free = [columns[at].name for at in model.free]
+        numeric = [columns[at].name for at in model.free if not columns[at].levels]
+        design, dropped = applicable_design(model.schema_, self.design)
+        dropped += [
+            f"{name} = {spelled(design[name])}, which now follows other variables"
+            for name in design
+            if name not in free
+        ]
+
+        def among(entries: dict[str, T], names: list[str], what: str) -> dict[str, T]:
+            stated = {name: entry for name, entry in entries.items() if entry != Bounds()}
+            dropped.extend(
+                f"{what} of {name} ({entry})" for name, entry in stated.items() if name not in names
+            )
+            return {name: entry for name, entry in stated.items() if name in names}
+
+        limits = among(self.limits, list(model.regressors_), "the limit")
+        tolerances = among(self.tolerances, numeric, "the tolerance")
+        bounds = among(self.bounds, numeric, "the bounds")
+        dropped += [f"the lock on {name}" for name in self.locks if name not in free]
+        aim = self.aim
+        if aim and aim.response not in model.regressors_:
+            dropped.append(f"the goal of {aim}")
+            aim = None
+        usable = [each for each in self.candidates if _can_judge(model, each)][:MOST_CANDIDATES]
+        if len(usable) < len(self.candidates):
+            dropped += [f"candidate {each.name}" for each in self.candidates if each not in usable]
+        kept = replace(
+            self,
+            design={name: cell for name, cell in design.items() if name in free and cell is not None},
+            limits=limits,
+            candidates=tuple(usable),
+            tolerances=tolerances,
+            bounds=bounds,
+            locks=tuple(name for name in self.locks if name in free),
+            aim=aim,
+        )
+        return kept, dropped
+
+    def settings(self) -> Self:
+        return type(self)(limits=self.limits, level=self.level)
+
+    def apply(self, model: PerformanceModel) -> PerformanceModel:
+        """If the limits cross or the rows cannot support the level, the model refuses every verdict and says why."""
+        limits = {}
+        for name, regressor in model.regressors_.items():
+            try:
+                limits[name] = Limits(*self.limits.get(name, Bounds()).within(-math.inf, math.inf))
+                regressor.predictor_.errors.multiplier(self.level)
+            except InputError as error:
+                return model.refusing(f"{name}: {error}")
+        return model.judged_by(limits, self.level)
+
+    def describe(self, model: PerformanceModel) -> list[tuple[str, str]]:
+        lines = [(f"Limit of {name}", str(ends)) for name, ends in self.limits.items()]
+        lines += [("Interval level", f"{100 * self.level:g}%"), *super().describe(model)]
+        lines += [(f"Tolerance of {name}", f"± {spelled(size)}") for name, size in self.tolerances.items()]
+        lines += [(f"Bounds of {name}", str(ends)) for name, ends in self.bounds.items()]
+        others = {
+            "Locked": ", ".join(self.locks),
+            "Goal": str(self.aim or ""),
+            "Candidates": ", ".join(each.name for each in self.candidates),
+        }
+        return lines + [(label, text) for label, text in others.items() if text]
+
+    def values(self, model: PerformanceModel) -> np.ndarray:
+        """The design, encoded."""
+        return model.follow(values_of(model.schema_, self.design, model.start_))[0]
+
+    def response(self, model: PerformanceModel) -> str:
+        """The response in the charts that show only one."""
+        chosen = self.shown.get("response")
+        return str(chosen) if chosen in model.regressors_ else next(iter(model.regressors_))
+
+    def aimed(self, model: PerformanceModel) -> Aim:
+        """The user's aim or, until they choose one, that which the first response's limits suggest."""
+        if self.aim:
+            return self.aim
+        name = next(iter(model.regressors_))
+        ends = self.limits.get(name, Bounds())
+        if ends.high is None:
+            return Aim(name, "highest")
+        return Aim(name, "lowest" if ends.low is None else "safest")
+
+    def box(self, model: PerformanceModel) -> dict[str, tuple[float, float]]:
+        """The lowest and the highest value of each numeric variable that can be set."""
+        columns = (model.schema_.columns[at] for at in model.free)
+        return {
+            column.name: self.bounds.get(column.name, Bounds()).within(column.low, column.high)
+            for column in columns
+            if not column.levels
+        }
+
+
+def candidates_of(model: PerformanceModel, table: pd.DataFrame) -> tuple[Candidate, ...]:
+    """A table from `read_candidates`. A cell that follows from the others is left out, so that it follows an edit."""
+    designs = (design_of(model.schema_, row) for row in model.without_implied(model.encode(table).values))
+    return tuple(
+        Candidate(str(name), {column: cell for column, cell in design.items() if cell is not None})
+        for name, design in zip(table.index, designs, strict=True)
+    )
+
+
+def _can_judge(model: PerformanceModel, candidate: Candidate) -> bool:
+    """A level that the model never saw must not pass for an empty cell, nor another product for an empty design."""
+    stated = [column for column in model.schema_.columns if column.name in candidate.design]
+    if candidate.design and not stated:
+        return False
+    return all(fits(column, candidate.design[column.name]) for column in stated)
