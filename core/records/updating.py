@@ -10,7 +10,7 @@ from core.errors import InputError, Notice
 from core.records.data import task_of
 from core.records.fitting import version_of
 from core.records.opening import Opened
-from core.store import known_rows, readings
+from core.store import known_rows, known_units, readings
 from core.store.record import Contest, Version
 from core.study import TIME, B, M, Progress, Task, named, part_of, silent
 from core.tables import typed_like
@@ -59,6 +59,8 @@ def _joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> tuple[pd.D
     old, new = table.iloc[: len(task.table)], table.iloc[len(task.table) :]
     renumbered = [task.column(role.name) for role in opened.study.roles if not role.tells_rows_apart]
     telling = [name for name in table.columns if name not in renumbered and new[name].notna().any()]
+    if (unit := task.column(opened.study.unit_role)) and unit in renumbered:
+        return table, known_units(old[telling], new[telling], old[unit], new[unit])
     return table, known_rows(old[telling], new[telling])
 
 

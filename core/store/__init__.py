@@ -4,7 +4,7 @@ from core.registry import stored
 from core.store._archive import Header, read_header, read_record, record_bytes
 from core.store._database import transaction
 from core.store._files import check_writable, write_atomically
-from core.store._known import known_rows
+from core.store._known import known_rows, known_units
 from core.store._parts import Part
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Part",
     "check_writable",
     "known_rows",
+    "known_units",
     "read_header",
     "read_record",
     "record_bytes",

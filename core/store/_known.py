@@ -7,6 +7,7 @@ from core.tables import FEW_VALUES
 
 _COINCIDENCE = 1e-3
 _LONGEST_STRETCH = 1024
+_MOST_PLACES = 64
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -69,3 +70,25 @@ def _in_shared_stretches(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 def _joined(hashes: np.ndarray, length: int) -> np.ndarray:
     """From a hash of each stretch of `length` rows, a hash of each stretch that is twice as long."""
     return pd.util.hash_array(hashes[:-length] * _MIXER + hashes[length:])
+
+
+def known_units(
+    old: pd.DataFrame, new: pd.DataFrame, old_units: pd.Series, new_units: pd.Series
+) -> np.ndarray:
+    """`known_rows` where the rows of one unit, such as a respondent, are known or new together.
+
+    Two people often give one product the same rating, and seldom give every product the same.
+    """
+
+    def side_by_side(rows: pd.DataFrame, units: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:
+        cells = pd.DataFrame({at: _comparable(rows[name]) for at, name in enumerate(rows.columns)})
+        unit = pd.factorize(units, sort=True)[0]
+        cells = cells.sort_values(list(cells.columns))
+        place = cells.groupby(unit[cells.index]).cumcount().to_numpy() % _MOST_PLACES
+        sums = np.zeros((unit.max() + 1, _MOST_PLACES), dtype=np.uint64)
+        np.add.at(sums, (unit[cells.index], place), pd.util.hash_pandas_object(cells, index=False).to_numpy())
+        return pd.DataFrame(sums), unit
+
+    (before, _), (after, unit) = side_by_side(old, old_units), side_by_side(new, new_units)
+    used = before.any() | after.any()
+    return known_rows(before.loc[:, used], after.loc[:, used])[unit]
