@@ -4,20 +4,20 @@ from core.kansei import sections
 from core.kansei.answers import (
     Answer,
     Recommendation,
-    describe_rules,
+    answer_to,
     form_answer,
-    opening_wishes,
     recommendation,
 )
+from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.kepso import RUNS
 from core.kansei.conjoint.panel import most_segments
 from core.kansei.forms.design import Design
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.forms.wishes import Wish
 from core.kansei.model import KanseiModel
+from core.kansei.plans.draft import DraftPlan
 from core.kansei.plans.planning import MOST_PRODUCTS, Plan, parse_elements, plan_survey, spell_elements
 from core.kansei.study import STUDY
-from core.kansei.surveys.rankings import ranked_words
 from core.kansei.surveys.scales import Scale, parse_range
 from core.kansei.surveys.survey import Survey
 
@@ -28,22 +28,22 @@ __all__ = [
     "STUDY",
     "Answer",
     "Design",
+    "DraftPlan",
+    "KanseiBrief",
     "KanseiModel",
     "Plan",
     "Recommendation",
     "Scale",
     "Survey",
     "Wish",
-    "describe_rules",
+    "answer_to",
     "form_answer",
     "is_phone",
     "most_segments",
-    "opening_wishes",
     "parse_elements",
     "parse_range",
     "phone_svg",
     "plan_survey",
-    "ranked_words",
     "recommendation",
     "sections",
     "spell_elements",

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice
+from core.brief import values_of
+from core.errors import InputError, Notice
+from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.prediction import Profiles
-from core.kansei.forms.phone import is_phone
-from core.kansei.forms.wishes import Advice, Wish
+from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.scales import feeling
 from core.kansei.surveys.survey import Survey
-from core.rules import Pair
 
-PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}
 MOST_NAMED = 3
 BEST_FORMS = 5
+NO_FORM = "No form keeps the rules"
 NO_WISH = "No feeling is wished for"
 
 
@@ -34,38 +34,34 @@ class Answer:
 
 @dataclass(frozen=True)
 class Recommendation:
-    """The best forms, best first. Without a wish there is no `advice`, and the only answer says so."""
+    """The best forms, best first. Without a wish or a form there is no `advice`, and the only answer says so."""
 
     answers: list[Answer]
     advice: Advice | None
-    rules: str
 
 
-def opening_wishes(survey: Survey) -> dict[str, Wish]:
-    """The wishes that a page or report starts from."""
-    if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
-        return PHONE_WISHES
-    return {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
-
-
-def recommendation(
-    model: KanseiModel,
-    wishes: Mapping[str, Wish],
-    locked: Mapping[str, object] | None = None,
-    forbidden: Iterable[Pair] = (),
-    count: int = BEST_FORMS,
-) -> Recommendation:
+def recommendation(model: KanseiModel, brief: KanseiBrief, count: int = BEST_FORMS) -> Recommendation:
     """The forms nearest to the wishes that keep the rules."""
-    survey, forbidden = model.survey_, list(forbidden)
-    rules = describe_rules(locked or {}, forbidden)
-    if all(wish is None for wish in wishes.values()):
-        return Recommendation([Answer(NO_WISH, {}, None, {}, ())], None, rules)
-    advice, answers = model.advise(wishes, count, locked=locked, forbidden=forbidden), []
+    if not brief.wishes:
+        return Recommendation([Answer(NO_WISH, {}, None, {}, ())], None)
+    try:
+        advice = model.advise(brief.wishes, count, locked=brief.locked, forbidden=brief.forbidden)
+    except InputError as error:
+        return Recommendation([Answer(NO_FORM, {}, None, {}, (Notice("no_form", str(error)),))], None)
+    survey, answers = model.survey_, []
     for at, form in enumerate(advice.forms):
         profile, name = advice.profiles.take(at), f"Form {at + 1}" if at else "The best form"
         headline = f"{name} {_impression(survey, profile.estimate[0], advice.wished)}"
         answers.append(Answer(headline, _levels(survey, form), profile, advice.wished, advice.notices))
-    return Recommendation(answers, advice, rules)
+    return Recommendation(answers, advice)
+
+
+def answer_to(model: KanseiModel, brief: KanseiBrief, best: Recommendation | None = None) -> Answer:
+    """The form on show. `best` is the brief's recommendation, if that is at hand."""
+    if brief.picking:
+        return form_answer(model, values_of(model.schema_, brief.design).astype(int))
+    answers = (best or recommendation(model, brief)).answers
+    return answers[brief.rank - 1 if 1 <= brief.rank <= len(answers) else 0]
 
 
 def form_answer(model: KanseiModel, form: np.ndarray) -> Answer:
@@ -116,13 +112,6 @@ def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
     ).astype(object)
     table = pd.DataFrame(columns).take(which).set_axis(rows.index)
     return table.assign(notices=encoded.notices + reasons[which])
-
-
-def describe_rules(locked: Mapping[str, object], forbidden: Iterable[Pair]) -> str:
-    """The rules in force, in a sentence."""
-    rules = [f"{name} is {level}" for name, level in locked.items()]
-    rules += [f"never {first[1]} with {second[1]}" for first, second in forbidden]
-    return f"Rules: {'; '.join(rules)}." if rules else ""
 
 
 def _levels(survey: Survey, form: np.ndarray) -> dict[str, str]:

@@ -112,6 +112,10 @@ class KanseiModel(Model):
     def fit_survey(self, survey: Survey, notices: Iterable[Notice] = (), progress: Progress = silent) -> Self:
         """Fit a survey that is already encoded."""
         PRESET.check(self.preset)
+        if len(survey.forms) < 2:
+            raise InputError(
+                "Every rated product has the same form. A survey needs products whose elements differ."
+            )
         fit = regress(survey, lack_of_fit=self.lack_of_fit)
         if self.preset == "published":
             low, span = np.array([(scale.low, scale.span) for scale in survey.scales]).T
@@ -125,7 +129,6 @@ class KanseiModel(Model):
         self.schema_ = Schema(tuple(Column.of_levels(*element) for element in survey.design.levels.items()))
         self.part_worths_ = self.part_worths()[["word", "element", "level", "estimate", "low", "high"]]
         self.notices_ = (*notices, *notices_about(survey, fit))
-        self.validation_ = self.comparison_ = None
         return self
 
     @property

@@ -1,11 +1,14 @@
 """Kansei engineering as a study: its roles, options, sample and answers."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice
 from core.kansei import answers, sections, validation
+from core.kansei.brief import KanseiBrief
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.encoding import encode
 from core.kansei.surveys.exports import tidied
@@ -13,11 +16,13 @@ from core.kansei.surveys.layouts import gather
 from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range, parse_range
+from core.kansei.surveys.stored import extended, long_task
 from core.kansei.surveys.survey import Survey
 from core.paths import SAMPLES
 from core.study import (
     PRESET,
     SEED,
+    Checks,
     ExtraTable,
     Option,
     Progress,
@@ -75,16 +80,22 @@ def _scale(scale: str | Mapping[str, Range]) -> Range | Mapping[str, Range]:
     return {word: parse_range(ends) for word, ends in _by_word(scale).items()}
 
 
-class KanseiStudy(Study):
+class KanseiStudy(Study[KanseiModel, KanseiBrief]):
+    """Surveys in, forms out."""
+
     key = "kansei"
     title = "Kansei phone"
     sample_name = "Mobile phones"
     method = METHOD
+    brief = KanseiBrief
+    unit_role = "respondent"
     roles = (
         Role("words", "Word", "Choose the columns that hold ratings.", many=True, required=True),
         Role("elements", "Form element", "A feature of the product, such as its shape.", many=True),
-        Role("respondent", "Respondent", "Who gave the row. It groups the ratings and is never stored."),
-        Role("product", "Product", "The name of the rated product."),
+        Role(
+            "respondent", "Respondent", "Who gave the row. It is stored as a number.", tells_rows_apart=False
+        ),
+        Role("product", "Product", "The name of the rated product.", tells_rows_apart=False),
     )
     options = (
         PRESET,
@@ -94,12 +105,14 @@ class KanseiStudy(Study):
             "Scale",
             "",
             "Of every word, '1 to 7', or of some: 'Liking=0 to 10; Q2=1 to 5'. Empty: read from the answers.",
+            of_file=True,
         ),
         Option(
             "ends",
             "Ends of the scales",
             "",
             "What the low and the high end mean: 'Q1=Plain:Elegant; Q2=Light:Heavy'.",
+            of_file=True,
         ),
         Option(
             "best_rank",
@@ -107,21 +120,28 @@ class KanseiStudy(Study):
             "ask",
             "For rankings: the number that marks the best.",
             ("ask", "lowest", "highest"),
+            of_file=True,
         ),
         Option(
-            "product_names", "Product names", "", "The product table's column of names. Empty: worked out."
+            "product_names",
+            "Product names",
+            "",
+            "The product table's column of names. Empty: worked out.",
+            of_file=True,
         ),
         Option(
             "product_elements",
             "Product elements",
             "",
             "The product table's elements: 'Shape; Lid'. Empty: those whose levels recur.",
+            of_file=True,
         ),
         Option(
             "product_order",
             "Order of the products",
             "",
             "For headings that name no product: 'Mug B; Mug A'. Empty: the product table's order.",
+            of_file=True,
         ),
     )
     extras = (
@@ -169,7 +189,11 @@ class KanseiStudy(Study):
             Notice("scale_ends", f"Scales: {meanings}{'; …' if len(survey.scales) > 8 else '.'}", "info")
         )
         settings = self.settings(task)
-        model = KanseiModel(preset=settings["preset"], random_state=settings["seed"])
+        model = KanseiModel(
+            preset=settings["preset"],
+            lack_of_fit=task.options.get("lack_of_fit", True),
+            random_state=settings["seed"],
+        )
         return model.fit_survey(survey, notices, progress)
 
     def validate(self, model: KanseiModel, progress: Progress = silent) -> Validation:
@@ -181,11 +205,35 @@ class KanseiStudy(Study):
     def answer(self, model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
         return answers.batch_answers(model, rows)
 
-    def highlight(self, model: KanseiModel) -> Section:
-        best = answers.recommendation(model, answers.opening_wishes(model.survey_)).answers[0]
-        return sections.answer_section(model, best)
+    def highlight(self, model: KanseiModel, brief: KanseiBrief) -> Section:
+        return sections.answer_section(model, answers.answer_to(model, brief))
 
-    def sections(self, model: KanseiModel, tab: Tab) -> list[Section]:
+    def task_of(self, model: KanseiModel) -> Task:
+        task = long_task(model.survey_)
+        options = {"preset": model.preset, "seed": model.random_state}
+        if not model.lack_of_fit:
+            options["lack_of_fit"] = False
+        return replace(task, options={**task.options, **options})
+
+    def kept(self, task: Task) -> Task:
+        kept = long_task(self.read(task)[0], task.column("respondent"), task.column("product"))
+        of_file = {option.name for option in self.options if option.of_file}
+        options = {name: value for name, value in task.options.items() if name not in of_file}
+        return replace(kept, options={**options, **kept.options})
+
+    def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+        return extended(task, self.read(task)[0], cells)
+
+    def losses(self, model: KanseiModel, task: Task) -> pd.DataFrame:
+        forms = model.schema_.encode(task.table).values
+        predicted = model.profiles(np.nan_to_num(forms).astype(int)).estimate
+        predicted[np.isnan(forms).any(axis=1)] = np.nan
+        errors = task.table[task.roles["words"]] - predicted
+        return pd.DataFrame(
+            {"Squared error": (errors**2).mean(axis=1), "Error in points": errors.abs().mean(axis=1)}
+        )
+
+    def sections(self, model: KanseiModel, tab: Tab, checks: Checks) -> list[Section]:
         if tab == "data":
             return [
                 sections.means_section(model),
@@ -199,7 +247,7 @@ class KanseiStudy(Study):
             sections.worth_overview_section(model),
             sections.importance_section(model),
             sections.fit_section(model),
-            *sections.validation_sections(model),
+            *sections.validation_sections(model, checks),
             sections.convergence_section(model, model.survey_.words[0], others),
         ]
 

@@ -9,13 +9,15 @@ import pytest
 from sklearn.base import clone
 
 from benchmarks.kansei_surveys import generate
-from core.kansei import KanseiModel, form_answer, recommendation, sections
+from core import load_model
+from core.kansei import KanseiBrief, KanseiModel, form_answer, recommendation, sections
 from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY
 from core.paths import SAMPLES
-from core.store import read_model, write_model
+from core.study import Checks
 from sample_data.kansei_phone import generate as sample
+from tests.helpers import model_bytes
 
 
 def test_the_sample_is_what_its_script_writes(tmp_path):
@@ -84,16 +86,19 @@ def test_a_saved_model_answers_and_reports_alike(monkeypatch):
     monkeypatch.setattr(kepso, "RUNS", 20)
     model = STUDY.fit(STUDY.sample())
     assert model.survey_.products == list(sample.PHONES)
-    model.validation_, model.comparison_ = STUDY.validate(model), STUDY.compare(model)
-    errors = model.comparison_.tables["errors"]["Error"]
+    checks = Checks(STUDY.validate(model), STUDY.compare(model))
+    errors = checks.comparison.tables["errors"]["Error"]
     assert errors.iloc[0] == pytest.approx(errors.iloc[1], abs=1e-5)
     assert errors.iloc[0] < errors["One mean for all"]
-    file = io.BytesIO()
-    write_model(model, "kansei", file)
-    reopened, wishes = read_model(file), {"Plain–Elegant": "high", "Simple–Complex": 3}
+    reopened, wishes = (
+        load_model(io.BytesIO(model_bytes(model))),
+        {"Plain–Elegant": "high", "Simple–Complex": 3},
+    )
     pd.testing.assert_frame_equal(reopened.recommend(wishes), model.recommend(wishes))
     for tab in ("data", "model"):
-        for first, second in zip(STUDY.sections(model, tab), STUDY.sections(reopened, tab), strict=True):
+        for first, second in zip(
+            STUDY.sections(model, tab, checks), STUDY.sections(reopened, tab, checks), strict=True
+        ):
             pd.testing.assert_frame_equal(
                 first.table, second.table, check_dtype=False, check_index_type=False
             )
@@ -116,10 +121,10 @@ def test_odd_surveys_still_fill_every_tab(monkeypatch, settings, constant):
     if constant:
         survey.table["w0"] = 4
     model = survey.fit()
-    model.validation_, model.comparison_ = STUDY.validate(model), STUDY.compare(model)
-    shown = [*STUDY.sections(model, "data"), *STUDY.sections(model, "model")]
+    checks = Checks(STUDY.validate(model), STUDY.compare(model))
+    shown = [*STUDY.sections(model, "data", checks), *STUDY.sections(model, "model", checks)]
     shown += [
-        sections.segment_section(sections.segments_of(model, None), {"w0": "high"}),
+        sections.segment_section(sections.segments_of(model, None), KanseiBrief.of(model)),
         sections.paired_weight_section(model, True),
     ]
     shown += [
@@ -139,14 +144,10 @@ def test_the_study_passes_on_preset_and_seed():
     assert model.get_params() == {"preset": "published", "lack_of_fit": True, "random_state": 5}
 
 
-def test_without_a_wish_no_form_is_recommended(phone_model):
-    best = recommendation(phone_model, {"Plain–Elegant": None}, {"Thickness": "Thick"})
-    section = sections.answer_section(phone_model, best.answers[0], best.rules)
-    assert (section.title, section.text) == ("No feeling is wished for", "Rules: Thickness is Thick.")
-
-
 def test_a_recommended_a_picked_and_a_scored_form_feel_alike(phone_model):
-    best = recommendation(phone_model, {"Plain–Elegant": "high"}, {"Thickness": "Thick"})
+    best = recommendation(
+        phone_model, KanseiBrief(wishes={"Plain–Elegant": "high"}, locked={"Thickness": "Thick"})
+    )
     first = best.answers[0]
     scored = STUDY.answer(phone_model, pd.DataFrame([first.levels]))
     assert first.levels["Thickness"] == "Thick"

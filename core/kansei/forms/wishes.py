@@ -24,6 +24,11 @@ Wish = float | str | None
 """A rating, 'high', 'low', or None for a free word."""
 
 
+def is_wish(wish: object) -> bool:
+    """Whether this is a rating, 'high' or 'low'."""
+    return wish in ("high", "low") or (isinstance(wish, Real) and abs(float(wish)) < 1e12)
+
+
 @dataclass(frozen=True)
 class Advice:
     """The best forms, best first."""
@@ -75,7 +80,7 @@ def _targets(survey: Survey, fit: Regression, wishes: Mapping[str, Wish]) -> dic
             targets[at] = max(scale.high, highest[at])
         elif wish == "low":
             targets[at] = min(scale.low, lowest[at])
-        elif isinstance(wish, Real) and np.isfinite(wish) and abs(float(wish)) < 1e12:
+        elif wish is not None and is_wish(wish):
             targets[at] = float(wish)
         elif wish is not None:
             raise InputError(f"The wish for '{word}' must be a rating, 'high', 'low' or None, not '{wish}'.")

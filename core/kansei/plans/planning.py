@@ -153,7 +153,7 @@ def _efficient(design: Design, rows: int, clash: np.ndarray, random: np.random.G
     return best
 
 
-def _checked_design(elements: Mapping[str, Sequence[object]]) -> Design:
+def checked_design(elements: Mapping[str, Sequence[object]]) -> Design:
     design = Design({name: [level_name(level) for level in levels] for name, levels in elements.items()})
     for name, levels in design.levels.items():
         if name in (PRODUCT, RESPONDENT):
@@ -195,7 +195,7 @@ def plan_survey(
     Without `products`, this is the smallest orthogonal array found of at most 36 products, or twice the number
     of free part-worths. Failing that, it is a D-efficient design with a few products to spare.
     """
-    design, random = _checked_design(elements), np.random.default_rng(random_state)
+    design, random = checked_design(elements), np.random.default_rng(random_state)
     sizes, needed, clash = design.sizes.tolist(), design.parameters, design.clashes(forbidden)
     most = min(design.combinations, MOST_PRODUCTS)
     if products is not None and not needed <= products <= most:
@@ -217,9 +217,14 @@ def plan_survey(
         forms = _efficient(design, count, clash, random)
 
     names = [f"Product {number:0{len(str(len(forms)))}}" for number in range(1, len(forms) + 1)]
+    return described(design, forms, names, products)
+
+
+def described(design: Design, forms: np.ndarray, names: Sequence[str], asked: int | None) -> Plan:
+    """The plan that shows these forms, where so many were `asked` for."""
     return Plan(
         products=pd.DataFrame({PRODUCT: names, **design.named(forms)}),
-        orthogonal=is_orthogonal(forms, sizes),
+        orthogonal=is_orthogonal(forms, design.sizes.tolist()),
         efficiency=_efficiency(design, forms),
-        notices=_notices(design, len(forms), products),
+        notices=_notices(design, len(forms), asked),
     )

@@ -6,7 +6,7 @@ from core.charts import heatmap, intervals
 from core.kansei import figures
 from core.kansei.conjoint import analysis
 from core.kansei.model import KanseiModel
-from core.study import Section
+from core.study import Checks, Section
 
 IMPORTANCE = {
     "pooled_share": (
@@ -92,15 +92,15 @@ def fit_section(model: KanseiModel) -> Section:
     )
 
 
-def validation_sections(model: KanseiModel) -> list[Section]:
+def validation_sections(model: KanseiModel, checks: Checks) -> list[Section]:
     sections = []
-    if validation := model.validation_:
+    if validation := checks.validation:
         title, tables = "Products predicted from the other products", validation.tables
         chart = figures.held_out(tables["products"], title) if tables else None
         sections.append(
             Section(title, tables.get("errors"), chart, f"{validation.headline}.", validation.notices)
         )
-    if comparison := model.comparison_:
+    if comparison := checks.comparison:
         title, errors = "Error on held-out ratings", comparison.tables["errors"]
         text = "Other words help only where a product has been rated on them, which a new form has not."
         sections.append(

@@ -1,29 +1,27 @@
 """The best forms, for everyone and for each segment."""
 
-from collections.abc import Iterable, Mapping
-
 import numpy as np
 import pandas as pd
 
 from core.charts import heatmap, ticks
 from core.errors import InputError
 from core.kansei import figures
-from core.kansei.answers import NO_WISH, Answer, recommendation
+from core.kansei.answers import Answer, recommendation
+from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.prediction import Profiles
 from core.kansei.conjoint.regression import FEWEST_CLUSTERS
-from core.kansei.forms.wishes import Advice, Wish
+from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
-from core.rules import Pair
 from core.study import Section
 
 MOST_DRAWN_TASTES = 8
 
 
-def answer_section(model: KanseiModel, answer: Answer, rules: str = "") -> Section:
+def answer_section(model: KanseiModel, answer: Answer) -> Section:
     """An answer with all that a report needs to stand alone."""
     survey, profile = model.survey_, answer.profile
     form = "; ".join(f"{element}: {level}" for element, level in answer.levels.items())
-    text = f"{form}. {rules}".strip() if form else rules
+    text = f"{form}." if form else ""
     if profile is None:
         return Section(answer.headline, text=text, notices=answer.notices)
     columns = {
@@ -74,21 +72,16 @@ def segments_of(model: KanseiModel, count: int | None) -> list[KanseiModel] | st
     return segments if len(segments) > 1 else "Tastes vary about one centre: there are no distinct segments."
 
 
-def segment_section(
-    segments: list[KanseiModel] | str,
-    wishes: Mapping[str, Wish],
-    locked: Mapping[str, object] | None = None,
-    forbidden: Iterable[Pair] = (),
-) -> Section:
+def segment_section(segments: list[KanseiModel] | str, brief: KanseiBrief) -> Section:
     """Each segment's own best form for the wishes."""
     title = "Each segment's best form"
     if isinstance(segments, str):
         return Section(title, text=segments)
-    rules, columns = list(forbidden), {}
+    columns = {}
     for number, segment in enumerate(segments, 1):
-        best, survey = recommendation(segment, wishes, locked, rules, 1).answers[0], segment.survey_
+        best, survey = recommendation(segment, brief, 1).answers[0], segment.survey_
         if best.profile is None:
-            return Section(title, text=f"{NO_WISH}.")
+            return Section(title, text=f"{best.headline}.")
         ratings = {word: _with_limits(best.profile, 0, survey.position(word)) for word in best.wished}
         columns[f"Segment {number} ({survey.respondents} people)"] = best.levels | ratings
     text = "Segments are found and described on the same answers, so they look somewhat more distinct than they are."

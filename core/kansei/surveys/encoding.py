@@ -61,7 +61,7 @@ def _ratings(responses: Responses, given: Mapping[str, Range]) -> tuple[np.ndarr
     ratings, labels = np.empty((len(responses.rows), len(responses.words)), order="F"), []
     in_survey = answers_in(cells for columns in responses.words.values() for cells in columns)
     for at, (word, columns) in enumerate(responses.words.items()):
-        numbers, found = read_ratings(columns, in_survey)
+        numbers, found = read_ratings(columns, in_survey, given[word][1] if word in given else None)
         np.concatenate(numbers, out=ratings[:, at])
         if np.isnan(ratings[:, at]).all():
             raise InputError(f"'{word}' has no answers yet. Fill them in, or leave that word out.")
@@ -100,11 +100,7 @@ def _forms(
         # Numbering the forms afresh keeps the code within 64 bits.
         form = (pd.factorize(form)[0] if form.max() > 2**50 else form) * len(names) + columns[-1]
     form = pd.factorize(form)[0]
-    if form.max() == 0:
-        raise InputError(
-            "Every rated product has the same form. A survey needs products whose elements differ."
-        )
-    first = _first_places(form)
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(form), prepend=-1))
     return Design(used), np.column_stack([codes[first] for codes in columns]), form
 
 
@@ -164,7 +160,8 @@ def encode(
         notices.append(Notice("skipped_answers", text, "info"))
 
     design, forms, form = _forms(levels, kept)
-    person = pd.factorize(person[kept])[0]
+    # People keep the order of the file, also where their first rows are left out.
+    _, first_rows, person = np.unique(person[kept], return_index=True, return_inverse=True)
     scales = []
     for word, named, guess in zip(words, labels, ranges_of(ratings, labels), strict=True):
         low, high = map(float, given.get(word, guess))
@@ -179,12 +176,7 @@ def encode(
         respondent=person,
         ratings=ratings,
         identified=responses.respondent is not None,
-        first_rows=responses.rows[kept][_first_places(person)],
+        first_rows=responses.rows[kept][first_rows],
     )
     survey, about_ranks = with_ranks(survey, best_rank)
     return survey, [*responses.notices, *notices, *about_ranks]
-
-
-def _first_places(codes: np.ndarray) -> np.ndarray:
-    """Where each code first appears, for codes numbered in order of appearance."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))

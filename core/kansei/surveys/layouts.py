@@ -5,7 +5,7 @@ respondent and a column for each product and word; a product table then gives ea
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -44,7 +44,14 @@ def gather(table: pd.DataFrame, roles: Roles, products: ProductTable | None = No
         forms, about_products = products.forms(table)
         notices += about_products
         responses = _with_products(table, roles, products, forms)
-    return replace(responses, notices=notices + responses.notices)
+    # A survey may ask about the 'Price' of products whose table has one too.
+    words = {unused_name(word, responses.elements.columns): cells for word, cells in responses.words.items()}
+    return replace(responses, words=words, notices=notices + responses.notices)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """A name for another column."""
+    return unused_name(f"{name} (survey)", taken) if name in taken else name
 
 
 def _only(roles: Roles, role: str) -> str | None:
@@ -102,7 +109,8 @@ def _with_products(
     names, respondent = forms.index.tolist(), _only(roles, "respondent")
     # Until the product table is at hand, a wide table's narrow ratings can pass for coded elements.
     rated = [name for name in table.columns if name in roles["words"] or name in roles.get("elements", [])]
-    layout, notices = _layout(rated, names, products.shown_order(names))
+    order = products.shown_order(names)
+    layout, notices = _layout(rated, names, order)
     product = _product_column(table, roles, names)
     if product and 2 * headings.products_in(layout) > len(names):
         # Where headings name the products too, the column may only say which one each respondent owns.
@@ -122,7 +130,7 @@ def _with_products(
     if unmatched := [column for column in rated if column not in layout]:
         text = f"Left out, as they rate no listed product: {quoted(unmatched)}."
         notices.append(Notice("columns_left_out", text))
-    responses = _wide(table, layout, respondent, forms)
+    responses = _wide(table, layout, respondent, forms.loc[list(dict.fromkeys([*order, *names]))])
     return replace(responses, notices=notices + responses.notices)
 
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from core.errors import InputError, Notice, quoted
 from core.kansei.surveys.exports import RANK, is_named
-from core.kansei.surveys.scales import Scale
+from core.kansei.surveys.scales import RANK_ENDS, Scale
 from core.kansei.surveys.survey import Survey
 
 FEWEST_RANKED = 4
-_ENDS = {"lowest": ("Best", "Worst"), "highest": ("Worst", "Best"), None: ("Rank 1", "Last rank")}
 
 
 def _orders_all_forms(column: np.ndarray, forms: int) -> bool:
@@ -31,7 +30,7 @@ def _uses_each_rank_once(ranks: np.ndarray, person: np.ndarray) -> bool:
     return bool(np.mean(exact & (counts >= FEWEST_RANKED)) >= 0.8)
 
 
-def ranked_words(survey: Survey) -> list[str]:
+def _ranked_words(survey: Survey) -> list[str]:
     """The words that hold rankings. Ties, gaps and mean ranks show only in the heading."""
     # The first respondents settle the matter, however large the survey.
     some = np.flatnonzero(survey.respondent < 200)
@@ -47,14 +46,23 @@ def ranked_words(survey: Survey) -> list[str]:
 
 def with_ranks(survey: Survey, best_rank: str | None) -> tuple[Survey, list[Notice]]:
     """The survey with a best and a worst end for its rankings."""
-    if best_rank not in _ENDS:
+    if best_rank not in RANK_ENDS:
         raise InputError(f"The best rank must be 'lowest' or 'highest', not '{best_rank}'.")
-    ranked, scales = ranked_words(survey), list(survey.scales)
+    ranked, scales = _ranked_words(survey), list(survey.scales)
     if best_rank and not ranked:
         # The user knows of ranks that neither the answers nor the headings show.
         ranked = [word for word, scale in zip(survey.words, scales, strict=True) if not scale.paired]
     for at in map(survey.words.index, ranked):
         first = min(float(np.nanmin(survey.ratings[:, at])), 1.0)
-        scales[at] = Scale(first, max(float(np.nanmax(survey.ratings[:, at])), first + 1), *_ENDS[best_rank])
+        scales[at] = Scale(
+            first, max(float(np.nanmax(survey.ratings[:, at])), first + 1), *RANK_ENDS[best_rank]
+        )
     text = f"{quoted(ranked)} holds rankings. Say whether the lowest or the highest number is the best."
     return replace(survey, scales=scales), [Notice("ranking", text)] if ranked and not best_rank else []
+
+
+def best_rank_of(survey: Survey) -> str | None:
+    """The number that marks the best in a survey's rankings, if it has any."""
+    return next(
+        ("lowest" if scale.lower_is_better else "highest" for scale in survey.scales if scale.ranks), None
+    )

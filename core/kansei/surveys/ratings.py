@@ -57,10 +57,12 @@ def _split(cell: object) -> tuple[str, str] | None:
     return (match["value"], match["label"].strip(" -–—:=")) if match else None
 
 
-def _steps(answers: set[str], in_survey: set[str]) -> dict[str, int]:
+def _steps(answers: set[str], in_survey: set[str], top: float | None) -> dict[str, int]:
     """The worded scale that holds a word's answers. Other words show steps that this one left unused."""
     fitting = [scale for scale in _WORDED if answers and answers <= scale.keys()]
-    return max(fitting, key=lambda scale: len(in_survey & scale.keys()), default={})
+    return max(
+        fitting, key=lambda scale: (max(scale.values()) == top, len(in_survey & scale.keys())), default={}
+    )
 
 
 def answers_in(columns: Iterable[pd.Series]) -> set[str]:
@@ -69,11 +71,14 @@ def answers_in(columns: Iterable[pd.Series]) -> set[str]:
 
 
 def read_ratings(
-    columns: list[pd.Series], in_survey: set[str] | None = None
+    columns: list[pd.Series], in_survey: set[str] | None = None, top: float | None = None
 ) -> tuple[list[np.ndarray], dict[float, str]]:
-    """One word's columns as numbers, and the labels of some of the numbers. `in_survey` is all words' answers."""
+    """One word's columns as numbers, and the labels of some of the numbers.
+
+    `in_survey` is all words' answers, and `top` the end of this one's scale, if that is known.
+    """
     spellings, answers = _spellings(columns), answers_in(columns)
-    steps = _steps(answers, in_survey or answers)
+    steps = _steps(answers, in_survey or answers, top)
     labelled = {cell: parts for cell in spellings if (parts := _split(cell))}
     plain: dict[object, str] = {cell: "" for cell in spellings if label_key(cell) in _NO_ANSWER}
     plain |= {cell: str(steps[label_key(cell)]) for cell in spellings if label_key(cell) in steps}

@@ -27,6 +27,8 @@ USUAL_RANGES: list[Range] = [
     (-5, 5),
     (0, 100),
 ]
+RANK_ENDS = {"lowest": ("Best", "Worst"), "highest": ("Worst", "Best"), None: ("Rank 1", "Last rank")}
+"""By the number that marks the best."""
 _BETWEEN_ENDS = (r"\s*(?:↔|<->|<>|–|—|\|)\s*", r"\s+(?:-|vs\.?)\s+", r"\s*[:/]\s*")
 # These also occur within one word or phrase: 'High-tech', 'High_Grade', 'Easy to use'.
 _LOOSELY_BETWEEN_ENDS = (r"\s+(?:to|or)\s+", r"-|_")
@@ -64,6 +66,10 @@ class Scale:
     def paired(self) -> bool:
         """Whether the ends are feelings, rather than little and much of one thing, or ranks."""
         return all(map(feeling, self.ends))
+
+    @property
+    def ranks(self) -> bool:
+        return self.ends in RANK_ENDS.values()
 
     @property
     def lower_is_better(self) -> bool:

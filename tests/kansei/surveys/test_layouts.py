@@ -9,8 +9,8 @@ from core.errors import InputError
 from core.kansei import KanseiModel
 from core.kansei.forms.phone import PHONE_LEVELS
 from core.paths import SAMPLES
-from core.store import write_model
 from core.tables import read_table
+from tests.helpers import model_bytes
 from tests.kansei.uploading import same_numbers, uploaded
 
 FOLDER = SAMPLES / "kansei_phone"
@@ -78,7 +78,7 @@ def test_wide_exports_equal_the_long_table_and_keep_no_names(export, phone_model
 
 def everything_in(model):
     file = io.BytesIO()
-    write_model(model, "kansei", file)
+    file.write(model_bytes(model))
     with zipfile.ZipFile(file) as archive:
         return b"".join(map(archive.read, archive.namelist())).decode("latin-1").replace("\x00", "").lower()
 

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.kansei import PHONE_LEVELS, STUDY, KanseiModel
+from core.kansei import PHONE_LEVELS, KanseiModel
 from core.kansei.surveys.scales import ends_of
+from tests.helpers import opened
 from tests.kansei.uploading import same_numbers, uploaded
 
 
@@ -115,7 +116,7 @@ def test_a_question_with_a_scale_of_its_own_keeps_it(phones):
 )
 def test_only_a_feeling_is_said_to_be_felt(jars, heading, low, high, headline):
     cells = np.where(jars["Shape"] == "Round", f"7 - {high}", f"1 - {low}")
-    assert headline in STUDY.highlight(uploaded(jars.iloc[:, :4].assign(**{heading: cells}))).title
+    assert headline in opened(uploaded(jars.iloc[:, :4].assign(**{heading: cells}))).highlight().title
 
 
 def test_words_share_the_steps_of_a_worded_scale():
@@ -139,10 +140,10 @@ def test_one_persons_ranking_recommends_what_came_first(jars, heading, ranks):
     table.insert(0, "Card", range(1, 9))
     with pytest.raises(InputError, match="holds rankings"):
         uploaded(table)
-    assert "Shape: Round; Material: Glass" in STUDY.highlight(uploaded(table, best_rank="lowest")).text
-    assert "Shape: Square; Material: Tin" in STUDY.highlight(uploaded(table, best_rank="highest")).text
+    assert "Shape: Round; Material: Glass" in opened(uploaded(table, best_rank="lowest")).highlight().text
+    assert "Shape: Square; Material: Tin" in opened(uploaded(table, best_rank="highest")).highlight().text
 
 
 def test_the_best_rank_holds_for_ranks_that_nothing_else_gives_away(jars):
     table = jars.iloc[:8, 1:4].assign(Place=[1.5, 1.9, 3.2, 3.8, 5.1, 5.9, 7.0, 7.6])
-    assert "Shape: Round; Material: Glass" in STUDY.highlight(uploaded(table, best_rank="lowest")).text
+    assert "Shape: Round; Material: Glass" in opened(uploaded(table, best_rank="lowest")).highlight().text

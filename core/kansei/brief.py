@@ -1,0 +1,100 @@
+"""What a user sets on the Kansei page: wishes, rules, a form of their own, and the plan of a survey."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from core.brief import Brief, design_of, spelled
+from core.kansei.forms.phone import is_phone
+from core.kansei.forms.wishes import Wish, is_wish
+from core.kansei.model import KanseiModel
+from core.kansei.plans.draft import DraftPlan
+from core.store import stored
+
+PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}
+Level = tuple[str, str]
+"""An element and one of its levels."""
+
+
+@stored("kansei.brief")
+@dataclass(frozen=True)
+class KanseiBrief(Brief[KanseiModel]):
+    """`design` holds the form that the user picked."""
+
+    wishes: dict[str, Wish] = field(default_factory=dict)
+    """By word. One that is left out is free."""
+    locked: dict[str, str] = field(default_factory=dict)
+    forbidden: tuple[tuple[Level, Level], ...] = ()
+    picking: bool = False
+    """Whether the answer is about the picked form, rather than the best one for the wishes."""
+    rank: int = 1
+    """Which of the best forms the answer is about."""
+    plan: DraftPlan | None = None
+    """None until the user plans a survey."""
+
+    @classmethod
+    def of(cls, model: KanseiModel) -> Self:
+        survey = model.survey_
+        wishes: dict[str, Wish] = {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
+        if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
+            wishes = dict(PHONE_WISHES)
+        return cls(design_of(model.schema_, survey.forms[0]), wishes=wishes)
+
+    def carried_to(self, model: KanseiModel) -> Self:
+        carried = super().carried_to(model)
+        # Nothing is wished behind the user's back, unless the survey has none of their words.
+        if self.wishes.keys() & set(model.survey_.words):
+            return carried
+        return carried.put("wishes", self.of(model).wishes)
+
+    def applicable(self, model: KanseiModel) -> tuple[Self, list[str]]:
+        brief, dropped = super().applicable(model)
+        words, levels = model.survey_.words, model.survey_.design.levels
+
+        def exists(element: str, level: str) -> bool:
+            return level in levels.get(element, ())
+
+        stated = {word: wish for word, wish in self.wishes.items() if wish is not None}
+        wishes = {word: wish for word, wish in stated.items() if word in words and is_wish(wish)}
+        locked = {element: level for element, level in self.locked.items() if exists(element, level)}
+        forbidden = tuple(
+            (first, second)
+            for first, second in self.forbidden
+            if exists(*first) and exists(*second) and first[0] != second[0]
+        )
+        # The form that is picked matters only while it is the one on show.
+        dropped = dropped if self.picking else []
+        dropped += [f"the wish for {word}" for word in stated if word not in wishes]
+        dropped += [spell_lock(lock) for lock in self.locked.items() if lock[0] not in locked]
+        dropped += [spell_pair(pair) for pair in self.forbidden if pair not in forbidden]
+        picked = {element: level for element, level in brief.design.items() if level is not None}
+        design = self.of(model).design | picked
+        return replace(brief, design=design, wishes=wishes, locked=locked, forbidden=forbidden), dropped
+
+    def settings(self) -> Self:
+        return type(self)()
+
+    def describe(self, model: KanseiModel) -> list[tuple[str, str]]:
+        if self.picking:
+            return super().describe(model)
+        lines = []
+        for word, wish in self.wishes.items():
+            scale = model.survey_.scales[model.survey_.position(word)]
+            lines.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
+        return lines + [("Rule", rule) for rule in self.rules]
+
+    @property
+    def rules(self) -> list[str]:
+        """The locks and the forbidden pairs, in words."""
+        return [*map(spell_lock, self.locked.items()), *map(spell_pair, self.forbidden)]
+
+    def plan_for(self, model: KanseiModel) -> DraftPlan:
+        """The user's plan, or else the one that the model's survey followed."""
+        return self.plan or DraftPlan.of(model.survey_)
+
+
+def spell_lock(lock: Level) -> str:
+    return f"{lock[0]} is {lock[1]}"
+
+
+def spell_pair(pair: tuple[Level, Level]) -> str:
+    return "never " + " with ".join(f"{element}: {level}" for element, level in pair)
