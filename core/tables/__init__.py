@@ -1,5 +1,6 @@
 """Users' tables: reading them as people save them, describing their columns, and writing results safely."""
 
+from core.tables._column import FEW_VALUES, KINDS, Column, Kind, has_unit
 from core.tables._export import to_csv, to_excel
 from core.tables._labels import as_labels, label_key, spelled_out
 from core.tables._meanings import Reading, append_rows, typed_like
@@ -7,18 +8,7 @@ from core.tables._numbers import as_numbers, place, row_numbers
 from core.tables._reading import Loaded, checked, load_table, read_cells, read_table, stream_cells
 from core.tables._review import copies_of, giveaways, review_table
 from core.tables._roles import confirmed_kinds, row_counters, suggest_group, suggest_inputs, suggest_target
-from core.tables._schema import (
-    FEW_VALUES,
-    KINDS,
-    Column,
-    Encoded,
-    Kind,
-    Schema,
-    as_frame,
-    find_column,
-    find_columns,
-    has_unit,
-)
+from core.tables._schema import Encoded, Schema, as_frame, find_column, find_columns
 from core.tables._sources import ENCODINGS, MOST_BYTES, SEPARATORS, Layout, encoding_of
 from core.tables._times import as_times
 from core.tables._workbooks import sheet_names

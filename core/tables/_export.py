@@ -104,9 +104,8 @@ def _lose_nothing(text: pd.Series, decimal: str | None) -> np.ndarray:
 def _excel_cells(cells: pd.Series, attrs: Mapping[str, Any]) -> tuple[list[Any], str | None]:
     """A column's values, None where empty, and their number format."""
     if cells.dtype.kind == "f":
-        return np.where(
-            cells.isna(), None, _exactly(cells.to_numpy(dtype=float, na_value=np.nan))
-        ).tolist(), None
+        exact = _exactly(cells.to_numpy(dtype=float, na_value=np.nan))
+        return [None if value != value else value for value in exact.tolist()], None
     if cells.dtype.kind == "b" or (cells.dtype.kind in "iu" and not (cells.abs() >= 10**15).any()):
         return cells.astype(object).where(cells.notna(), None).tolist(), None
     text = cells.astype("str").fillna("")
@@ -142,7 +141,7 @@ def _excel_cells(cells: pd.Series, attrs: Mapping[str, Any]) -> tuple[list[Any],
 def _continuations(name: str, values: list[Any]) -> list[list[Any]]:
     """Cut text that is too long for a cell, and give its remainder as further columns with their headings."""
     long = {at: cell for at, cell in enumerate(values) if type(cell) is str and len(cell) > _EXCEL_CHARACTERS}
-    columns = []
+    columns: list[list[Any]] = []
     for start in range(_EXCEL_CHARACTERS, max(map(len, long.values()), default=0), _EXCEL_CHARACTERS):
         rest = [long.get(at, "")[start : start + _EXCEL_CHARACTERS] or None for at in range(len(values))]
         columns.append([f"{name[:200]} (part {len(columns) + 2})", *rest[1:]])

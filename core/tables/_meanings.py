@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
+from core.tables._column import KINDS, Column, Kind
 from core.tables._labels import as_labels, in_natural_order, in_scale_order, label_key, without_codes
 from core.tables._numbers import as_numbers, holds_numbers
-from core.tables._schema import KINDS, Column, Kind, find_column, find_columns
+from core.tables._schema import find_column, find_columns
 from core.tables._strays import without_usual_codes
 from core.tables._times import as_dates, holds_dates
 

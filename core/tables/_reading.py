@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from core.errors import InputError
 from core.tables._body import Body, left_out
+from core.tables._column import Kind
 from core.tables._header import find_header
 from core.tables._meanings import Reading, typed
 from core.tables._numbers import as_numbers, decimal_mark, holds_numbers
 from core.tables._parquet import PARQUET_SIGNATURE, parquet_rows
-from core.tables._schema import Kind
 from core.tables._sources import MOST_BYTES, Layout, text_grid
 from core.tables._strays import total_rows
 from core.tables._workbooks import WORKBOOK_SIGNATURES, workbook_grid

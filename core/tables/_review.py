@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Notice, quoted
+from core.tables._column import Column
 from core.tables._labels import as_labels
 from core.tables._numbers import BLANKS_AMONG_NUMBERS
-from core.tables._schema import Column, Schema
+from core.tables._schema import Schema
 
 _GIVEAWAY_ROWS = 5_000
 
@@ -82,7 +83,9 @@ def _sorts_classes(values: np.ndarray, classes: np.ndarray) -> bool:
     ordered = classes[known[np.argsort(values[known], kind="stable")]]
     shares = np.unique(ordered, return_counts=True)[1] / max(1, len(ordered))
     changes = np.count_nonzero(ordered[1:] != ordered[:-1]) - (len(shares) - 1)
-    return len(ordered) >= 20 and len(shares) > 1 and changes <= 0.02 * len(ordered) * (1 - shares @ shares)
+    return bool(
+        len(ordered) >= 20 and len(shares) > 1 and changes <= 0.02 * len(ordered) * (1 - shares @ shares)
+    )
 
 
 def _nothing_codes(column: Column) -> list[int]:

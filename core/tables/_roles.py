@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from core.tables._column import FEW_VALUES, Column, Kind, has_unit
 from core.tables._labels import label_key, name_words
 from core.tables._numbers import holds_numbers, parse_numbers
-from core.tables._schema import FEW_VALUES, Column, Kind, Schema, has_unit
+from core.tables._schema import Schema
 
 _RESPONSE_WORDS = {"target", "result", "outcome", "response", "quality"}
 _CLASS_WORDS = _RESPONSE_WORDS | {
@@ -94,8 +95,9 @@ def suggest_inputs(table: pd.DataFrame, schema: Schema, roles: Mapping[str, Sequ
     """The usable columns that have no role yet, less those that merely number the rows."""
     free = schema.without(roles).usable()
     counters = set(free.names)
-    for name in [*roles.get("target", []), *roles.get("responses", [])] or [None]:
-        counters &= set(row_counters(table, free, None if name is None else table[name]))
+    responses = [table[name] for name in (*roles.get("target", []), *roles.get("responses", []))]
+    for response in responses or [None]:
+        counters &= set(row_counters(table, free, response))
     return [name for name in free.names if name not in counters]
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import repeat
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
@@ -183,9 +184,11 @@ def _spelled(cell: object) -> str:
 
 
 def _as_text(column: np.ndarray, percent_rows: set[int], decimal: str) -> pa.Array:
-    types = np.fromiter(map(type, column), dtype=object, count=len(column))
-    is_number, text = np.equal(types, float), column.copy()
-    is_other = ~is_number & np.not_equal(types, str)
+    is_number, is_text = (
+        np.fromiter(map(isinstance, column, repeat(kind)), dtype=bool, count=len(column))
+        for kind in (float, str)
+    )
+    is_other, text = ~(is_number | is_text), column.copy()
     text[is_number], text[is_other] = "", [_spelled(cell) for cell in column[is_other]]
     numbers = column[is_number].astype(float)
     spelled = _spelled_numbers(numbers, decimal)
