@@ -21,6 +21,7 @@ from core.network.model import ProductNetwork
 from core.network.orders.completion import Completion, complete_orders
 from core.network.orders.encoding import misspelt_columns
 from core.network.orders.history import FEW_ORDERS
+from core.network.orders.tally import Kept
 from core.preprocessing import Ranges
 from core.validation import percent
 
@@ -28,6 +29,7 @@ from core.validation import percent
 CONFLICT_DROP = 0.05
 RECOMMENDED = "Recommended"
 _SHOWN_PRODUCTS = 5
+_ABOUT_AS_LIKELY = 0.8
 # A number this far past its range, as a share of the range, is news to the network.
 _RANGE_SLACK = 0.1
 
@@ -43,6 +45,14 @@ class Conflict:
     backing: str
     backing_answer: str
     drop: float
+
+    @property
+    def entry(self) -> Kept:
+        """As it is tallied, which does not depend on which answer won."""
+        first, second = sorted(
+            (f"{self.against}: {self.against_answer}", f"{self.backing}: {self.backing_answer}")
+        )
+        return first, second, self.component
 
     @property
     def text(self) -> str:
@@ -104,17 +114,17 @@ def _caveats(
         yield Notice("approximate", text, "info"), np.flatnonzero(~exact)
 
 
-def _conflicts(pushes: pd.DataFrame, options: dict[str, str], evidence: Evidence) -> list[Conflict]:
-    """Each pair of answers once, on the component where they differ most."""
+def _conflicts(
+    pushes: pd.DataFrame, options: dict[str, str], evidence: Evidence, facts: list[str]
+) -> list[Conflict]:
+    """Each pair of answers once, on the component where they differ most. Two facts just are, and do not conflict."""
     found: dict[frozenset[str], Conflict] = {}
-    values, names = pushes.to_numpy(), pushes.index.tolist()
+    values, names, components = pushes.to_numpy(), pushes.index.tolist(), pushes.columns.tolist()
+    is_fact = np.array([name in facts for name in names], dtype=bool)
     for row, column in sorted(np.argwhere(values <= -CONFLICT_DROP).tolist(), key=lambda at: values[*at]):
-        if values[:, column].max() > 1e-9:
-            against, backing, component = (
-                names[row],
-                names[values[:, column].argmax()],
-                pushes.columns[column],
-            )
+        rises = np.where(is_fact & is_fact[row], 0, values[:, column])
+        if rises.max() >= CONFLICT_DROP:
+            against, backing, component = names[row], names[rises.argmax()], components[column]
             answers = (against, str(evidence[against]), backing, str(evidence[backing]))
             conflict = Conflict(component, options[component], *answers, float(-values[row, column]))
             found.setdefault(frozenset((against, backing)), conflict)
@@ -138,7 +148,8 @@ def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) ->
     pushes = pd.DataFrame(
         (full - without)[slots].T, [nodes[at].name for at in answered], [nodes[at].name for at in unfixed]
     )
-    conflicts = _conflicts(pushes, {name: str(states[0]) for name, states in products.items()}, evidence)
+    options = {name: str(states[0]) for name, states in products.items()}
+    conflicts = _conflicts(pushes, options, evidence, network.tiers["customer"])
 
     firm = np.full((len(nodes), 1), -1, np.int16)
     for at in answered:
@@ -167,7 +178,7 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
     # An absent column is an open question, so a misspelt one would otherwise go unnoticed.
     misspelt = "".join(
         f"Column '{column}' was not read; rename it if it means '{name}'. "
-        for column, name in misspelt_columns(network.nodes, completion.given, header).items()
+        for column, name in misspelt_columns(network.schema_.names, header).items()
     )
     texts = np.full(len(completion.exact), misspelt, dtype=object)
     for row, problem in completion.problems.items():
@@ -244,8 +255,10 @@ def verdict(advice: Advice) -> tuple[str, str]:
     rivals = advice.probabilities[1:2]
     if np.isclose(rivals["Probability"], probability, atol=0).any():
         text += " The runner-up is just as likely."
-    elif (rivals["High"] > low).any():
+    elif (rivals["Probability"] >= _ABOUT_AS_LIKELY * probability).any():
         text += " The runner-up is about as likely."
+    elif (rivals["High"] > low).any():
+        text += " There are too few orders to be sure that it beats the runner-up."
     return f"Offer {offer}", text
 
 

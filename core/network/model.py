@@ -16,6 +16,7 @@ from core.network.inference import importance
 from core.network.inference.compiled import Inference
 from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State, checked_table, parents_of
 from core.network.inference.ranking import rank
+from core.network.learning.edits import HandTable, with_hand_tables
 from core.network.learning.recipe import Recipe, learn_nodes, learning_notices, projected_nodes, updated_nodes
 from core.network.orders.completion import filled_table
 from core.network.orders.encoding import (
@@ -107,6 +108,7 @@ class ProductNetwork(Model):
         preset: str = "default",
         prior: float = 1.0,
         bins: int = 4,
+        bands: Mapping[str, Sequence[float]] | None = None,
         kinds: Mapping[str, Kind] | None = None,
         groups: Any = None,
         times: Any = None,
@@ -116,6 +118,7 @@ class ProductNetwork(Model):
         """Learn from one order a row. Without `tiers` all columns are components; without `edges` they are learned.
 
         `prior` is the number of imaginary orders spread evenly over each table; the published `preset` has none.
+        A number is cut into `bins` bands, or at the rising values that `bands` gives for its column.
         `groups` and `times` have a value for each order, and decide how validation splits them.
         """
         PRESET.check(preset)
@@ -124,7 +127,12 @@ class ProductNetwork(Model):
             raise InputError("The table has no rows. Give one past order a row.")
         if not 0 <= prior < np.inf or not 2 <= bins <= 100:
             raise InputError(f"The prior must be 0 or more and bins from 2 to 100, not {prior} and {bins}.")
-        nodes, notices = describe(table, tiers, int(bins), kinds or {})
+        for name, cuts in (bands or {}).items():
+            if not (np.diff([-np.inf, *cuts, np.inf]) > 0).all():
+                raise InputError(
+                    f"The bands of '{name}' must be cut at rising numbers, not at {quoted(cuts)}."
+                )
+        nodes, notices = describe(table, tiers, int(bins), kinds or {}, bands or {})
         if edges is not None:
             parents = parents_of(nodes, list(edges))
             edges = [
@@ -288,7 +296,7 @@ class ProductNetwork(Model):
     ) -> "ProductNetwork":
         """The network with these edges or, given None, with edges searched for anew, perhaps under new `tiers`.
 
-        A table that was edited by hand stays as long as its node keeps its parents.
+        A table that was edited by hand stays unless it loses a parent that it depends on.
         """
         nodes = self._retiered(tiers or {})
         if self.recipe_ is None:
@@ -296,16 +304,25 @@ class ProductNetwork(Model):
                 raise InputError(
                     "A network from a file has no orders to search for edges in. Give the edges."
                 )
-            return replace(self, nodes=tuple(projected_nodes(nodes, edges)))
-        recipe = replace(self.recipe_, edges=None if edges is None else tuple(edges))
-        learned, history = learn_nodes(nodes, self.orders_, recipe, progress)
-        by_hand = {
-            old.name: old
-            for old, new in zip(nodes, learned, strict=True)
-            if old.name in self.edited_ and old.parents == new.parents
-        }
-        nodes = tuple(by_hand.get(node.name, node) for node in learned)
-        return replace(self, nodes=nodes, recipe_=recipe, em_history_=history, edited_=tuple(by_hand))
+            rewired = replace(self, nodes=projected_nodes(nodes, edges))
+        else:
+            recipe = replace(self.recipe_, edges=None if edges is None else tuple(edges))
+            learned, history = learn_nodes(nodes, self.orders_, recipe, progress)
+            rewired = replace(self, nodes=learned, recipe_=recipe, em_history_=history)
+        return rewired.with_hand_tables(self.hand_tables)
+
+    @property
+    def hand_tables(self) -> dict[str, HandTable]:
+        """The tables that were edited by hand, in a form that another network can take over."""
+        return {node.name: HandTable.of(node, self.nodes) for node in self.nodes if node.name in self.edited_}
+
+    def with_hand_tables(self, tables: Mapping[str, HandTable], *notices: Notice) -> "ProductNetwork":
+        """The network with as many of these tables as fit it. Its notices name the others."""
+        if not (tables or notices):
+            return self
+        nodes, kept, found = with_hand_tables(self.nodes, tables)
+        earlier = [notice for notice in self.notices_ if not notice.name.startswith("edits_")]
+        return replace(self, nodes=nodes, edited_=kept, notices_=(*earlier, *notices, *found))
 
     def table(self, name: str) -> pd.DataFrame:
         """A node's probabilities: a row for each combination of its parents' states, a column for each state."""

@@ -37,7 +37,7 @@ from core.network.inference.credible import credible_intervals
 from core.network.inference.nodes import Evidence, scopes_of
 from core.network.learning.parameters import MAX_ITERATIONS, count, normalised
 from core.network.model import ProductNetwork
-from core.study import Section, Validation
+from core.study import Checks, Section, Validation
 
 _METHODS = (validation.NETWORK, validation.PUBLISHED, validation.NEURAL, validation.NAIVE, validation.SELLER)
 _MOST_BARS = 10
@@ -89,13 +89,13 @@ def products_section(advice: Advice) -> Section:
     return Section(title, pd.concat([advice.products, advice.probabilities], axis=1), chart)
 
 
-def offer_section(advice: Advice, evidence: Evidence) -> Section:
-    """The recommendation with its answers and caveats, for a reader who does not see the page."""
+def offer_section(advice: Advice) -> Section:
+    """The recommendation with its caveats, for a reader who does not see the page."""
     offer, certainty = verdict(advice)
-    given = "; ".join(f"{name}: {answer}" for name, answer in evidence.items()) or "none yet"
     conflicts = (Notice("conflict", conflict.text) for conflict in advice.conflicts)
-    text = f"{certainty} The customer's answers: {given}."
-    return replace(products_section(advice), title=offer, text=text, notices=(*advice.notices, *conflicts))
+    return replace(
+        products_section(advice), title=offer, text=certainty, notices=(*advice.notices, *conflicts)
+    )
 
 
 def importance_section(network: ProductNetwork, evidence: Evidence) -> Section:
@@ -256,10 +256,10 @@ def data_sections(network: ProductNetwork) -> list[Section]:
     return [distribution_section(values, network.schema_), Section("Nodes", nodes)]
 
 
-def model_sections(network: ProductNetwork) -> list[Section]:
-    tables = network.validation_.tables if network.validation_ else {}
+def model_sections(network: ProductNetwork, checks: Checks) -> list[Section]:
+    tables = checks.validation.tables if checks.validation else {}
     sections = []
-    if (scores := network.comparison_ or network.validation_) and "curves" in scores.tables:
+    if (scores := checks.comparison or checks.validation) and "curves" in scores.tables:
         sections += [accuracy_section(scores), components_section(scores.tables["components"])]
     if "questions" in tables:
         sections.append(dropping_section(tables["questions"]))

@@ -1,6 +1,7 @@
 """The nursing-bed study, as the pages, the command line and the service see it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,9 +9,13 @@ import pandas as pd
 from core.errors import InputError, Notice
 from core.network import sections, validation
 from core.network.answers import advise, answer_rows
+from core.network.brief import NetworkBrief
 from core.network.files import formats
 from core.network.inference.nodes import TIERS, Edge
+from core.network.learning.edits import applicable_edges
 from core.network.model import ProductNetwork
+from core.network.orders.tasks import bands_of, decoded_orders, in_bands, with_band_names
+from core.network.orders.updating import check_header, read_new_orders
 from core.paths import SAMPLES
 from core.rules import pairs_in_table
 from core.study import (
@@ -18,6 +23,7 @@ from core.study import (
     PRESET,
     SEED,
     TIME,
+    Checks,
     ExtraTable,
     Option,
     Progress,
@@ -57,7 +63,7 @@ _HINTS = {
 _BOOKKEEPING = ("fold", "split")
 
 
-def edges_in(table: pd.DataFrame) -> list[Edge]:
+def _edges_in(table: pd.DataFrame) -> list[Edge]:
     """An edge from each row of a table with the columns From and To."""
     found = [find_column(name, table.columns) for name in ("From", "To")]
     if None in found:
@@ -65,15 +71,31 @@ def edges_in(table: pd.DataFrame) -> list[Edge]:
     return list(table[found].dropna(how="all").itertuples(index=False, name=None))
 
 
-class NetworkStudy(Study):
+def edits_of(network: ProductNetwork) -> dict[str, Any]:
+    """The options by which a later fit repeats what was set by hand. A table is only right under its own edges."""
+    are_fixed = network.edited_ or network.recipe_ is None or network.recipe_.edges is not None
+    return {"edges": tuple(network.edges) if are_fixed else None, "tables": network.hand_tables}
+
+
+class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
+    """Besides its declared options, a task may have those of `edits_of`, and the `bands` of its numbers."""
+
     key = "network"
     title = "Nursing bed"
     sample_name = "Nursing-bed orders"
     method = _METHOD
+    brief = NetworkBrief
     roles = (
-        Role("configuration", "Components", "The parts and options to recommend.", many=True, required=True),
-        Role("customer", "Customer", "Facts about the customer.", many=True),
-        Role("function", "Functions", "What the product must do.", many=True),
+        Role(
+            "configuration",
+            "Components",
+            "The parts and options to recommend.",
+            many=True,
+            required=True,
+            optional_later=True,
+        ),
+        Role("customer", "Customer", "Facts about the customer.", many=True, optional_later=True),
+        Role("function", "Functions", "What the product must do.", many=True, optional_later=True),
         GROUP,
         TIME,
     )
@@ -92,7 +114,12 @@ class NetworkStudy(Study):
     )
     extras = (
         ExtraTable("edges", "Edges", "Columns From and To. Without it, the edges are learned."),
-        ExtraTable("forbidden", "Forbidden pairs", "Columns Node, Option, Other node and Other option."),
+        ExtraTable(
+            "forbidden",
+            "Forbidden pairs",
+            "Columns Node, Option, Other node and Other option.",
+            in_brief=True,
+        ),
     )
     model_suffixes = tuple(formats.FORMATS)
 
@@ -127,22 +154,57 @@ class NetworkStudy(Study):
 
     def fit(self, task: Task, progress: Progress = silent) -> ProductNetwork:
         settings = self.settings(task)
+        tiers = {name: tier for tier in TIERS for name in task.roles.get(tier, [])}
+        edges, notices = None, list[Notice]()
+        if "edges" in task.extras:
+            edges = _edges_in(task.extras["edges"])
+        elif task.options.get("edges") is not None:
+            edges, notices = applicable_edges(task.options["edges"], tiers)
         network = ProductNetwork.learn(
             task.table.drop(columns=[*task.roles.get("group", []), *task.roles.get("time", [])]),
-            tiers={tier: task.roles.get(tier, []) for tier in TIERS},
-            edges=edges_in(task.extras["edges"]) if "edges" in task.extras else None,
+            tiers=tiers,
+            edges=edges,
             preset=settings["preset"],
             prior=settings["prior"],
             bins=settings["bins"],
+            bands=task.options.get("bands"),
             kinds=task.kinds,
             groups=task.values("group"),
             times=task.values("time"),
             random_state=settings["seed"],
             progress=progress,
-        )
+        ).with_hand_tables(task.options.get("tables", {}), *notices)
         if "forbidden" in task.extras:
             return network.with_forbidden(pairs_in_table(task.extras["forbidden"]))
         return network
+
+    def task_of(self, model: ProductNetwork) -> Task:
+        options = edits_of(model) | {"bands": bands_of(model.nodes)}
+        if recipe := model.recipe_:
+            options |= {"prior": recipe.prior} if recipe.prior else {"preset": "published"}
+            options["seed"] = recipe.random_state
+        return replace(decoded_orders(model.nodes, model.orders_, model.groups_), options=options)
+
+    def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+        check_header([name for tier in TIERS for name in task.roles.get(tier, [])], cells.columns)
+        return super().appended(task, in_bands(cells, task.table, task.options.get("bands", {})))
+
+    def updated(
+        self, model: ProductNetwork, task: Task, added: int, progress: Progress = silent
+    ) -> ProductNetwork:
+        new = task.table[model.schema_.names].tail(added).dropna(axis=1, how="all")
+        if model.recipe_ is None:
+            # What a file has learned is in its tables alone, so the orders add to those.
+            return model.update(with_band_names(new, model.nodes), progress).with_hand_tables(
+                model.hand_tables
+            )
+        _, _, notices = read_new_orders(model.nodes, model.orders_[:, :0], new)
+        # The bands stay, because answers, forbidden pairs and tables name them.
+        refitted = self.fit(replace(task, options={**task.options, "bands": bands_of(model.nodes)}), progress)
+        return replace(refitted, notices_=(*refitted.notices_, *notices))
+
+    def losses(self, model: ProductNetwork, task: Task) -> pd.DataFrame:
+        return validation.losses(model, with_band_names(task.table, model.nodes))
 
     def review(self, task: Task) -> list[Notice]:
         if task.roles.get("customer") or task.roles.get("function"):
@@ -166,20 +228,19 @@ class NetworkStudy(Study):
 
     def settings_of(self, model: ProductNetwork) -> dict[str, Any]:
         if (recipe := model.recipe_) is None:
-            return {"forbidden": model.forbidden}
+            return {}
         return {
             "preset": "default" if recipe.prior else "published",
             "prior": recipe.prior,
             "edges": "learned" if recipe.edges is None else "given",
-            "forbidden": model.forbidden,
             "random_state": recipe.random_state,
         }
 
-    def highlight(self, model: ProductNetwork) -> Section:
-        return sections.offer_section(advise(model, {}), {})
+    def highlight(self, model: ProductNetwork, brief: NetworkBrief) -> Section:
+        return sections.offer_section(advise(model, brief.answers))
 
-    def sections(self, model: ProductNetwork, tab: Tab) -> list[Section]:
-        return sections.data_sections(model) if tab == "data" else sections.model_sections(model)
+    def sections(self, model: ProductNetwork, tab: Tab, checks: Checks) -> list[Section]:
+        return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)
 
 
 STUDY = NetworkStudy()

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from core.chunks import chunks
 from core.errors import InputError, Notice, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.importance import information
@@ -14,6 +15,7 @@ from core.network.inference.nodes import Node
 from core.network.learning import baselines
 from core.network.learning.recipe import Recipe, learn_nodes
 from core.network.model import ProductNetwork
+from core.network.orders.encoding import read_orders
 from core.rules import Pair
 from core.study import Progress, Validation, part_of, silent
 from core.validation import Estimate, Splitter, cross_validate, score_table, share_interval
@@ -26,6 +28,7 @@ _TESTED_PER_FOLD = 400
 _STEPS = 8
 _DROPPING_WORK = 1e9
 DROPPABLE_BELOW = 0.05
+_MOST_LOSS = np.log(1000)
 
 
 def questions_of(nodes: Sequence[Node]) -> list[int]:
@@ -156,6 +159,30 @@ def droppable_questions(network: ProductNetwork, progress: Progress = silent) ->
     ).sum(axis=1)
     table["Could be dropped"] = table["High"] < DROPPABLE_BELOW
     return table.sort_values("Customers affected", ascending=False, kind="stable")
+
+
+def losses(network: ProductNetwork, table: pd.DataFrame) -> pd.DataFrame:
+    """How badly each order's components follow from its other answers. An unknown option counts as one in 1,000."""
+    inference, orders = network.inference, read_orders(network.nodes, table)
+    components, predict = inference.tier("configuration"), baselines.network_predictor(inference)
+    asked = orders.codes.copy()
+    asked[components] = -1
+    sold, unknown = orders.codes[components], np.zeros(len(table))
+    for at in orders.others.keys() & set(components):
+        unknown += orders.others[at][0] >= 0
+    surprise, wrong = unknown * _MOST_LOSS, unknown.copy()
+    for rows in chunks(len(table), 4096):
+        whole, given = (
+            inference.log_mass(inference.tree.indicators(own[:, rows])) for own in (orders.codes, asked)
+        )
+        surprise[rows] += np.subtract(given, whole, out=np.full(len(whole), np.inf), where=whole > -np.inf)
+        wrong[rows] += ((predict(asked[:, rows])[components] != sold[:, rows]) & (sold[:, rows] >= 0)).sum(
+            axis=0
+        )
+    stated = pd.Series((sold >= 0).sum(axis=0) + unknown).replace(0, np.nan)
+    return pd.DataFrame(
+        {"Log loss": (surprise / stated).clip(upper=_MOST_LOSS), "Share of components wrong": wrong / stated}
+    )
 
 
 def own_method(network: ProductNetwork) -> str:

@@ -83,10 +83,10 @@ def test_credible_intervals_match_draws_from_the_posterior(bed):
 
 
 def test_rare_answers_and_unsold_pairs_are_flagged():
-    table = pd.DataFrame({"Frame": ["steel"] * 30 + ["wood"] * 3, "Rail": ["high"] * 30 + ["low"] * 3})
+    table = pd.DataFrame({"Frame": ["steel"] * 30 + ["wood"] * 4, "Rail": ["high"] * 30 + ["low"] * 4})
     network = ProductNetwork.learn(table)
     assert advise(network, {"Frame": "steel"}).notices == []
-    assert advise(network, {"Frame": "wood"}).similar_orders == 3
+    assert advise(network, {"Frame": "wood"}).similar_orders == 4
     notices = advise(network, {"Frame": "wood", "Rail": "high"}).notices
     assert [notice.name for notice in notices] == ["few_similar_orders", "never_sold_together"]
 

@@ -1,4 +1,3 @@
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import pytest
 from core.errors import InputError
 from core.network import STUDY, ProductNetwork, advise, verdict
 from core.network.validation import NETWORK, NEURAL, PUBLISHED, SELLER
+from core.study import Checks
 from core.tables import Schema
 
 
@@ -37,15 +37,14 @@ def test_a_batch_reports_each_faulty_row_and_answers_the_rest():
 
 
 def test_answers_raise_accuracy_above_the_best_seller(bed):
-    network = copy(bed)
-    network.validation_, network.comparison_ = STUDY.validate(bed), STUDY.compare(bed)
-    curves = network.comparison_.tables["curves"].set_index(["Method", "Questions answered"])
+    checks = Checks(STUDY.validate(bed), STUDY.compare(bed))
+    curves = checks.comparison.tables["curves"].set_index(["Method", "Questions answered"])
     for method in (NETWORK, PUBLISHED, NEURAL):
         assert curves["Low"][method, 5] > curves["High"][SELLER, 5]
     # The functions screen the customer off from the components.
-    spare = network.validation_.tables["questions"].query("`Could be dropped`").index
+    spare = checks.validation.tables["questions"].query("`Could be dropped`").index
     assert sorted(spare) == sorted(bed.tiers["customer"])
-    assert sum(section.figure is not None for section in STUDY.sections(network, "model")) == 4
+    assert sum(section.figure is not None for section in STUDY.sections(bed, "model", checks)) == 4
 
 
 def test_validation_does_not_see_the_held_out_orders():

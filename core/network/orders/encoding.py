@@ -79,9 +79,21 @@ def _bands(values: np.ndarray, bins: int) -> tuple[tuple[State, ...], tuple[floa
             and values.min() < cuts[0] <= cuts[-1] <= values.max()
         ):
             break
+    return _band_names(cuts), tuple(cuts)
+
+
+def _band_names(cuts: Sequence[float]) -> tuple[State, ...]:
     texts = [str(as_state(cut)) for cut in cuts]
     middle = (f"{low} to under {high}" for low, high in pairwise(texts))
-    return (f"under {texts[0]}", *middle, f"{texts[-1]} or more"), tuple(cuts)
+    return (f"under {texts[0]}", *middle, f"{texts[-1]} or more")
+
+
+def banded_node(
+    name: str, cuts: Sequence[float], tier: str = TIERS[-1], column: Column | None = None
+) -> Node:
+    """A node without parents for a number that is cut at these places."""
+    even = np.full(len(cuts) + 1, 1 / (len(cuts) + 1))
+    return Node(name, _band_names(cuts), tier, (), even, np.zeros(()), tuple(cuts), column)
 
 
 def _states(
@@ -101,7 +113,11 @@ def _states(
 
 
 def describe(
-    table: pd.DataFrame, tiers: Tiers | None, bins: int, kinds: Mapping[str, Kind]
+    table: pd.DataFrame,
+    tiers: Tiers | None,
+    bins: int,
+    kinds: Mapping[str, Kind],
+    bands: Mapping[str, Sequence[float]],
 ) -> tuple[list[Node], list[Notice]]:
     """A node without parents for each column that has a tier or, without tiers, each that can be learned from."""
     tier_of = None if tiers is None else tier_by_name(tiers)
@@ -119,12 +135,17 @@ def describe(
             if column.kind == "empty":
                 raise InputError(f"Column '{column.name}' is empty. Fill some of its cells, or leave it out.")
             column = Schema.infer(table[[column.name]], {column.name: "named"}).columns[0]
+        tier = tier_of[column.name] if tier_of else TIERS[-1]
+        if given := bands.get(column.name):
+            node = banded_node(column.name, given, tier, column if column.kind == "number" else None)
+            if node.column or cells.dropna().isin(node.states).all():
+                nodes.append(node)
+                continue
         states, cuts = _states(cells, column, bins, kinds.get(column.name) == "number")
         if not 0 < len(states) <= MAX_STATES:
             raise InputError(
                 f"Column '{column.name}' has {len(states):,} options. It needs 1 to {MAX_STATES:,}."
             )
-        tier = tier_of[column.name] if tier_of else TIERS[-1]
         if isinstance(cells.dtype, pd.CategoricalDtype):
             column = replace(column, kind="named", levels=tuple(map(str, states)))
         even = np.full(len(states), 1 / len(states))
@@ -226,12 +247,13 @@ def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
     return orders
 
 
-def misspelt_columns(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> dict[str, str]:
+def misspelt_columns(names: Sequence[str], header: pd.Index) -> dict[str, str]:
     """The unread columns whose names are close to that of a node without a column, each with that node's name."""
-    spare = {name.casefold(): name for name in header if name not in orders.columns}
+    columns = [find_column(name, header, names) for name in names]
+    spare = {name.casefold(): name for name in header if name not in columns}
     return {
-        spare[alike]: node.name
-        for node, column in zip(nodes, orders.columns, strict=True)
+        spare[alike]: name
+        for name, column in zip(names, columns, strict=True)
         if column is None
-        for alike in get_close_matches(node.name.casefold(), spare, 1, 0.8)
+        for alike in get_close_matches(name.casefold(), spare, 1, 0.8)
     }

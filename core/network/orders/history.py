@@ -8,6 +8,8 @@ from numba import njit
 from core.network.inference.junction import JunctionTree
 
 FEW_ORDERS = 10
+# Where chance alone would have brought two options together this often, none at all has odds of one in twenty.
+_EXPECTED_TOGETHER = 3
 _WORDS_AT_ONCE = 128
 
 
@@ -36,6 +38,11 @@ def _count_matches(bits: np.ndarray, everyone: np.ndarray, slots: np.ndarray, en
     return counts
 
 
+def _count_shared(bits: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """For each state, how many of some orders have it."""
+    return np.bitwise_count(bits & orders).sum(axis=1, dtype=np.int64)
+
+
 def _packed(flags: np.ndarray) -> np.ndarray:
     return np.packbits(np.pad(flags, (0, -len(flags) % 64))).view(np.uint64)
 
@@ -53,28 +60,39 @@ class History:
             ]
         )
         self.everyone = _packed(np.ones(self.size, bool))
-        self._together: dict[tuple[int, int], np.ndarray] = {}
-        self._codes = codes
+        self._owners = np.repeat(np.arange(len(tree.sizes)), tree.sizes)
+        self._apart: dict[int, np.ndarray] = {}
 
     def similar(self, codes: np.ndarray, enough: int | None = None) -> np.ndarray:
         """For each order, how many past ones give all its answers. Counting may stop at `enough`."""
         slots = np.where(codes < 0, -1, codes + self.tree.offsets[:-1, None]).T
         return _count_matches(self.bits, self.everyone, np.ascontiguousarray(slots), enough or self.size)
 
-    def _sold(self, first: int, second: int) -> np.ndarray:
-        if (first, second) not in self._together:
-            # Code -1 lands in the extra row or column.
-            sold = np.zeros((self.tree.sizes[first] + 1, self.tree.sizes[second] + 1), bool)
-            sold[self._codes[first], self._codes[second]] = True
-            sold[-1], sold[:, -1] = True, True
-            self._together[first, second] = sold
-        return self._together[first, second]
+    def _apart_from(self, slot: int) -> np.ndarray:
+        """The components' states that were never sold with this one, although chance would have had it so."""
+        if slot not in self._apart:
+            together = _count_shared(self.bits, self.bits[slot])
+            # Only orders that state both components count.
+            owner = self._owners[slot]
+            sizes, starts = self.tree.sizes, self.tree.offsets[:-1]
+            own = np.add.reduceat(together, starts).repeat(sizes)
+            others = self._stated_with(owner)
+            expected = own * others / np.add.reduceat(others, starts).repeat(sizes).clip(1)
+            apart = (together == 0) & (expected >= _EXPECTED_TOGETHER) & (self._owners > owner)
+            self._apart[slot] = np.flatnonzero(apart & np.isin(self._owners, self.components))
+        return self._apart[slot]
+
+    def _stated_with(self, node: int) -> np.ndarray:
+        return _count_shared(self.bits, np.bitwise_or.reduce(self.bits[self.tree.span(node)]))
 
     def unsold_pair(self, codes: np.ndarray) -> np.ndarray:
-        """For each order, two components whose options no past order combines; -1 twice if there are none."""
+        """For each order, two components whose options past orders keep apart; -1 twice if there are none."""
         pairs = np.full((codes.shape[1], 2), -1)
-        for position, first in enumerate(self.components):
-            for second in self.components[position + 1 :]:
-                if not (sold := self._sold(first, second)).all():
-                    pairs[~sold[codes[first], codes[second]]] = first, second
+        for first in self.components:
+            for code in set(codes[first].tolist()) - {-1}:
+                if len(apart := self._apart_from(self.tree.offsets[first] + code)):
+                    rows, seconds = np.flatnonzero(codes[first] == code), self._owners[apart]
+                    found = codes[np.ix_(seconds, rows)] == (apart - self.tree.offsets[seconds])[:, None]
+                    hit = found.any(axis=0)
+                    pairs[rows[hit], 0], pairs[rows[hit], 1] = first, seconds[found.argmax(axis=0)[hit]]
         return pairs

@@ -6,21 +6,13 @@ from functools import partial
 
 import pandas as pd
 
-from core.network.answers import Conflict
 from core.network.model import ProductNetwork
 from core.store import transaction
 
 Kept = tuple[str, str, str]
+"""Two answers, each as 'question: answer', and the component on which they differ."""
 _TABLES = ("CREATE TABLE kept (form, answer, other_answer, component)",)
 _transaction = partial(transaction, "conflicts.sqlite", _TABLES)
-
-
-def entry(conflict: Conflict) -> Kept:
-    """The two answers, in an order that does not depend on which of them won, and the component."""
-    first, second = sorted(
-        (f"{conflict.against}: {conflict.against_answer}", f"{conflict.backing}: {conflict.backing_answer}")
-    )
-    return first, second, conflict.component
 
 
 def form_of(network: ProductNetwork) -> str:

@@ -10,14 +10,23 @@ from core.errors import InputError, Notice, quoted
 from core.network.inference.nodes import MAX_STATES, Node, is_hedged
 from core.network.orders.encoding import Orders, as_state, misspelt_columns, read_orders
 from core.store import known_rows
-from core.tables import place
+from core.tables import find_column, place
 
 
-def _column_notices(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> list[Notice]:
-    for column, name in misspelt_columns(nodes, orders, header).items():
+def check_header(names: Sequence[str], header: pd.Index) -> None:
+    """New orders may lack a column, so a misspelt one would pass for an empty one."""
+    for column, name in misspelt_columns(names, header).items():
         raise InputError(
             f"The new orders lack the column '{name}' but have '{column}'. Rename it if it means that, or remove it."
         )
+    if not any(find_column(name, header, names) for name in names):
+        raise InputError(
+            f"The new orders have none of the network's columns, {quoted(names, 8)}. Rename their columns."
+        )
+
+
+def _column_notices(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> list[Notice]:
+    check_header([node.name for node in nodes], header)
     absent = [node.name for node, column in zip(nodes, orders.columns, strict=True) if column is None]
     if not absent:
         return []
