@@ -246,6 +246,10 @@ class Study(ABC, Generic[M, B]):
         A row that cannot be scored has NaN. Nothing is fitted.
         """
 
+    def restated(self, model: M, validation: Validation) -> Validation:
+        """A validation as it holds for this model, whose brief may have changed since it was made."""
+        return validation
+
     def model_of(self, estimator: Model) -> M:
         """An estimator that was fitted in Python, in the form that the other methods take."""
         return cast(M, estimator)

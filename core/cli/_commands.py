@@ -106,7 +106,7 @@ def _finish(record: Record, arguments: argparse.Namespace) -> None:
     # Saved first, so that a failed or interrupted check does not cost the fit.
     records.save_record(record, arguments.out)
     opened: records.Opened[Any, Any] = records.open_record(record)
-    _tell([*record.version.notices, *opened.brief_notices()])
+    _tell([*opened.notices, *opened.brief_notices()])
     checks: dict[Check, bool] = {"validation": arguments.validate, "comparison": arguments.compare}
     for which, wanted in checks.items():
         if wanted:

@@ -1,12 +1,12 @@
 """A record made ready to answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, cast
 
 from core import studies
 from core.errors import Notice
 from core.store.record import Record, Version
-from core.study import B, M, Section, Study, Tab
+from core.study import B, Checks, M, Section, Study, Tab
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,28 @@ class Opened(Generic[M, B]):
         """The version in use."""
         return self.record.version
 
+    @property
+    def checks(self) -> Checks:
+        """The version's checks, as they hold under the brief."""
+        checks = self.version.checks
+        return replace(
+            checks, validation=checks.validation and self.study.restated(self.model, checks.validation)
+        )
+
+    @property
+    def notices(self) -> list[Notice]:
+        """The version's notices, with those that the brief adds and without those that it has overtaken."""
+        overtaken = set(self.fitted.notices_) - set(self.model.notices_)
+        found = dict.fromkeys((*self.version.notices, *self.model.notices_))
+        return [notice for notice in found if notice not in overtaken]
+
     def highlight(self) -> Section:
         """The answer to the brief."""
         return self.study.highlight(self.model, self.brief)
 
     def sections(self, tab: Tab) -> list[Section]:
         """A tab's results."""
-        return self.study.sections(self.model, tab, self.version.checks)
+        return self.study.sections(self.model, tab, self.checks)
 
     def brief_notices(self) -> list[Notice]:
         """Names what no longer applies."""
