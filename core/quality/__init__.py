@@ -1,7 +1,9 @@
 """Quality fusion: grade a production run from three SVMs, and say when a person should look."""
 
 from core.quality.answers import (
+    OpenRun,
     fusion_steps,
+    grade_chances,
     least_sure,
     mass_table,
     new_runs,
@@ -11,33 +13,47 @@ from core.quality.answers import (
     training_runs,
     verdict,
 )
-from core.quality.evidence.calculator import (
-    EVIDENCE_EXAMPLES,
-    editable_evidence,
+from core.quality.brief import QualityBrief
+from core.quality.evidence.calculator import read_evidence
+from core.quality.evidence.combination import Combination, combine
+from core.quality.evidence.tables import (
+    EVIDENCE_TITLES,
+    OWN_TABLE,
+    TypedEvidence,
     example_evidence,
     load_evidence,
-    read_evidence,
 )
-from core.quality.evidence.combination import Combination, combine
-from core.quality.figures import masses_figure, rules_figure, standouts_figure, trade_off_figure
+from core.quality.figures import (
+    chances_figure,
+    fate_figure,
+    masses_figure,
+    rules_figure,
+    standouts_figure,
+    trade_off_figure,
+)
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
-from core.quality.sections import run_section
 from core.quality.study import NEW_RUNS, STUDY
 
 __all__ = [
-    "EVIDENCE_EXAMPLES",
+    "EVIDENCE_TITLES",
     "NEW_RUNS",
+    "OWN_TABLE",
     "PUBLISHED_THRESHOLDS",
     "STUDY",
     "Combination",
     "FusionClassifier",
+    "OpenRun",
+    "QualityBrief",
     "Runs",
     "Thresholds",
+    "TypedEvidence",
+    "chances_figure",
     "combine",
-    "editable_evidence",
     "example_evidence",
+    "fate_figure",
     "fusion_steps",
+    "grade_chances",
     "least_sure",
     "load_evidence",
     "mass_table",
@@ -46,7 +62,6 @@ __all__ = [
     "read_evidence",
     "review_queue",
     "rules_figure",
-    "run_section",
     "standouts",
     "standouts_figure",
     "trade_off",

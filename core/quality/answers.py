@@ -1,16 +1,19 @@
 """What a person reviews: one run's evidence, the queue, and what the thresholds trade."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from core.brief import Cell, design_of, fits, values_of
 from core.errors import Notice
 from core.quality.fusion.ensemble import dempster
 from core.quality.model import FusionClassifier, Runs, run_names
-from core.quality.review.outcomes import Outcome, tested_runs
+from core.quality.review.outcomes import Outcome, tested_under
 from core.quality.review.wording import promise_notices
+from core.store import stored
+from core.study import Validation
 from core.tables import find_column
 from core.validation import percent
 
@@ -29,12 +32,74 @@ def training_runs(model: FusionClassifier) -> Runs:
 def new_runs(model: FusionClassifier, table: pd.DataFrame) -> Runs:
     """A table's runs, named by the column that named the training runs."""
     column = find_column(str(model.name_column_), table.columns) if model.name_column_ else None
-    return replace(model.observe(table), names=run_names(table, table[column] if column else None))
+    return replace(
+        model.observe(table), names=run_names(table, table[column] if column else None), cells=table
+    )
 
 
-def least_sure(runs: Runs) -> int:
-    """The run to show first: where the SVMs hesitate, a person has most to see."""
-    return int(runs.masses.max(axis=1).argmin())
+@stored("quality.run")
+@dataclass(frozen=True)
+class OpenRun:
+    """A run as a brief holds it, so that a link or a report can show it without the file that it came from."""
+
+    name: str = ""
+    readings: dict[str, Cell] = field(default_factory=dict)
+    """By sensor. A level that the model has never seen is kept as it was written."""
+
+    @classmethod
+    def of(cls, model: FusionClassifier, runs: Runs, at: int) -> "OpenRun":
+        readings = design_of(model.schema_, runs.readings[at])
+        if runs.cells is not None:
+            for column in model.schema_.columns:
+                written = (
+                    find_column(column.name, runs.cells.columns) if readings[column.name] is None else None
+                )
+                if written and column.encode(cell := runs.cells[written].iloc[[at]])[1][0]:
+                    readings[column.name] = str(cell.iloc[0])
+        return cls(str(runs.names[at]), readings)
+
+    def is_read_by(self, model: FusionClassifier) -> bool:
+        """Whether it has a reading for any of a model's sensors."""
+        return any(name in self.readings for name in model.schema_.names)
+
+    def carried_to(self, model: FusionClassifier) -> "OpenRun":
+        """The run for another version. A training run gains the sensors that are new to it."""
+        if not self.is_read_by(model):
+            return first_run(model)
+        for at in np.flatnonzero(model.held_out_names_ == self.name):
+            own = _training_run(model, int(at)).readings
+            if all(self.readings.get(name, cell) == cell for name, cell in own.items()):
+                return replace(self, readings=self.readings | own)
+        return self
+
+
+def _training_run(model: FusionClassifier, at: int) -> OpenRun:
+    readings = model.X_[model.held_out_.rows[at]]
+    return OpenRun(str(model.held_out_names_[at]), design_of(model.schema_, readings))
+
+
+def least_sure(masses: np.ndarray) -> int:
+    """The run to show first: where the model hesitates, a person has most to see."""
+    return int(masses.max(axis=1).argmin())
+
+
+def first_run(model: FusionClassifier) -> OpenRun:
+    """The training run that a model's page opens on."""
+    return _training_run(model, least_sure(model.held_out_.masses))
+
+
+def observed(model: FusionClassifier, run: OpenRun) -> Runs:
+    """The evidence about one run. A training run has the masses of SVMs that did not train on it."""
+    schema, held, name = model.schema_, model.held_out_, pd.Index([run.name], name="Run")
+    cells = [run.readings.get(sensor) for sensor in schema.names]
+    if not all(map(fits, schema.columns, cells)):  # Read as a batch would read them, with its notices.
+        return replace(model.observe(pd.DataFrame([cells], columns=schema.names)), names=name)
+    readings = values_of(schema, run.readings)[None]
+    for at in np.flatnonzero(model.held_out_names_ == run.name):
+        if np.array_equal(model.X_[held.rows[[at]]], readings, equal_nan=True):
+            runs = model.runs_from(name, readings, held.source_masses[[at]])
+            return replace(runs, recorded=model.classes_[held.y[[at]]])
+    return model.runs_from(name, readings)
 
 
 def review_queue(model: FusionClassifier, runs: Runs) -> pd.DataFrame:
@@ -82,16 +147,10 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
     else:
         verb = "is" if decided["accepted"] else "may be"
         title = f"{run.names[0]} {verb} {names[best]}: {percent(masses[best])} likely"
-        picks = run.source_masses[0].argmax(axis=1)
-        agreeing = (
-            f"all {len(picks)}" if np.all(picks == best) else f"{np.sum(picks == best)} of the {len(picks)}"
-        )
-        text = f"{opening}The likeliest grade is the choice of {agreeing} SVMs."
-        text += f" Runner-up: {names[second]}, {percent(masses[second])}."
+        text = f"{opening}Runner-up: {names[second]}, {percent(masses[second])}."
     if run.recorded is not None:
-        text += (
-            f" The record, kept from the SVMs, says {names[model.classes_.tolist().index(run.recorded[0])]}."
-        )
+        recorded = names[model.classes_.tolist().index(run.recorded[0])]
+        text += f" On record it is {recorded}, which the model was not shown."
     notices = (
         (Notice("readings", decided["notices"], "warning" if doubted else "info"),)
         if decided["notices"]
@@ -104,6 +163,17 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
         return Verdict(title, text, status, "bad", notices)
     # Beside 'pass' and 'scrap', nothing says that 'rework' is good.
     return Verdict(title, text, status, "good" if len(failures) == len(names) - 1 else "neutral", notices)
+
+
+def grade_chances(model: FusionClassifier, run: Runs) -> pd.DataFrame:
+    """One run's chance of each grade, and the chance from which that grade cannot be ruled out."""
+    policy = model.policy_
+    limits = np.array(policy.limits or np.full(len(model.classes_), np.inf))
+    limits[list(policy.critical)] = limits[list(policy.critical)].clip(max=policy.critical_chance)
+    index = pd.Index(map(model.grades.heading, range(len(limits))), name="Grade")
+    return pd.DataFrame(
+        {"Chance": run.masses[0], "Ruled out below": np.where(limits > 1, np.nan, limits)}, index
+    )
 
 
 def mass_table(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
@@ -150,10 +220,10 @@ def standouts(model: FusionClassifier, readings: np.ndarray, count: int = 8) -> 
     )
 
 
-def outcome(model: FusionClassifier) -> Outcome:
+def outcome(model: FusionClassifier, validation: Validation | None) -> Outcome:
     """What the review settings give: on the validation's runs, or until then on those that set the thresholds."""
-    if model.validation_ is not None:
-        return Outcome.of(model.grades, model.policy_, tested_runs(model.validation_.tables))
+    if validation is not None:
+        return Outcome.of(model.grades, model.policy_, tested_under(model.grades, model.policy_, validation))
     held = model.held_out_
     runs = {
         "grade": held.y,
@@ -174,7 +244,7 @@ class TradeOff:
     notices: tuple[Notice, ...]
 
 
-def trade_off(model: FusionClassifier) -> TradeOff:
-    found, policy = outcome(model), model.policy_
+def trade_off(model: FusionClassifier, validation: Validation | None) -> TradeOff:
+    found, policy = outcome(model, validation), model.policy_
     notices = (*promise_notices(policy, model.grades, model.held_out_), *found.shortfalls(policy))
     return TradeOff(found, policy.curve(model.held_out_), policy.accuracy, notices)

@@ -25,9 +25,36 @@ from core.charts import (
     words,
 )
 from core.quality.answers import TradeOff
+from core.validation import percent
 
 _MOST_POINTS = 400
+_MOST_GRADES = 8
 _RUN_HEIGHT = 270
+
+
+def chances_figure(chances: pd.DataFrame) -> Figure:
+    """A bar for each of the likeliest grades, with a mark below which it is ruled out."""
+    shown = chances.iloc[np.sort(np.argsort(-chances["Chance"].to_numpy(), kind="stable")[:_MOST_GRADES])]
+    chance, limits = shown.to_numpy().T
+    names, places = rows(shown.index), np.arange(len(shown))
+    shades = np.where(places == chance.argmax(), MAIN, faded(MUTED, 0.5)).tolist()
+    traces = [
+        bars(chance, shades, showlegend=False, hovertemplate="%{x:.1%}<extra></extra>"),
+        words(np.full(len(shown), 1.02), places, list(map(percent, chance)), textposition="middle right"),
+    ]
+    if not np.isnan(limits).all():
+        hover = "Ruled out below %{x:.2%}<extra></extra>"
+        traces.append(dots(limits, places, "Ruled out below this", SECOND, 9, "diamond", hovertemplate=hover))
+    return figure(
+        traces,
+        "How likely each grade is",
+        height=_RUN_HEIGHT,
+        xaxis={"range": [-0.02, 1.22], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
+        yaxis=names,
+        fixed_margin={"l": room_for(names["ticktext"]), "b": 52},
+        showlegend=True,
+        legend=LEGEND_BELOW,
+    )
 
 
 def masses_figure(masses: pd.DataFrame) -> Figure:

@@ -14,7 +14,6 @@ from core.quality.fusion.ensemble import Ensemble, Recipe, dempster, fuse
 from core.quality.fusion.held_out import HeldOut
 from core.quality.review.grades import Grades
 from core.quality.review.novelty import NoveltyCheck
-from core.quality.review.outcomes import restated
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Policy, Thresholds
 from core.quality.review.wording import PROMISE_NOTICES, promise_notices, reasons
 from core.store import stored
@@ -40,12 +39,8 @@ class Runs:
     notices: np.ndarray
     recorded: np.ndarray | None = None
     """The grades on record, for display only."""
-
-    def only(self, at: int) -> "Runs":
-        arrays = {
-            name: value[[at]] for name, value in vars(self).items() if name != "doubts" and value is not None
-        }
-        return Runs(**arrays, doubts={test: failed[[at]] for test, failed in self.doubts.items()})
+    cells: pd.DataFrame | None = None
+    """The rows as they were written, if the runs come from a table."""
 
 
 @stored("quality")
@@ -135,7 +130,6 @@ class FusionClassifier(TableClassifier):
         )
         self.novelty_ = NoveltyCheck.fit(self.X_, self.y_, self.ensemble_.features.scaling)
         self.notices_ = data.notices
-        self.validation_ = self.comparison_ = None
         self.grade_column_ = str(getattr(y, "name", None) or "Grade")
         self.name_column_ = None if names is None else names.name
         self.held_out_names_ = run_names(table, names).to_numpy()[graded[self.held_out_.rows]]
@@ -179,11 +173,9 @@ class FusionClassifier(TableClassifier):
         return self.thresholds
 
     def _settle_policy(self) -> None:
-        before, self.policy_ = getattr(self, "policy_", None), self.policy_for(self.held_out_)
+        self.policy_ = self.policy_for(self.held_out_)
         others = (notice for notice in self.notices_ if notice.name not in PROMISE_NOTICES)
         self.notices_ = (*promise_notices(self.policy_, self.grades, self.held_out_), *others)
-        if self.validation_ is not None and self.policy_ != before:
-            self.validation_ = restated(self.grades, self.policy_, self.validation_)
 
     def _reopened(self) -> None:
         """A file of version 1 has no limits per grade, but it has the held-out masses that set them."""

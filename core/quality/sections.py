@@ -9,7 +9,7 @@ from core.quality.answers import FUSED
 from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.outcomes import FATES, tested_runs
-from core.study import Section, Validation
+from core.study import Checks, Section, Validation
 from core.validation import class_scores, confusion, reliability
 
 _PROFILED_SENSORS = 12
@@ -18,10 +18,11 @@ _SHARES = ("Accuracy", "Low", "High", "Mean confidence", "Share accepted", "Accu
 
 
 def run_section(model: FusionClassifier, run: Runs) -> Section:
-    """The verdict on one run, and the masses behind it."""
+    """The verdict on one run, with its chances and the masses behind them."""
     verdict, masses = answers.verdict(model, run), answers.mass_table(model, run, 0)
     text = f"{verdict.status}. {verdict.text}"
-    return Section(verdict.title, masses, figures.masses_figure(masses), text, verdict.notices)
+    chart = figures.chances_figure(answers.grade_chances(model, run))
+    return Section(verdict.title, masses, chart, text, verdict.notices)
 
 
 def data_sections(model: FusionClassifier) -> list[Section]:
@@ -36,13 +37,13 @@ def data_sections(model: FusionClassifier) -> list[Section]:
     ]
 
 
-def model_sections(model: FusionClassifier) -> list[Section]:
-    sections = _per_grade(model)
-    if model.validation_ is not None:
-        sections += _validation_sections(model, model.validation_)
+def model_sections(model: FusionClassifier, checks: Checks) -> list[Section]:
+    sections = _per_grade(model, checks.validation)
+    if checks.validation is not None:
+        sections += _validation_sections(model, checks.validation)
     sections += [_convergence(model), _settings(model)]
-    if model.comparison_ is not None:
-        table, title = model.comparison_.tables["scores"], "The default against the paper's settings"
+    if checks.comparison is not None:
+        table, title = checks.comparison.tables["scores"], "The default against the paper's settings"
         chart = charts.intervals(table, title, "Accuracy", digits=".0%")
         sections += [
             Section(title, table, chart, "Mean accuracy over the same splits, with 95% intervals."),
@@ -132,12 +133,12 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
     ]
 
 
-def _per_grade(model: FusionClassifier) -> list[Section]:
-    outcome, title = answers.outcome(model), "What becomes of each grade's runs"
+def _per_grade(model: FusionClassifier, validation: Validation | None) -> list[Section]:
+    outcome, title = answers.outcome(model, validation), "What becomes of each grade's runs"
     table, fates = outcome.by_grade, outcome.by_grade[list(FATES)]
     text = "These runs set the thresholds. Score on held-out rows to test them on others."
-    if model.validation_ is not None:
-        runs = tested_runs(model.validation_.tables)
+    if validation is not None:
+        runs = tested_runs(validation.tables)
         scores = class_scores(runs["grade"].to_numpy(), runs["predicted"].to_numpy(), model.class_names)
         table = table.assign(Recall=scores["Recall"].to_numpy())
         text = "Low and High bound the share caught. Recall is the share whose likeliest grade is their own."

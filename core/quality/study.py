@@ -1,18 +1,22 @@
 """Quality fusion as the pages, the command line and the service see it."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from core.errors import Notice
-from core.estimator import review_inputs
+from core.estimator import decoded_task, review_inputs, with_target_named
 from core.paths import SAMPLES
-from core.quality import answers, sections, validation
+from core.quality import sections, validation
+from core.quality.brief import QualityBrief
 from core.quality.model import FusionClassifier
-from core.quality.review import readings
+from core.quality.review import outcomes, readings
 from core.study import (
     GROUP,
     PRESET,
     SEED,
     TIME,
+    Checks,
     Option,
     Progress,
     Role,
@@ -56,15 +60,16 @@ machine*, PLoS ONE, doi:10.1371/journal.pone.0189189.
 """
 
 
-class QualityStudy(Study):
+class QualityStudy(Study[FusionClassifier, QualityBrief]):
     key = "quality"
     title = "Quality fusion"
     sample_name = "Solar-cell stringer line"
     method = METHOD
+    brief = QualityBrief
     roles = (
         Role("target", "Grade", "The column that holds each run's grade.", required=True),
         Role("inputs", "Sensors", "The readings to grade a run by.", many=True, required=True),
-        Role("name", "Run name", "Names the runs in the review queue."),
+        Role("name", "Run name", "Names the runs in the review queue.", optional_later=True),
         GROUP,
         TIME,
     )
@@ -78,9 +83,14 @@ class QualityStudy(Study):
             "The published preset has its own thresholds.",
             low=0.5,
             high=0.999,
+            in_brief=True,
         ),
         Option(
-            "critical", "Critical grades", "", "Grades, with commas between, whose runs a person must see."
+            "critical",
+            "Critical grades",
+            "",
+            "Grades, with commas between, whose runs a person must see.",
+            in_brief=True,
         ),
         Option(
             "critical_chance",
@@ -89,6 +99,7 @@ class QualityStudy(Study):
             "The chance of a critical grade from which a run goes to review.",
             low=0.001,
             high=0.5,
+            in_brief=True,
         ),
         Option("polynomial", "Add a polynomial SVM", False, "Fuse a fourth SVM, with a cubic kernel."),
         Option(
@@ -144,13 +155,36 @@ class QualityStudy(Study):
         )
         return decided.reindex(columns=_ANSWER)
 
-    def sections(self, model: FusionClassifier, tab: Tab) -> list[Section]:
-        return sections.data_sections(model) if tab == "data" else sections.model_sections(model)
+    def restated(self, model: FusionClassifier, validation: Validation) -> Validation:
+        return outcomes.restated(model.grades, model.policy_, validation)
 
-    def highlight(self, model: FusionClassifier) -> Section:
-        is_sample = model.schema_ == Schema.infer(self.sample().table.drop(columns=["Run", "Grade"])).usable()
-        runs = answers.new_runs(model, read_table(NEW_RUNS)) if is_sample else answers.training_runs(model)
-        return sections.run_section(model, runs.only(answers.least_sure(runs)))
+    def sections(self, model: FusionClassifier, tab: Tab, checks: Checks) -> list[Section]:
+        return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)
+
+    def highlight(self, model: FusionClassifier, brief: QualityBrief) -> Section:
+        section = sections.run_section(model, brief.observed(model))
+        if brief.changes():
+            return replace(section, text=f"{section.text} Some of its readings were changed by hand.")
+        return section
+
+    def task_of(self, model: FusionClassifier) -> Task:
+        grades = {model.grade_column_: model.classes_[model.y_]}
+        task = decoded_task(model.schema_, model.X_, model.splitter_, grades, "target")
+        options = {name: getattr(model, name) for name in ("preset", "polynomial", "particles", "iterations")}
+        task = replace(task, options=options | {"seed": model.random_state or 0})
+        # Only held-out runs keep their names, which in a large table are a few of them.
+        column, rows = model.name_column_, model.held_out_.rows
+        if not column or column in task.table.columns or len(rows) < model.n_rows_:
+            return task
+        table = task.table.copy()
+        table[column] = model.held_out_names_[rows.argsort()]
+        return replace(task, table=table, roles=task.roles | {"name": [column]})
+
+    def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+        return super().appended(task, with_target_named(task, cells))
+
+    def losses(self, model: FusionClassifier, task: Task) -> pd.DataFrame:
+        return readings.losses(model, task)
 
     def measured(self, model: FusionClassifier) -> Schema:
         return readings.grade_schema(model)

@@ -15,6 +15,9 @@ def sensors(task):
 
 @pytest.fixture(scope="session")
 def model(task):
-    fitted = STUDY.fit(task)
-    fitted.validation_ = STUDY.validate(fitted)
-    return fitted
+    return STUDY.fit(task)
+
+
+@pytest.fixture(scope="session")
+def validation(model):
+    return STUDY.validate(model)

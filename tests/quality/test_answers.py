@@ -10,6 +10,8 @@ from core import load_model
 from core.quality import FusionClassifier, Thresholds, answers
 from core.quality.fusion import sources
 from core.quality.study import STUDY
+from core.records import load_record
+from tests.helpers import as_record, opened, report_of, validated
 
 RELEASED = Path(__file__).parents[1] / "released" / "format-1"
 
@@ -30,17 +32,22 @@ def missed(model):
 
 @pytest.fixture(scope="module")
 def fitted():
-    model = FusionClassifier(particles=2, iterations=1).fit(*line(1_500, 0))
-    model.validation_ = STUDY.validate(model)
-    return model
+    return FusionClassifier(particles=2, iterations=1).fit(*line(1_500, 0))
 
 
-def test_nine_failures_in_ten_are_caught_though_accuracy_alone_would_let_most_pass(fitted):
+@pytest.fixture(scope="module")
+def checked(fitted):
+    return validated(as_record(fitted))
+
+
+def test_nine_failures_in_ten_are_caught_though_accuracy_alone_would_let_most_pass(fitted, checked):
     assert 0.04 < missed(fitted) < 0.15
     assert missed(fitted.with_review(accuracy=0.97)) < 0.05
     assert missed(fitted.with_review(thresholds=Thresholds(confidence=0.5))) > 0.5
     assert fitted.decide(line(2_000, 2)[0])["accepted"].mean() > 0.6
-    assert "no_better_than_commonest" not in {notice.name for notice in fitted.validation_.notices}
+    assert "no_better_than_commonest" not in {
+        notice.name for notice in checked.version.checks.validation.notices
+    }
 
 
 def test_a_large_table_catches_them_too_and_stays_calibrated(monkeypatch):
@@ -50,29 +57,37 @@ def test_a_large_table_catches_them_too_and_stays_calibrated(monkeypatch):
     assert large.predict_proba(line(5_000, 4)[0])[:, 0].mean() == pytest.approx(0.06, abs=0.015)
 
 
-def test_the_headline_counts_failures_and_follows_the_review_settings(fitted):
-    for model in (fitted, fitted.with_review(thresholds=Thresholds())):
-        runs, masses = (model.validation_.tables[name] for name in ("runs", "masses"))
+def test_the_headline_counts_failures_and_follows_the_review_settings(checked):
+    for brief in ({}, {"accept_by": "thresholds", "thresholds": Thresholds()}):
+        under = opened(checked, **brief)
+        validation = under.checks.validation
+        runs, masses = (validation.tables[name] for name in ("runs", "masses"))
         failures = runs["grade"] == 0
         passed = np.sum(failures & runs["accepted"] & (masses[1] > masses[0]))
         counts = f"Failures: {failures.sum() - passed} of {failures.sum()} caught, {passed} missed"
-        assert model.validation_.headline.startswith(counts)
-        assert STUDY.sections(model, "model")[0].text.startswith(counts)
-        assert answers.trade_off(model).outcome.headline().startswith(counts)
+        assert validation.headline.startswith(counts)
+        assert under.sections("model")[0].text.startswith(counts)
+        assert answers.outcome(under.model, checked.version.checks.validation).headline().startswith(counts)
     assert passed > failures.sum() / 2
-    assert fitted.with_review(critical="fail").validation_.headline.startswith("Critical runs: ")
+    assert "(90% asked)" in checked.version.score
+    report = report_of(checked, critical=("fail",)).decode()
+    assert "Critical runs: " in report
+    assert "(90% asked)" not in report
 
 
-def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model):
-    table = answers.outcome(model).by_grade
-    assert model.validation_.headline.startswith(f"Grade {table['Caught'].idxmin()} (worst served): ")
+def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model, validation):
+    table = answers.outcome(model, validation).by_grade
+    assert validation.headline.startswith(f"Grade {table['Caught'].idxmin()} (worst served): ")
 
 
 def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run():
     fitted = FusionClassifier().fit(*line(600, 7, failing=0.1, hotter=3))
     sensors = pd.DataFrame({"Heat": [3.3, -0.5, 2.3], "Speed": 0.0, "Load": 0.0})
     runs = answers.new_runs(fitted, sensors)
-    verdicts = [answers.verdict(fitted, runs.only(at)) for at in range(3)]
+    verdicts = [
+        answers.verdict(fitted, answers.observed(fitted, answers.OpenRun.of(fitted, runs, at)))
+        for at in range(3)
+    ]
     assert [(one.status, one.tone) for one in verdicts] == [
         ("Graded fail", "bad"),
         ("Graded pass", "good"),
@@ -88,17 +103,20 @@ def test_a_grade_too_rare_to_vouch_for_is_named_and_none_of_its_runs_would_pass(
     sensors, results = line(200, 5, failing=0.02)
     rare = FusionClassifier().fit(sensors, results)
     assert "Too rare to vouch for at 90%: 'fail'" in rare.notices_[0].text
-    assert (answers.outcome(rare).caught, answers.outcome(rare).missed) == (np.sum(results == "fail"), 0)
+    assert (answers.outcome(rare, None).caught, answers.outcome(rare, None).missed) == (
+        np.sum(results == "fail"),
+        0,
+    )
 
 
 @pytest.mark.parametrize("name", ["quality", "quality-rare"])
 def test_a_released_model_is_protected_per_grade_when_opened(name):
-    opened = load_model(RELEASED / f"{name}.dwm")
-    held = opened.held_out_
-    wrong = opened.policy_.accepts(held.masses) & (held.masses.argmax(axis=1) != held.y)
-    assert len(opened.policy_.limits) == len(opened.classes_)
+    old = opened(load_record(RELEASED / f"{name}.dwm"))
+    held = old.model.held_out_
+    wrong = old.model.policy_.accepts(held.masses) & (held.masses.argmax(axis=1) != held.y)
+    assert len(old.model.policy_.limits) == len(old.model.classes_)
     assert pd.Series(wrong).groupby(held.y).mean().max() <= 0.1
-    assert opened.validation_ is None or " caught, " in opened.validation_.headline
+    assert old.checks.validation is None or " caught, " in old.checks.validation.headline
 
 
 def test_the_published_preset_has_the_papers_thresholds_only():

@@ -12,7 +12,7 @@ from core import load_model, read_table, save_model
 from core.paths import SAMPLES
 from core.quality import Thresholds, answers
 from core.quality.study import NEW_RUNS, STUDY
-from core.study import Task
+from core.study import Checks, Task
 from core.tables import Schema
 
 
@@ -53,8 +53,8 @@ def test_a_saved_model_keeps_its_answers_and_review_settings(task, tmp_path):
     assert STUDY.validate(reopened).headline == STUDY.validate(fitted).headline
 
 
-def test_validation_scores_every_run_once_and_every_method(model, task):
-    scores, runs, masses = (model.validation_.tables[name] for name in ("scores", "runs", "masses"))
+def test_validation_scores_every_run_once_and_every_method(validation, task):
+    scores, runs, masses = (validation.tables[name] for name in ("scores", "runs", "masses"))
     assert list(scores.index) == [
         "RBF",
         "Linear",
@@ -68,7 +68,7 @@ def test_validation_scores_every_run_once_and_every_method(model, task):
     right = masses.sort_index().to_numpy().argmax(axis=1) + 1 == task.table["Grade"]
     assert scores.loc["Fused", "Accuracy"] == pytest.approx(right.mean())
     assert scores["Support vectors"].count() == 3
-    assert model.validation_.notices[0].name == "fusion_gains_nothing"
+    assert validation.notices[0].name == "fusion_gains_nothing"
 
 
 def test_validation_keeps_groups_together():
@@ -88,8 +88,7 @@ def test_a_grade_that_is_never_predicted_is_named(task):
     table = task.table.copy()
     table.iloc[0, -1] = 9
     fitted = fit_table(table)
-    fitted.validation_ = STUDY.validate(fitted)
-    _, _, accuracy, _, counts, *_ = STUDY.sections(fitted, "model")
+    _, _, accuracy, _, counts, *_ = STUDY.sections(fitted, "model", Checks(STUDY.validate(fitted)))
     assert any("never predicts grade '9'" in notice.text for notice in accuracy.notices)
     assert counts.table.loc["9"].sum() == 1
 
@@ -97,18 +96,20 @@ def test_a_grade_that_is_never_predicted_is_named(task):
 @pytest.mark.parametrize("preset", ["default", "published"])
 def test_every_section_draws(task, preset):
     fitted = STUDY.fit(replace(task, table=task.table.head(80), options={"preset": preset}))
-    fitted.validation_, fitted.comparison_ = STUDY.validate(fitted), STUDY.compare(fitted)
-    for section in STUDY.sections(fitted, "data") + STUDY.sections(fitted, "model"):
+    checks = Checks(STUDY.validate(fitted), STUDY.compare(fitted))
+    for section in STUDY.sections(fitted, "data", checks) + STUDY.sections(fitted, "model", checks):
         assert section.table is not None or section.text
         assert section.figure is None or json.loads(section.figure.to_json())["data"]
-    accuracy = fitted.comparison_.tables["scores"]["Accuracy"]
+    accuracy = checks.comparison.tables["scores"]["Accuracy"]
     assert accuracy["Default"] > accuracy["Commonest grade"] + 0.3
 
 
-def test_the_per_grade_table_follows_the_review_settings(model):
+def test_the_per_grade_table_follows_the_review_settings(model, validation):
     def fates(fitted):
         return next(
-            one.table for one in STUDY.sections(fitted, "model") if one.title.startswith("What becomes")
+            one.table
+            for one in STUDY.sections(fitted, "model", Checks(validation))
+            if one.title.startswith("What becomes")
         )
 
     assert fates(model).sum(axis=1).tolist() == np.bincount(model.y_).tolist()
@@ -153,12 +154,6 @@ def test_the_sensor_that_was_moved_stands_out(model, sensors):
     standouts = answers.standouts(model, model.observe(moved).readings[0])
     assert (standouts.index[0], standouts["Reading"].iloc[0]) == ("Cutting hold time (ms)", "60")
     assert standouts["Standard deviations"].iloc[0] == pytest.approx(-12, abs=2)
-
-
-def test_the_highlight_is_the_run_that_the_page_opens_on(model, task):
-    runs = read_table(NEW_RUNS).set_index("Run")
-    assert STUDY.highlight(model).title.startswith(model.decide(runs)["confidence"].idxmin())
-    assert STUDY.highlight(fit_table(task.table.iloc[:60, -20:])).title.startswith("Row ")
 
 
 def test_graded_readings_give_the_accuracy_so_far(model):

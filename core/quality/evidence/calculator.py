@@ -1,6 +1,5 @@
 """Tables of evidence from people and gauges: reading them, and setting the rules side by side."""
 
-import io
 import re
 from dataclasses import dataclass
 
@@ -8,32 +7,14 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.paths import SAMPLES
 from core.quality.evidence.combination import RULES, SUM_TOLERANCE, Combination, combine, first_fault
-from core.tables import Reading, as_labels, as_numbers, find_column, label_key, load_table, place
+from core.tables import as_labels, as_numbers, find_column, label_key, place
 
-EVIDENCE_EXAMPLES = {
-    "The paper's Table 5": "paper_table5.csv",
-    "Zadeh's paradox": "zadeh.csv",
-    "Inspectors and gauges (synthetic)": "synthetic_inspectors.csv",
-}
 CASE, SOURCE, RELIABILITY = "Case", "Source", "Reliability"
 MOST_SETS = 200
 _WHOLE_FRAME = {"any", "all", "unknown", "don't know", "don’t know", "θ", "ω", "frame", "whole frame"}
 _OR = re.compile(r"\s+or\s+|\s*[|∪;]\s*|,\s+", re.IGNORECASE)
 _HIGH_CONFLICT = 0.95
-
-
-def example_evidence(name: str) -> pd.DataFrame:
-    return load_evidence((SAMPLES / "stringer_line" / EVIDENCE_EXAMPLES[name]).read_bytes())
-
-
-def load_evidence(data: bytes) -> pd.DataFrame:
-    """A file of evidence. It always has a header, even when that is mostly numbers, as grades often are."""
-    loaded = load_table(io.BytesIO(data))
-    if loaded.layout.header_row == 0:
-        loaded = load_table(io.BytesIO(data), Reading(header_row=int(loaded.table.index[0])))
-    return loaded.table
 
 
 @dataclass(frozen=True)
@@ -113,14 +94,6 @@ class Evidence:
             for case in self.cases
         }
         return pd.concat(tables, names=[CASE])
-
-
-def editable_evidence(table: pd.DataFrame) -> pd.DataFrame:
-    """A table in which every mass can take a fraction, and every source a reliability."""
-    labels = [find_column(name, table.columns) for name in (CASE, SOURCE)]
-    kinds = {name: "str" if name in labels else float for name in table.select_dtypes("number")}
-    table = table.astype(kinds).reset_index(drop=True)
-    return table if find_column(RELIABILITY, table.columns) else table.assign(**{RELIABILITY: 1.0})
 
 
 def read_evidence(table: pd.DataFrame, *, rest_unknown: bool = False) -> Evidence:

@@ -8,6 +8,7 @@ import pandas as pd
 from core.errors import Notice
 from core.quality.review.grades import Grades
 from core.quality.review.policy import Policy
+from core.quality.review.wording import settings_text
 from core.study import Validation
 from core.validation import Estimate, percent, share_interval
 
@@ -105,18 +106,35 @@ def tested_runs(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def stated(
     grades: Grades, policy: Policy, tables: dict[str, pd.DataFrame], notices: tuple[Notice, ...]
 ) -> Validation:
-    """A validation, with the headline and the warnings that its decisions give."""
+    """A validation, with the headline and the warnings that its decisions give. The headline names its settings."""
     runs = tested_runs(tables)
     outcome = Outcome.of(grades, policy, runs)
     accuracy = share_interval(runs["predicted"] == runs["grade"], runs["unit"].to_numpy())
-    headline = f"{outcome.headline()}; accuracy {accuracy.percent()}"
+    settings = settings_text(policy, grades)
+    headline = f"{outcome.headline()} ({settings}); accuracy {accuracy.percent()}"
+    tables = tables | {"settings": pd.DataFrame({"settings": [settings]})}
     return Validation(headline, tables, (*notices, *outcome.shortfalls(policy)))
 
 
+def _tests(grades: Grades, policy: Policy, validation: Validation) -> bool:
+    """Whether a validation was made under this policy. One from a file of version 1 never was."""
+    settings = validation.tables.get("settings")
+    return settings is not None and settings.iloc[0, 0] == settings_text(policy, grades)
+
+
+def tested_under(grades: Grades, policy: Policy, validation: Validation) -> pd.DataFrame:
+    """`tested_runs` with this policy's decisions."""
+    runs = tested_runs(validation.tables)
+    if _tests(grades, policy, validation):
+        return runs
+    return runs.assign(accepted=policy.accepts(validation.tables["masses"].to_numpy()) & ~runs["doubted"])
+
+
 def restated(grades: Grades, policy: Policy, validation: Validation) -> Validation:
-    """A validation's masses under another policy than the one that it tested."""
-    runs, masses = validation.tables["runs"], validation.tables["masses"].to_numpy()
-    runs = runs.assign(accepted=policy.accepts(masses) & ~runs["doubted"])
+    """A validation's masses under the policy in force, which may not be the one that it tested."""
+    if _tests(grades, policy, validation):
+        return validation
+    runs = tested_under(grades, policy, validation).drop(columns="predicted")
     kept = (notice for notice in validation.notices if notice.name not in _ABOUT_THE_POLICY)
     text = "The review thresholds were set after this validation, and are applied to its masses."
     notices = (*kept, Notice("settings_changed", text, "info"))

@@ -5,9 +5,10 @@ import pandas as pd
 
 from core import charts
 from core.errors import InputError, Notice, quoted
+from core.estimator import class_losses
 from core.quality.model import FusionClassifier
 from core.quality.review.outcomes import Outcome
-from core.study import Section
+from core.study import Section, Task
 from core.tables import Column, Schema, find_column
 from core.validation import confusion, share_interval
 
@@ -53,6 +54,20 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
             "Readings: grade given against predicted",
         ),
     ]
+
+
+def losses(model: FusionClassifier, task: Task) -> pd.DataFrame:
+    """Each graded run's log loss, and for the grades that matter most, whether the review settings miss it."""
+    table = class_losses(model, task)[["Log loss"]]
+    y = grade_schema(model).columns[0].encode(task.table[task.roles["target"][0]])[0]
+    runs = model.observe(task.table)
+    accepted, predicted = model.judge(runs)["accepted"].to_numpy(), runs.masses.argmax(axis=1)
+    for subject, counted in (("critical runs", model.policy_.critical), ("failures", model.grades.failures)):
+        if counted:
+            missed = np.where(np.isin(y, counted), accepted & ~np.isin(predicted, counted), np.nan)
+            return table.assign(**{f"Share of {subject} missed": missed})
+    missed = np.where(table["Log loss"].notna(), accepted & (predicted != y), np.nan)
+    return table.assign(**{"Share graded wrongly without review": missed})
 
 
 def grade_schema(model: FusionClassifier) -> Schema:

@@ -10,6 +10,18 @@ from core.quality.review.policy import Policy
 PROMISE_NOTICES = {"accuracy_out_of_reach", "grade_too_rare"}
 
 
+def settings_text(policy: Policy, grades: Grades) -> str:
+    """Such as "90% asked, with '5' critical from 5%". Two policies of one model differ only if this does."""
+    limits = policy.thresholds
+    text = f"thresholds {limits.lead:g}, {limits.rest:g} and {limits.confidence:g}"
+    if policy.accuracy is not None:
+        text = f"{100 * policy.accuracy:g}% asked"
+    if policy.critical:
+        critical = quoted((grades.names[grade] for grade in policy.critical), len(policy.critical))
+        text += f", with {critical} critical from {100 * policy.critical_chance:g}%"
+    return text
+
+
 def reasons(policy: Policy, grades: Grades, masses: np.ndarray) -> dict[str, str | np.ndarray]:
     """For each test, what to say of a run that fails it: one text, or one for each run."""
     limits, critical = policy.thresholds, quoted(grades.names[grade] for grade in policy.critical)

@@ -3,11 +3,11 @@
 import pytest
 
 from core import InputError
-from core.quality.evidence.calculator import EVIDENCE_EXAMPLES, example_evidence, load_evidence, read_evidence
+from core.quality import EVIDENCE_TITLES, example_evidence, load_evidence, read_evidence
 
 
 def evidence(text):
-    return read_evidence(load_evidence(text.encode()))
+    return read_evidence(load_evidence(text.encode()).frame())
 
 
 @pytest.mark.parametrize(
@@ -32,14 +32,14 @@ def test_sets_in_several_spellings_give_the_worked_answer(text):
 
 
 def test_the_papers_table_opens_as_eight_cases():
-    found = read_evidence(example_evidence(next(iter(EVIDENCE_EXAMPLES))))
+    found = read_evidence(example_evidence(EVIDENCE_TITLES[0]).frame())
     assert len(found.cases) == 8
     assert found.intervals("Sample 1").loc[("Dempster", "5"), "Belief"] == pytest.approx(0.6929, abs=1e-4)
     assert found.summary().shape == (8 * 3 * 5, 4)
 
 
 def test_zadehs_paradox_is_explained_and_discounting_resolves_it():
-    table = example_evidence("Zadeh's paradox")
+    table = example_evidence("Zadeh's paradox").frame()
     sentence, notices = read_evidence(table).verdict("The case")
     assert sentence.startswith(
         "Dempster favours Tumour; Yager favours no grade; Murphy favours Meningitis or Concussion"
@@ -65,7 +65,7 @@ def test_total_conflict_is_named():
             "Case 'Lot 7', source 'Gauge'.*sum to 0.8.*named any",
         ),
         ("Source,a,b\nEye,1.5,-0.5\n", "Source 'Eye'.*negative"),
-        ("Source,a,b\nEye,0.5,0.5\nEar,0.5,half\n", "Column 'b', row 3"),
+        ("Source,a,b\nEye,0.5,0.5\nEar,0.5,half\n", "Column 'b', row 2"),
         ("Source,Reliability,a,b\nEye,1.2,0.5,0.5\n", "reliability from 0 to 1"),
         ("Source,a,any\nEye,0.5,0.5\n", "fewer than two grades"),
         ("Source,a or b,b or a,c\nEye,0.5,0.5,0\n", "'a or b' and 'b or a' are the same set"),

@@ -1,0 +1,115 @@
+"""What a user sets on the quality page: when to review, the run to look at, and the calculator's tables."""
+
+from dataclasses import astuple, dataclass, field, replace
+from typing import Literal, Self
+
+from core.brief import Brief, spelled
+from core.errors import quoted
+from core.quality.answers import OpenRun, first_run, observed
+from core.quality.evidence.tables import TypedEvidence
+from core.quality.model import FusionClassifier, Runs
+from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
+from core.store import stored
+from core.tables import label_key
+
+
+@stored("quality.brief")
+@dataclass(frozen=True)
+class QualityBrief(Brief[FusionClassifier]):
+    """`design` holds only the readings of the open `run` that the user changed."""
+
+    accept_by: Literal["preset", "accuracy", "thresholds"] = "preset"
+    """Until the user chooses, the paper's preset goes by thresholds and the default by accuracy."""
+    accuracy: float = 0.9
+    thresholds: Thresholds = PUBLISHED_THRESHOLDS
+    critical: tuple[str, ...] = ()
+    critical_chance: float = 0.05
+    run: OpenRun = field(default_factory=OpenRun)
+    evidence: dict[str, TypedEvidence] = field(default_factory=dict)
+    """The calculator's tables that the user has typed in, by their titles."""
+    rest_unknown: bool = False
+    """Whether the mass that a source in the calculator leaves over means "don't know"."""
+
+    @classmethod
+    def of(cls, model: FusionClassifier) -> Self:
+        brief = cls(
+            accuracy=float(model.accuracy),
+            critical=tuple(model.class_names[grade] for grade in model.policy_.critical),
+            critical_chance=float(model.critical_chance),
+            run=first_run(model),
+        )
+        if isinstance(model.thresholds, Thresholds):
+            thresholds = Thresholds(*map(float, astuple(model.thresholds)))
+            return replace(brief, accept_by="thresholds", thresholds=thresholds)
+        return replace(brief, accept_by="accuracy") if model.thresholds is None else brief
+
+    def carried_to(self, model: FusionClassifier) -> Self:
+        return replace(self, run=self.run.carried_to(model))
+
+    def applicable(self, model: FusionClassifier) -> tuple[Self, list[str]]:
+        brief, dropped = super().applicable(model)
+        grades = {label_key(name): name for name in model.class_names}
+        dropped += [f"critical grade '{name}'" for name in self.critical if label_key(name) not in grades]
+        critical = dict.fromkeys(grades[key] for key in map(label_key, self.critical) if key in grades)
+        brief = replace(brief, critical=tuple(critical))
+        for name in ("accuracy", "critical_chance"):
+            if not 0 < getattr(self, name) < 1:
+                dropped.append(f"{name.replace('_', ' ')} = {spelled(getattr(self, name))}")
+                brief = replace(brief, **{name: getattr(model, name)})
+        if not all(0 <= value <= 1 for value in astuple(self.thresholds)):
+            dropped.append(f"thresholds = {', '.join(map(spelled, astuple(self.thresholds)))}")
+            brief = replace(brief, thresholds=PUBLISHED_THRESHOLDS)
+        if not self.run.is_read_by(model):
+            dropped.append(f"run '{self.run.name}'")
+            brief = replace(brief, run=first_run(model))
+        tables = {title: table for title, table in self.evidence.items() if table.is_whole}
+        dropped += [f"evidence table '{title}'" for title in self.evidence if title not in tables]
+        return replace(brief, evidence=tables), dropped
+
+    def settings(self) -> Self:
+        return replace(super().settings(), run=OpenRun(), evidence={}, rest_unknown=False)
+
+    def by_hand(self, model: FusionClassifier) -> bool:
+        """Whether `thresholds` are in force, rather than `accuracy`."""
+        return self.accept_by == "thresholds" or (self.accept_by == "preset" and model.preset == "published")
+
+    def apply(self, model: FusionClassifier) -> FusionClassifier:
+        if self.settings() == self.of(model).settings():
+            return model
+        return model.with_review(
+            accuracy=self.accuracy,
+            thresholds=self.thresholds if self.by_hand(model) else None,
+            critical=self.critical,
+            critical_chance=self.critical_chance,
+        )
+
+    def describe(self, model: FusionClassifier) -> list[tuple[str, str]]:
+        rows = [("Accuracy needed", f"{100 * self.accuracy:g}%")]
+        if self.by_hand(model):
+            rows = [
+                ("Confidence above", f"{self.thresholds.confidence:g}"),
+                ("Lead over the runner-up above", f"{self.thresholds.lead:g}"),
+                ("Chance of all other grades below", f"{self.thresholds.rest:g}"),
+            ]
+        if self.critical:
+            text = f"{quoted(self.critical, 30)}, reviewed from a chance of {100 * self.critical_chance:g}%"
+            rows.append(("Critical grades", text))
+        rows.append(("Run", self.run.name))
+        for name, cell in self.changes().items():
+            was = spelled(self.run.readings.get(name)) or "not read"
+            rows.append((name, f"{cell or 'not read'}, changed from {was}"))
+        return rows
+
+    def changes(self) -> dict[str, str]:
+        """The readings that differ from the open run's own, as text."""
+        return {
+            name: spelled(cell) for name, cell in self.design.items() if cell != self.run.readings.get(name)
+        }
+
+    def opening(self, run: OpenRun) -> Self:
+        """The brief on another run, with its own readings."""
+        return replace(self, run=run, design={})
+
+    def observed(self, model: FusionClassifier) -> Runs:
+        """The open run with the user's changes, and the evidence about it."""
+        return observed(model, replace(self.run, readings=self.run.readings | self.design))
