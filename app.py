@@ -13,6 +13,7 @@ from core import jobs, samples, service
 from core.errors import InputError
 from core.paths import DASHBOARD
 from core.store import drafts, library
+from pages.live import routes as live
 from pages.shared import visitor
 from pages.shared.site import PAGES
 
@@ -23,7 +24,10 @@ def main() -> None:
     """Run the page that the address names."""
     st.set_page_config(page_icon=DASHBOARD / "pages" / "icon.svg", layout="wide")
     home = st.Page(DASHBOARD / "pages" / "home.py", title="Designwise", default=True)
-    studies = [st.Page(page.script, title=page.title, url_path=page.url) for page in PAGES.values()]
+    studies = [
+        st.Page(page.script, title=f"{page.title} :gray[:small[{page.case}]]", url_path=page.url)
+        for page in PAGES.values()
+    ]
     st.navigation([home, *studies], position="top").run()
 
 
@@ -58,5 +62,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 
 app = st.App(
-    main, lifespan=lifespan, routes=service.ROUTES, middleware=[Middleware(service.Gate, token=TOKEN)]
+    main,
+    lifespan=lifespan,
+    routes=[*service.ROUTES, *live.ROUTES],
+    middleware=[Middleware(service.Gate, token=TOKEN)],
 )

@@ -6,7 +6,7 @@ from plotly.graph_objects import Figure
 from core import samples
 from core.charts import thumbnail
 from pages.shared import address, library, look
-from pages.shared.show import literal
+from pages.shared.show import chart, literal
 from pages.shared.site import PAGES
 
 
@@ -45,5 +45,5 @@ for key, place in pictures.items():
         with st.spinner("Preparing"):
             sentence, picture = preview(key)
         if picture:
-            st.plotly_chart(picture, key=f"picture-{key}", config={"staticPlot": True}, alt=sentence)
+            chart(picture, f"picture-{key}")
         st.caption(literal(sentence))

@@ -40,7 +40,7 @@ from core.charts._traces import (
     spans,
     words,
 )
-from core.charts._variants import animated, enlarged, thumbnail
+from core.charts._variants import animated, thumbnail
 
 __all__ = [
     "BAD",
@@ -67,7 +67,6 @@ __all__ = [
     "curve",
     "distribution_section",
     "dots",
-    "enlarged",
     "faded",
     "figure",
     "guide",

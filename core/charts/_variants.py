@@ -1,4 +1,4 @@
-"""A finished chart made small, large or moving."""
+"""A finished chart made small or moving."""
 
 from typing import Any
 
@@ -26,24 +26,6 @@ def thumbnail(chart: go.Figure, height: int = 150) -> go.Figure:
             trace["showscale"] = False
     layout |= {"height": height, "showlegend": False, "margin": dict.fromkeys("lrtb", 4)}
     return go.Figure({"data": traces, "layout": layout}, _validate=False)
-
-
-def enlarged(chart: go.Figure, factor: float = 1.15) -> go.Figure:
-    """The chart with larger type, and side margins to match."""
-
-    def scaled(part: Any, name: str = "") -> Any:
-        if isinstance(part, list):
-            return [scaled(item) for item in part]
-        if not isinstance(part, dict):
-            return part
-        grown = ("size",) if name.endswith("font") else ("l", "r") if name == "margin" else ()
-        return {key: value * factor if key in grown else scaled(value, key) for key, value in part.items()}
-
-    spec = chart.to_dict()
-    spec["layout"].setdefault("font", {"size": 12})
-    for name in [name for name in spec["layout"] if name.startswith(("xaxis", "yaxis"))]:
-        spec["layout"][name].setdefault("tickfont", {"size": 12})
-    return go.Figure(scaled(spec), _validate=False)
 
 
 def animated(chart: go.Figure, trace: int, flight: np.ndarray) -> go.Figure:

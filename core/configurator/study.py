@@ -37,7 +37,7 @@ class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
     """Orders in, schemes out."""
 
     key = "configurator"
-    title = "Customer configurator"
+    title = "Recommend a package"
     sample_name = "Air conditioning"
     brief = ConfiguratorBrief
     roles = (

@@ -14,6 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 VISITOR_COOKIE = "designwise_visitor"
+MOVED_COOKIE = "designwise_moved"
+"""A page sets it once it has changed its address behind Streamlit's back. Loading a page removes it."""
 _VISITOR_SECONDS = 30 * 24 * 3600
 _TOKEN_COOKIE = "designwise_token"
 
@@ -64,6 +66,7 @@ class Gate:
                     "Set-Cookie",
                     f"{VISITOR_COOKIE}={visitor}; Max-Age={_VISITOR_SECONDS}; Path=/; HttpOnly; SameSite=Lax",
                 )
+                headers.append("Set-Cookie", f"{MOVED_COOKIE}=; Max-Age=0; Path=/; SameSite=Lax")
             await send(message)
 
         is_page = "text/html" in request.headers.get("accept", "")

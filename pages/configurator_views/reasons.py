@@ -1,92 +1,75 @@
-"""The tabs that explain the recommendation."""
+"""The views that explain the recommendation."""
+
+from functools import partial
 
 import numpy as np
-import streamlit as st
 
 from core import configurator
 from core.brief import design_of
 from core.configurator import Recommendation
 from core.validation import percent
+from pages import live
 from pages.configurator_views import View
-from pages.configurator_views.requirements import customer, recommendation
-from pages.shared import show
-from pages.shared.show import literal
+from pages.configurator_views.requirements import recommendation
 
 _MOST_PUSHES = 12
 
 
-def runner_up(view: View) -> None:
-    """How the two likeliest schemes differ."""
-    model, answer = view.model, recommendation(view)
-    if model.catalogue_ is None:
-        st.markdown(
-            "Upload a catalogue with the orders to see each scheme's modules and how the runner-up differs."
-        )
-        return
-    first, second = answer.ranking[:2]
-    best, runner_up = answer.schemes[:2]
-    modules = view.memo(
-        "modules", lambda: configurator.side_by_side(model.catalogue_, first, second), first, second
-    )
-    differing = modules[modules["first"] != modules["second"]]
-    st.markdown(literal(f"{runner_up} differs from {best} in {len(differing)} of {len(modules)} modules."))
-    headings = {"first": f"Recommended: {best}", "second": f"Runner-up: {runner_up}"}
-    show.table(differing.rename(columns=headings), height="content")
-    show.download(differing.rename(columns=headings), "runner-up", "numbers-runner-up")
+@live.part
+def why(view: View) -> live.Content:
+    """What pushes the answer, what to ask next, and what would change it."""
+    row, found = view.brief.customer(view.model), recommendation(view)
+    asking, moving = live.card(_next_question(view, row)), live.card(_moves(view, row, found))
+    return live.columns(_pushes(view, row, found), [asking, moving], widths=(3, 1))
 
 
-def why(view: View) -> None:
-    """What pushes the answer, what would change it, and what to ask next."""
-    row, answer = customer(view), recommendation(view)
-    left, right = st.columns(2, border=True)
-    with left:
-        _pushes(view, row, answer)
-    with right:
-        _next_question(view, row)
-        _moves(view, row, answer)
-
-
-def _pushes(view: View, row: np.ndarray, answer: Recommendation) -> None:
-    pushes = configurator.pushes(view.model, row, answer.ranking[0])
+def _pushes(view: View, row: np.ndarray, found: Recommendation) -> live.Content:
+    pushes = configurator.pushes(view.model, row, found.ranking[0])
     if pushes.empty:
-        st.markdown("State a requirement to see its push.")
-        return
-    show.chart(configurator.push_bars(pushes.head(_MOST_PUSHES), answer), "pushes")
-    show.download(pushes, "pushes", "numbers-pushes")
+        return live.text("State a requirement to see its push.")
+    return [
+        live.chart(configurator.push_bars(pushes.head(_MOST_PUSHES), found)),
+        live.download(pushes, "pushes"),
+    ]
 
 
-def _next_question(view: View, row: np.ndarray) -> None:
-    st.markdown("**Worth asking next**")
+def _next_question(view: View, row: np.ndarray) -> live.Content:
     questions = configurator.worth_asking(view.model, row)
     if questions.empty:
-        hint = "" if view.alone else " Move a slider fully left to leave it open."
-        st.markdown(f"Every requirement is stated.{hint}")
-        return
-    st.markdown(
-        f"Ask about **{literal(questions.index[0])}**. It says most about the scheme; "
-        f"the chance that its answer changes the recommendation is {percent(questions['Changes the scheme'].iloc[0])}."
-    )
+        advice = live.text("Every requirement is stated. Press × beside one to leave it open.")
+    else:
+        changes = percent(questions["Changes the scheme"].iloc[0])
+        advice = live.text(
+            "Ask about ",
+            live.strong(questions.index[0]),
+            f". It says most about the scheme; the chance that its answer changes the recommendation is {changes}.",
+        )
+    return [live.heading("Worth asking next"), advice]
 
 
-def _moves(view: View, row: np.ndarray, answer: Recommendation) -> None:
-    target = view.inputs.choice(
-        "reach", "Fewest moves that reach", answer.schemes[1:], answer.schemes[1], width=300
-    )
-    moves = configurator.fewest_moves(view.model, row, answer.ranking[answer.schemes.index(target)])
+def _moves(view: View, row: np.ndarray, found: Recommendation) -> live.Content:
+    rivals, label = found.schemes[1:], "Fewest moves that reach"
+    target = view.shown("reach", rivals, rivals[0])
+    choice = [
+        live.heading(label),
+        live.select("reach", label, rivals, target, partial(view.show, "reach"), labelled=False),
+    ]
+    moves = configurator.fewest_moves(view.model, row, found.ranking[found.schemes.index(target)])
     if moves.empty:
-        st.markdown("No way was found in five moves.")
-        return
-    show.table(moves[["Requirement", "From", "To"]])
+        return [choice, live.text("No way was found in five moves.")]
     changes = design_of(view.model.schema_.select(moves["Requirement"]), moves["value"])
-    st.button("Make these moves", on_click=view.put, args=("the moves", "design", changes))
+    make = live.button("Make these moves", partial(view.put, "the moves", "design", changes))
+    return [choice, live.table(moves[["Requirement", "From", "To"]]), make]
 
 
-def similar(view: View) -> None:
+@live.part
+def similar(view: View) -> live.Content:
     """The past orders most like this customer."""
     if not recommendation(view).stated:
-        st.markdown("State a requirement to see the past orders most like this customer.")
-        return
-    st.caption("Distance is the typical gap on the stated requirements, in standard deviations.")
-    orders = configurator.similar_orders(view.model, customer(view))
-    show.table(orders, exact=True, column_config={"Distance": st.column_config.NumberColumn(format="%.2f")})
-    show.download(orders, "similar orders", "numbers-similar")
+        return live.text("State a requirement to see the past orders most like this customer.")
+    orders = configurator.similar_orders(view.model, view.brief.customer(view.model))
+    return [
+        live.caption("Distance is the typical gap on the stated requirements, in standard deviations."),
+        live.table(orders.round({"Distance": 2}), exact=True),
+        live.download(orders, "similar orders"),
+    ]

@@ -1,52 +1,54 @@
 """The customer's requirements, and the recommendation for them."""
 
+from functools import partial
+
 import numpy as np
-import streamlit as st
 
 from core import configurator
 from core.brief import design_of
 from core.configurator import Recommendation
 from core.tables import spelled_out
+from pages import live
 from pages.configurator_views import View
 
 
-def _examples(view: View) -> dict[str, np.ndarray]:
-    return view.memo("examples", lambda: configurator.example_customers(view.model))
-
-
-def customer(view: View) -> np.ndarray:
-    """The requirements as they stand, encoded."""
-    return view.brief.customer(view.model)
-
-
 def recommendation(view: View) -> Recommendation:
-    """The answer for the requirements as they stand. The headline and every tab draw this one."""
-    row = customer(view)
+    """The answer for the requirements as they stand. The headline and every view draw this one."""
+    row = view.brief.customer(view.model)
     return view.memo("recommendation", lambda: configurator.recommend(view.model, row), row.tobytes())
 
 
-def draw(view: View) -> None:
-    """The presets and a widget for each requirement."""
-    schema, known, row = view.model.schema_, _examples(view), customer(view)
+@live.part
+def inputs(view: View) -> live.Content:
+    """The presets and a control for each requirement."""
+    model, schema, row = view.model, view.model.schema_, view.brief.customer(view.model)
+    examples = view.memo("examples", partial(configurator.example_customers, model))
     matching = next(
-        (name for name, values in known.items() if np.array_equal(values, row, equal_nan=True)), None
+        (name for name, values in examples.items() if np.array_equal(values, row, equal_nan=True)), None
     )
+    order = view.memo("influence", partial(configurator.by_influence, model))
+    key = view.memo("key", lambda: spelled_out(level for column in schema.columns for level in column.levels))
 
-    def apply(name: str | None) -> None:
-        if name is not None:
-            view.put("the preset", "design", design_of(schema, known[name]))
+    def start_from(values: np.ndarray) -> None:
+        view.put("the preset", "design", design_of(schema, values))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox(
+    return [
+        live.select(
+            "preset",
             "Preset",
-            list(known),
-            None,
+            examples,
+            matching,
+            start_from,
             placeholder="Start from a preset",
-            label_visibility="collapsed",
-            **view.inputs.bind("preset", matching, apply),
-        )
-        typed = any(not column.levels for column in schema.columns) and view.typing()
-    if key := spelled_out(level for column in schema.columns for level in column.levels):
-        st.caption(key)
-    columns = [schema.columns[at] for at in configurator.by_influence(view.model)]
-    view.inputs.columns(columns, [np.nan] * len(columns), optional=True, typed=typed, height=465)
+            labelled=False,
+        ),
+        live.design_inputs(view, [schema.columns[at] for at in order], row[order], optional=True),
+        live.caption(key) if key else None,
+    ]
+
+
+@live.part
+def answer(view: View) -> live.Content:
+    """The scheme in a sentence."""
+    found = recommendation(view)
+    return [live.headline(found.headline), live.text(found.detail), live.notices(found.notices)]

@@ -9,18 +9,19 @@ import streamlit as st
 from core import records
 from core.errors import InputError, Notice, quoted
 from core.records import Opened, links
+from core.service import MOVED_COOKIE
 from core.store import drafts, library
 from core.store.record import Record
 from core.study import Study
 from pages.shared import look
-from pages.shared.source import SAMPLE, SAVED, STORY, UPLOAD, Source, choose, chosen, say
+from pages.shared.source import SAMPLE, SAVED, STORY, UPLOAD, Source, choose, chosen
 from pages.shared.visitor import Workspace
 
 _SOURCE, _VERSION, _STAMP = "source", "model", "saved"
 _PAGE = "page"
 
 
-def resolve(study: Study[Any, Any], space: Workspace, *, has_story: bool) -> Source:
+def resolve(study: Study[Any, Any], space: Workspace) -> Source:
     """The source that the visitor chose or a link names, after whatever others have done to it meanwhile."""
     # Only on arrival is the address a link. From then on it follows the page.
     arriving = st.session_state.get(_PAGE) != study.key
@@ -29,14 +30,17 @@ def resolve(study: Study[Any, Any], space: Workspace, *, has_story: bool) -> Sou
     if name == UPLOAD or (
         link and name.startswith(drafts.OWN) and name not in drafts.listed(space.visitor, study.key)
     ):
-        name, link = _instead(_PRIVATE) if _VERSION in link else drafts.new_name(), {}
+        name, link = _instead(space, _PRIVATE) if _VERSION in link else drafts.new_name(), {}
     elif name != SAMPLE and not name.startswith((drafts.OWN, SAVED)):
-        name, link = _instead(f"The link's source, '{name[:60]}', is unknown."), {}
+        name, link = _instead(space, f"The link's source, '{name[:60]}', is unknown."), {}
 
-    source = Source.of(study, space, STORY if name == SAMPLE and has_story and look.presenting() else name)
+    source = Source.of(study, space, STORY if name == SAMPLE and look.presenting() else name)
     if name.startswith(SAVED):
         source = _caught_up(source, link.get(_VERSION))
-    if link and source.base and (name == SAMPLE or source.saved_name):
+    # A page that reconnects reports the address as Streamlit last saw it, which moves have since overtaken.
+    overtaken = "overtaken" not in st.session_state and MOVED_COOKIE in st.context.cookies
+    st.session_state["overtaken"] = False
+    if link and not overtaken and source.base and (name == SAMPLE or source.saved_name):
         source = _following(source, source.base, link)
     choose(study.key, SAMPLE if source.name == STORY else source.name)
     st.session_state[_PAGE] = study.key
@@ -59,13 +63,13 @@ def leave() -> None:
     st.session_state.pop(_PAGE, None)
 
 
-def _instead(reason: str) -> str:
-    say(Notice("missing_model", f"{reason} The sample is shown instead."))
+def _instead(space: Workspace, reason: str) -> str:
+    space.messages.append(Notice("missing_model", f"{reason} The sample is shown instead."))
     return SAMPLE
 
 
-def write(source: Source) -> None:
-    """Put the source, its version and the changes to its brief in the address."""
+def parameters(source: Source) -> dict[str, str]:
+    """The source, its version and the changes to its brief, as an address has them."""
     record, base, wanted = source.record, source.base, {}
     if not source.is_sample:
         wanted[_SOURCE] = source.name
@@ -74,6 +78,12 @@ def write(source: Source) -> None:
     if base and record.brief and base.brief:
         wanted |= {} if source.is_sample else {_STAMP: base.stamp}
         wanted |= links.parameters(record.brief, base.brief)
+    return wanted
+
+
+def write(source: Source) -> None:
+    """Bring the address up to date. Between Streamlit's runs, `workbench.js` does that."""
+    wanted = parameters(source)
     present = {name: text for name, text in st.query_params.items() if _is_ours(name)}
     if wanted != present:
         for name in present.keys() - wanted.keys():
@@ -91,7 +101,7 @@ def _caught_up(source: Source, linked_version: str | None) -> Source:
         versions = {linked_version, seen_version, *(version.id for version in source.record.versions)}
         source = _without_base(source, name, versions)
     elif not source.edited and {source.state.origin, seen_stamp or source.base.stamp} != {source.base.stamp}:
-        say(
+        source.space.messages.append(
             Notice(
                 "replaced_model", f"'{name}' has been saved again since you last saw it. This is the new one."
             )
@@ -110,7 +120,7 @@ def _without_base(source: Source, name: str, versions: set[str | None]) -> Sourc
         entry.name for entry in library.entries() if entry.header and versions & set(entry.header.fits)
     ]
     if holders and not gone:
-        say(Notice("renamed_model", f"'{name}' has been renamed '{holders[0]}'."))
+        source.space.messages.append(Notice("renamed_model", f"'{name}' has been renamed '{holders[0]}'."))
         move(source, SAVED + holders[0], source.state.origin)
         return Source.of(study, space, SAVED + holders[0])
     if gone:
@@ -122,8 +132,10 @@ def _without_base(source: Source, name: str, versions: set[str | None]) -> Sourc
         except InputError as error:
             reason = str(error)
     if not (source.record.versions and source.edited):
-        return Source.of(study, space, _instead(reason))
-    say(Notice("missing_model", f"{reason} Your edited copy is shown, and stays among your drafts."))
+        return Source.of(study, space, _instead(space, reason))
+    source.space.messages.append(
+        Notice("missing_model", f"{reason} Your edited copy is shown, and stays among your drafts.")
+    )
     source.change("", lambda record: replace(record, title=record.title or name))
     move(source, own := drafts.new_name(), "")
     return Source.of(study, space, own)
@@ -156,19 +168,19 @@ def _following(source: Source, base: Record, link: Mapping[str, str]) -> Source:
         sent = replace(sent, versions=(*sent.versions, found), current=version, data=found.data)
     else:
         text = "The link was made with a version that is not saved here, so the answer may differ from the sender's."
-        say(Notice("changed_model", text))
+        source.space.messages.append(Notice("changed_model", text))
     opened: Opened[Any, Any] = records.open_record(sent)
     brief, unread = links.brief_in(asked, opened.brief, opened.fitted.schema_)
     linked = records.open_record(replace(sent, brief=brief), opened)
     if unread := [*unread, *linked.dropped]:
         text = f"The link's {'; '.join(unread[:5])} does not fit this model and was not used."
-        say(Notice("rejected_value", text))
+        source.space.messages.append(Notice("rejected_value", text))
     if unsent := asked.get(links.UNSENT):
         names = quoted(name.replace("_", " ") for name in unsent[:200].split(","))
         text = f"The sender's {names} did not fit in a link, so what you see may differ. Ask for the model to be saved."
-        say(Notice("unsent_settings", text))
+        source.space.messages.append(Notice("unsent_settings", text))
     if source.edited and source.name != STORY and linked.brief != own.brief:
-        say(
+        source.space.messages.append(
             Notice(
                 "link_applied",
                 "The link's settings have taken the place of yours. Undo brings yours back.",
@@ -195,11 +207,11 @@ def _as_sent(source: Source, base: Record, stamp: str | None) -> Record:
             if (model.header.stamp, model.header.study) == (stamp, base.study):
                 text = "The model has been saved again since this link was made. This is what its sender saw."
                 record = records.load_record(model.path)
-                say(Notice("earlier_model", text))
+                source.space.messages.append(Notice("earlier_model", text))
                 return record
         except (InputError, OSError):
             continue
-    say(
+    source.space.messages.append(
         Notice(
             "changed_model",
             "The model has changed since this link was made, so the answer may differ from the sender's.",

@@ -14,8 +14,8 @@ from core.store.record import LEFT_OUT, Record, Table
 from core.study import Roles, Study
 from core.tables import KINDS, Column, Schema
 from pages.shared import corrections, show, work
-from pages.shared.inputs import editor
 from pages.shared.source import Source
+from pages.shared.widgets import editor
 
 _NO_ROLE = "Left out"
 

@@ -9,16 +9,11 @@ import streamlit as st
 
 from core.errors import InputError
 from core.tables import ENCODINGS, KINDS, SEPARATORS, Kind, Layout, Reading, Schema
+from pages.shared.widgets import bind
 
 OnChange = Callable[[Reading], None]
 _AUTOMATIC = "Automatic"
 _MOST_ORDERED = 50
-
-
-def _bound(key: str, value: object, report: Callable[[Any], None]) -> dict[str, Any]:
-    """A widget's arguments, so that it shows `value` and reports what the visitor makes of it."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: report(st.session_state[key])}
 
 
 def summary(layout: Layout) -> str:
@@ -48,7 +43,7 @@ def layout_controls(reading: Reading, sheets: tuple[str, ...], on_change: OnChan
             on_change(replace(kept, **{name: None if value == _AUTOMATIC else value}))  # type: ignore[arg-type]
 
         value = getattr(reading, name)
-        return _bound(f"{key}-{name}", empty if value is None else value, report) | {"width": 180}
+        return bind(f"{key}-{name}", empty if value is None else value, report) | {"width": 180}
 
     with st.container(horizontal=True):
         if sheets:
@@ -117,14 +112,14 @@ def column_controls(reading: Reading, table: pd.DataFrame, on_change: OnChange, 
             on_change(replace(reading, text=text, orders=_with(reading.orders, name, None)))
 
         kind, codes = reading.kinds.get(name, _AUTOMATIC), reading.missing.get(name)
-        st.selectbox("Kind", [_AUTOMATIC, *KINDS], width=140, **_bound(f"{key}-kind", kind, set_kind))
-        bound = _bound(f"{key}-missing", "; ".join(codes or ()), set_codes)
+        st.selectbox("Kind", [_AUTOMATIC, *KINDS], width=140, **bind(f"{key}-kind", kind, set_kind))
+        bound = bind(f"{key}-missing", "; ".join(codes or ()), set_codes)
         st.text_input("Codes for an empty cell", placeholder="Such as 9999; unknown", width=200, **bound)
         if column.kind == "number":
             is_real = codes is not None and not codes
-            st.checkbox("-99 and -999 are real values", **_bound(f"{key}-real", is_real, set_real))
+            st.checkbox("-99 and -999 are real values", **bind(f"{key}-real", is_real, set_real))
         else:
-            bound = _bound(f"{key}-text", name in reading.text, set_as_written)
+            bound = bind(f"{key}-text", name in reading.text, set_as_written)
             st.checkbox("Keep as written (H7 is not h7)", **bound)
     if column.kind == "ordered" and len(column.levels) <= _MOST_ORDERED:
         order_key = f"{key}-order-{name}-{column.levels}"

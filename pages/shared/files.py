@@ -16,7 +16,7 @@ from pages.shared import corrections, show, work
 from pages.shared.source import Source
 
 
-def uploader(key: str, label: str, take: Callable[[str, bytes], object]) -> None:
+def uploader(source: Source, key: str, label: str, take: Callable[[str, bytes], object]) -> None:
     """A place to drop a file, whose name and contents are handed to `take`."""
     widget = f"file-{key}-{st.session_state.get('uploads', 0)}"
 
@@ -24,7 +24,7 @@ def uploader(key: str, label: str, take: Callable[[str, bytes], object]) -> None
         if (chosen := st.session_state[widget]) is None:
             return
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        Source.attempt(lambda: take(chosen.name, chosen.getvalue()))
+        source.attempt(lambda: take(chosen.name, chosen.getvalue()))
         # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
         context = get_script_run_ctx()
         if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
@@ -71,7 +71,12 @@ class Slot:
     def uploader(self, label: str) -> Table | None:
         """The table, and the means to choose or remove it."""
         if self.table is None:
-            uploader(self.name, label, lambda name, data: self.keep("the upload", Table(name, Part.of(data))))
+            uploader(
+                self.source,
+                self.name,
+                label,
+                lambda name, data: self.keep("the upload", Table(name, Part.of(data))),
+            )
             return None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: **{show.literal(self.table.name)}**", width="content")

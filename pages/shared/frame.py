@@ -1,4 +1,4 @@
-"""The layout that every page shares: a heading with the source, inputs beside the answer, then tabs."""
+"""The layout that every page shares: the inputs stay in view, beside the answer and whichever view is open."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,33 @@ from functools import partial
 from typing import Any, Generic
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.study import B, M, Study
-from pages.shared import address, fits, look, readings, saving, show, tabs, toolbar, updating, upload, visitor
+from pages import live
+from pages.live.mount import mount
+from pages.shared import (
+    address,
+    fits,
+    look,
+    readings,
+    saving,
+    show,
+    story,
+    tabs,
+    toolbar,
+    updating,
+    upload,
+    visitor,
+)
 from pages.shared.site import PAGES
-from pages.shared.source import STORY, Source, said
-from pages.shared.story import Step, tell
+from pages.shared.source import STORY, Source
 from pages.shared.view import View
 
 Draw = Callable[[View[M, B]], None]
+"""A live part, or a function that draws with Streamlit and may call live parts among its widgets."""
+_ROWS, _CHECKS = "Rows", "Checks"
 
 
 @dataclass(frozen=True)
@@ -23,66 +40,89 @@ class Page(Generic[M, B]):
     """What is particular to one study's page."""
 
     study: Study[M, B]
-    answer: Draw[M, B]
-    """Draws the inputs and the answer."""
-    tabs: Mapping[str, Draw[M, B]] = field(default_factory=dict)
-    expert: Mapping[str, Draw[M, B]] = field(default_factory=dict)
-    """Tabs that a presentation leaves out."""
+    inputs: Draw[M, B]
+    answer: live.Part[M, B]
+    """The answer in a sentence, with its uncertainty and any warning that changes the decision."""
+    views: Mapping[str, Draw[M, B]]
+    """At most five, to decide with. The first is the one to watch while dragging."""
+    data: Mapping[str, Draw[M, B]] = field(default_factory=dict)
+    model: Mapping[str, Draw[M, B]] = field(default_factory=dict)
+    """The study's own parts of the Data and the Model tab. A presentation leaves out those of Data."""
     above: Mapping[str, Draw[M, B]] = field(default_factory=dict)
-    """What the study adds to the top of the shared tabs, by their names."""
-    story: Sequence[Step] = ()
+    """What the study adds to the top of "Data" or "Model"."""
+    steps: Sequence[story.Step] = ()
     confirm: upload.Confirm | None = None
     """Draws the study's own questions about an upload."""
 
 
 def render(page: Page[M, B]) -> None:
     """Draw a study's page."""
-    source, step, messages = _heading(page)
-    if not source.record.versions:
-        with messages:
-            show.notices(said())
-        upload.panel(source, page.confirm)
-    else:
-        view: View[M, B] = View.of(source)
-        with messages:
-            show.notices(said())
-            toolbar.outdated(source)
-            _set_aside(view)
-            if step:
-                st.info(step.text)
-        if step and step.tab:
-            _step(page, replace(view, alone=True, focus=step.only), step, step.tab)
-        else:
-            _answer_and_tabs(page, view)
-    fits.watch(source)
-
-
-def _heading(page: Page[M, B]) -> tuple[Source, Step | None, Any]:
-    """Draw the title and the tools. Returns the source, the story's step, and the place for messages."""
-    key = page.study.key
-    top = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+    place = PAGES[page.study.key]
+    top = st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", key="top"
+    )
     naming, telling, tools = (
         top.container(horizontal=True, vertical_alignment="center", width="content") for _ in range(3)
     )
-    naming.title(PAGES[key].title, anchor=False, width="content")
     with tools:
         look.switch()
-    messages = st.container()
-    with messages:
-        source = address.resolve(page.study, visitor.workspace(key), has_story=bool(page.story))
-    if source.name == STORY:
-        with telling:
-            return source, tell(source, page.story), messages
-    naming.caption(PAGES[key].question, width="content")
+    messages = st.container(key="messages")
+    with (
+        messages,
+        st.spinner("Preparing the sample. The first start compiles the models, which takes a while."),
+    ):
+        source = address.resolve(page.study, visitor.workspace(page.study.key))
+    naming.title(show.literal(source.record.title or place.title), anchor=False, width="content")
+    if source.record.versions:
+        view: View[M, B] = View.of(source, presenting=look.presenting())
+        step = _tools(page, view, telling, tools)
+        with messages:
+            _messages(view, step)
+        rerun_on = _workbench(page, view, step)
+        with messages:
+            about = {
+                "study": page.study.key,
+                "source": source.name,
+                "presenting": view.presenting,
+                "rerunOn": rerun_on,
+            }
+            mount("page", {"page": about | view.state(), "revision": source.read_at})
+    else:
+        _first_upload(page, source, tools, messages)
+    fits.watch(source)
+
+
+def _first_upload(page: Page[M, B], source: Source, tools: DeltaGenerator, messages: DeltaGenerator) -> None:
     with tools:
         toolbar.picker(source)
-        if not look.presenting():
-            toolbar.undo(source)
-            saving.menu(source)
-    return source, None, messages
+        saving.menu(source)
+    with messages:
+        show.notices(source.space.take_messages())
+    upload.panel(source, page.confirm)
 
 
-def _set_aside(view: View[M, B]) -> None:
+def _tools(
+    page: Page[M, B], view: View[M, B], telling: DeltaGenerator, tools: DeltaGenerator
+) -> story.Step | None:
+    """Draw the list of sources, Undo and Save, or in a presentation the steps of the story."""
+    source = view.source
+    if view.presenting:
+        with telling:
+            own = source.name != STORY
+            return story.tell(
+                source, story.of_own(view, PAGES[page.study.key].question) if own else page.steps
+            )
+    with tools:
+        toolbar.undo(view, width="content")
+        toolbar.picker(source)
+        toolbar.upload_button(source)
+        saving.menu(source)
+    return None
+
+
+def _messages(view: View[M, B], step: story.Step | None) -> None:
+    show.notices(view.space.take_messages())
+    toolbar.outdated(view.source)
     if notices := view.opened.brief_notices():
         with st.container(horizontal=True, vertical_alignment="center"):
             show.notices(notices)
@@ -90,42 +130,80 @@ def _set_aside(view: View[M, B]) -> None:
                 view.change, "forgetting settings", lambda brief: brief.applicable(view.opened.fitted)[0]
             )
             st.button("Forget them", on_click=forget)
+    if step:
+        st.info(show.literal(step.text))
 
 
-def _tabs(page: Page[M, B], view: View[M, B]) -> dict[str, Draw[M, B]]:
-    found = {**page.tabs, **({} if view.presenting else page.expert)}
-    found |= {"Data": partial(tabs.data, confirm=page.confirm), "Model": tabs.model}
-    if not view.presenting:
-        found |= {"Update": updating.tab, "Batch": tabs.batch}
-        if view.study.measured(view.model):
-            found["Readings"] = readings.tab
-    return found | {"Method": tabs.method}
+def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> str:
+    """Draw the inputs, the answer and the open view. Returns the moves after which Streamlit has to run again."""
+    with st.container(key="workbench"):
+        with st.container(key="inputs"):
+            _guarded(page.inputs, view)
+        with st.container(key="answer"):
+            page.answer(view)
+            if count := sum(notice.severity == "warning" for notice in view.version.notices):
+                warnings = "1 warning" if count == 1 else f"{count} warnings"
+                st.caption(f":material/warning: The Data tab has {warnings} about these rows.")
+        with st.container(key="views"):
+            name, draw = _open_step(page, view, step) if step else _open_tab(page, view)
+    if isinstance(draw, live.Part) and isinstance(page.inputs, live.Part):
+        return ""
+    return "move" if name in (*page.views, *page.model) and not isinstance(draw, live.Part) else "settings"
 
 
-def _tab(page: Page[M, B], view: View[M, B], name: str) -> None:
-    if name in page.above:
-        _guarded(page.above[name], view)
-    _guarded(_tabs(page, view)[name], view)
+def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B]]]:
+    """The tabs, each with its parts."""
+
+    def below(name: str, draw: Draw[M, B], view: View[M, B]) -> None:
+        if name in page.above and not view.presenting:
+            _guarded(page.above[name], view)
+        draw(view)
+
+    data: dict[str, Draw[M, B]] = {
+        _ROWS: partial(below, "Data", partial(tabs.data, confirm=page.confirm)),
+        "Update": updating.tab,
+        "Batch": tabs.batch,
+    }
+    if view.study.measured(view.model):
+        data["Readings"] = readings.tab
+    return {name: {name: draw} for name, draw in page.views.items()} | {
+        "Data": data | dict(page.data),
+        "Model": {_CHECKS: partial(below, "Model", tabs.model), **page.model},
+        "Method": {"Method": tabs.method},
+    }
 
 
-def _step(page: Page[M, B], view: View[M, B], step: Step, tab: str) -> None:
-    if step.answered:
-        _guarded(lambda view: show.headline(view.opened.highlight().title), view)
-    _tab(page, view, tab)
+def _open_step(page: Page[M, B], view: View[M, B], step: story.Step) -> tuple[str, Draw[M, B]]:
+    groups = _groups(page, view)
+    parts = {name: draw for group in groups.values() for name, draw in group.items()}
+    name = step.tab or next(iter(groups))
+    draw = parts.get(name) or next(iter(groups[name].values()))
+    _guarded(draw, replace(view, focus=step.only))
+    return name, draw
 
 
-def _answer_and_tabs(page: Page[M, B], view: View[M, B]) -> None:
-    with st.container(key="answer"):
-        _guarded(page.answer, view)
-        if count := sum(notice.severity == "warning" for notice in view.version.notices):
-            warnings = "1 warning" if count == 1 else f"{count} warnings"
-            st.caption(f":material/warning: The Data tab has {warnings} about these rows.")
-    view.inputs.let_answer_paint()
-    names = list(_tabs(page, view))
-    for tab, name in zip(st.tabs(names, key="tab", bind="query-params"), names, strict=True):
-        if tab.open:
-            with tab:
-                _tab(page, view, name)
+def _open_tab(page: Page[M, B], view: View[M, B]) -> tuple[str, Draw[M, B]]:
+    groups = _groups(page, view)
+    # A link may name a part of a tab.
+    asked = st.query_params.get("tab")
+    for tab, parts in groups.items():
+        if asked not in groups and asked in parts:
+            st.session_state["tab"], st.session_state["part"] = tab, asked
+    place, name = _open_one(list(groups), "tab")
+    with place:
+        parts = groups[name]
+        if len(parts) > 1:
+            place, name = _open_one(list(parts), "part")
+    with place:
+        _guarded(parts[name], view)
+    return name, parts[name]
+
+
+def _open_one(names: list[str], key: str) -> tuple[Any, str]:
+    drawn = st.tabs(names, key=key, bind="query-params")
+    return next(
+        ((tab, name) for tab, name in zip(drawn, names, strict=True) if tab.open), (drawn[0], names[0])
+    )
 
 
 def _guarded(draw: Draw[M, B], view: View[M, B]) -> None:

@@ -14,8 +14,8 @@ from core.store import library, record_bytes
 from core.store.drafts import KEPT_DAYS
 from core.store.record import Record
 from pages.shared import address, look, show
-from pages.shared.inputs import bind
 from pages.shared.source import SAMPLE, SAVED, Source, choose
+from pages.shared.widgets import bind
 
 _MOST_TITLE, _MOST_NOTES = 120, 5_000
 
@@ -51,9 +51,7 @@ def menu(source: Source) -> None:
     """The Save button and what opens under it."""
     if not (source.record.versions or source.record.data.table):
         return
-    unsaved = source.edited and not source.is_sample
-    icon = ":material/save_as:" if unsaved else ":material/save:"
-    panel, is_open = look.menu("Save", f"save-{source.study.key}", 400, icon)
+    panel, is_open = look.menu("Save", f"save-{source.study.key}", 400, ":material/save:")
     if is_open:
         with panel:
             if source.record.versions:

@@ -1,5 +1,6 @@
 """The record that a page works on: the sample, a saved model or an upload, as the visitor has edited it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,6 @@ from pages.shared.visitor import Workspace
 SAMPLE, STORY, SAVED = "sample", "story", "saved:"
 UPLOAD = "upload"
 """Asks for a new draft of the visitor's own."""
-_MESSAGES = "messages"
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,20 @@ class Source:
     base: Record | None
     """The sample or the saved model as it stands now. None for an upload, or a model that has been deleted."""
     state: State
+    read_at: int
+    """In microseconds. Of two drawings of a page, the one that was read later is the newer."""
 
     @classmethod
     def of(cls, study: Study[Any, Any], space: Workspace, name: str) -> "Source":
         """The source of this name, read afresh."""
         draft, base = Draft(space.visitor, study.key, name), _base(study, name)
+        read_at = time.time_ns() // 1000
         state = draft.read()
         if state is None:
             state = State(base, base.stamp) if base else State(Record(study.key), "")
         elif base:
             state = replace(state, record=state.record.with_checks_of(*base.versions))
-        return cls(study, space, draft, base, state)
+        return cls(study, space, draft, base, state, read_at)
 
     @property
     def name(self) -> str:
@@ -90,13 +93,12 @@ class Source:
             make = lambda record: replace(base, files=record.files)  # noqa: E731
             self.attempt(lambda: self.draft.change("going back", make, origin=base.stamp))
 
-    @staticmethod
-    def attempt(write: Callable[[], object]) -> None:
+    def attempt(self, write: Callable[[], object]) -> None:
         """Write from a callback, where an error would have no place on the page."""
         try:
             write()
         except (InputError, OSError) as error:
-            say(
+            self.space.messages.append(
                 Notice(
                     "not_kept",
                     str(error) if isinstance(error, InputError) else f"The change could not be kept: {error}",
@@ -106,8 +108,7 @@ class Source:
 
 def _base(study: Study[Any, Any], name: str) -> Record | None:
     if name in (SAMPLE, STORY):
-        with st.spinner("Preparing the sample. The first start compiles the models, which takes a while."):
-            return samples.sample(study.key).record
+        return samples.sample(study.key).record
     if not name.startswith(SAVED):
         return None
     try:
@@ -115,16 +116,6 @@ def _base(study: Study[Any, Any], name: str) -> Record | None:
     except InputError:
         return None
     return record if record.study == study.key else None
-
-
-def say(notice: Notice) -> None:
-    """Show a notice at the top of the page, once."""
-    st.session_state.setdefault(_MESSAGES, []).append(notice)
-
-
-def said() -> list[Notice]:
-    """The notices that have not been shown yet."""
-    return st.session_state.pop(_MESSAGES, [])
 
 
 def chosen(study_key: str) -> str | None:

@@ -6,7 +6,10 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shared.source import Source
+from core.store.record import Record
+from pages.shared.source import STORY, Source
+from pages.shared.view import View
+from pages.shared.widgets import bind
 
 _STEP = "story step"
 
@@ -20,41 +23,72 @@ class Step:
     brief: Mapping[str, Any] = field(default_factory=dict)
     """How the step's brief differs from the sample's, by field. A dict adds its entries to the sample's."""
     tab: str | None = None
-    """The tab that the step is about, which then fills the window. None shows the inputs and the answer."""
+    """The view, or the part of Data or Model, that the step shows. By default it is the page's first view."""
     only: tuple[str, ...] = ()
-    """In the Data or Model tab, words from the titles of the sections to show. By default all are shown."""
-    answered: bool = False
-    """Whether the answer's sentence stands above the tab."""
+    """In Data or Model, words from the titles of the sections to show. By default all are shown."""
+
+
+def of_own(view: View[Any, Any], question: str) -> list[Step]:
+    """A story about the user's own model, made from its record. Its steps leave the brief as it is."""
+    record, version = view.record, view.version
+    asked = "; ".join(f"{label}: {value}" for label, value in view.brief.describe(view.model)[:4])
+    warnings = [notice.text for notice in version.notices if notice.severity == "warning"]
+    checked = (
+        f"On rows that the fit never saw: {version.score}."
+        if version.score
+        else "It has not been validated yet."
+    )
+    limits = (
+        " ".join(warnings[:2]) or "It holds for cases like those in the data, and says so when one is not."
+    )
+    return [
+        Step(
+            "Problem",
+            " ".join(filter(None, (f"{record.title or view.source.label}.", record.notes[:400] or question))),
+        ),
+        Step(
+            "Data",
+            f"The model learns from {version.rows:,} rows with {version.columns:,} inputs.",
+            tab="Data",
+        ),
+        Step("Method", f"This is version {version.number}, of {version.date[:10]}. {checked}", tab="Model"),
+        Step(
+            "Answer",
+            f"For {asked}. Change an input, and the answer follows."
+            if asked
+            else "The answer follows the inputs.",
+        ),
+        Step("Limits", limits),
+    ]
 
 
 def tell(source: Source, steps: Sequence[Step]) -> Step:
     """Draw the choice of step, and return the one that the presenter is on."""
-    titles, sample = [f"{number}. {step.title}" for number, step in enumerate(steps, 1)], source.base
-    assert sample and sample.brief and source.record.brief
+    titles = [f"{number}. {step.title}" for number, step in enumerate(steps, 1)]
 
     def go(title: str) -> None:
-        assert sample.brief
-        brief = sample.brief.put("shown", {_STEP: title})
-        for name, value in steps[titles.index(title)].brief.items():
-            brief = brief.put(name, value) if isinstance(value, dict) else replace(brief, **{name: value})
-        source.change("the step", lambda _: replace(sample, brief=brief))
+        def turn(record: Record) -> Record:
+            # The sample's story starts each step afresh. A user's own work is never reset.
+            start = source.base if source.name == STORY and source.base else record
+            assert start.brief
+            brief = start.brief.put("shown", {_STEP: title})
+            for name, value in steps[titles.index(title)].brief.items():
+                brief = brief.put(name, value) if isinstance(value, dict) else replace(brief, **{name: value})
+            return replace(start, brief=brief)
 
-    def reset() -> None:
-        go(titles[0])
-        st.session_state.pop("tab", None)
+        source.change("", turn)
 
+    assert source.record.brief
     title = source.record.brief.shown.get(_STEP)
     if title not in titles:
-        go(titles[0])
-        st.rerun()
-    st.session_state["story"] = title
+        title = titles[0]
+        if source.name == STORY and steps[0].brief and source.draft.read() is None:
+            go(title)
+            if source.draft.read():
+                st.rerun()
     st.segmented_control(
-        "Story",
-        titles,
-        required=True,
-        key="story",
-        on_change=lambda: go(st.session_state["story"]),
-        label_visibility="collapsed",
+        "Story", titles, required=True, label_visibility="collapsed", **bind("story", title, go)
     )
-    st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=reset)
+    if source.name == STORY:
+        st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=go, args=(titles[0],))
     return steps[titles.index(str(title))]

@@ -12,7 +12,6 @@ from core.store.record import Check
 from core.study import Tab
 from core.tables import read_cells, to_excel
 from pages.shared import files, fits, show, upload, work
-from pages.shared.source import UPLOAD, choose
 from pages.shared.view import View
 
 _EXCEL_CELLS = 5_000_000
@@ -29,12 +28,8 @@ def data(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
     if not (view.is_sample or view.presenting):
         _change(view, confirm)
     if not view.focus:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            rows = "synthetic rows" if view.is_sample else "rows"
-            st.markdown(f"Fitted on {view.version.rows:,} {rows}.", width="content")
-            if not (view.source.is_own or view.presenting):
-                own = (view.study.key, UPLOAD)
-                st.button("Use your own file", icon=":material/upload:", on_click=choose, args=own)
+        rows = "synthetic rows" if view.is_sample else "rows"
+        st.markdown(f"Fitted on {view.version.rows:,} {rows}.")
         show.notices(view.version.notices)
     _sections(view, "data")
 

@@ -1,12 +1,16 @@
 """The list of sources, Undo, and what is said about a source that others have changed."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from core.store import drafts, library
+from pages import live
 from pages.shared import show
 from pages.shared.source import SAMPLE, SAVED, UPLOAD, Source, choose
+from pages.shared.view import View
 
 
 def picker(source: Source) -> None:
@@ -41,24 +45,23 @@ def _distinct(label: str, taken: list[str]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def undo(source: Source) -> None:
+@live.part
+def undo(view: View[Any, Any]) -> live.Content:
     """The buttons that take a change back and make it again."""
+    source = view.source
 
-    def button(verb: str, change: str, move: Callable[[], None]) -> None:
-        st.button(
-            verb,
-            key=verb.lower(),
-            icon=f":material/{verb.lower()}:",
-            type="tertiary",
-            help=f"{verb} {show.literal(change)}" if change else None,
-            disabled=not change,
-            on_click=source.attempt,
-            args=(move,),
+    def button(sign: str, verb: str, change: str, move: Callable[[], None]) -> live.Node:
+        hint = f"{verb} {change}" if change else None
+        act = partial(source.attempt, move)
+        return live.button(
+            f"{sign} {verb}", act, key=verb, look="quiet", disabled=not change, hint=hint, rerun=True
         )
 
-    button("Undo", source.state.undo, source.draft.undo)
-    if source.state.redo:
-        button("Redo", source.state.redo, source.draft.redo)
+    return live.row(
+        live.badge("Not saved") if source.edited and not source.is_sample else None,
+        button("↶", "Undo", source.state.undo, source.draft.undo),
+        button("↷", "Redo", source.state.redo, source.draft.redo) if source.state.redo else None,
+    )
 
 
 def outdated(source: Source) -> None:
@@ -68,3 +71,8 @@ def outdated(source: Source) -> None:
             text = f"'{source.saved_name}' has been saved again since you began to edit it. This is your own copy."
             st.warning(show.literal(text))
             st.button("Open the saved one", on_click=source.go_back_to_base)
+
+
+def upload_button(source: Source) -> None:
+    """A new draft from the visitor's own file is always one click away."""
+    st.button("Upload", icon=":material/upload:", on_click=choose, args=(source.study.key, UPLOAD))

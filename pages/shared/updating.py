@@ -17,6 +17,7 @@ from core.tables import read_cells
 from pages.shared import files, fits, show
 from pages.shared.show import literal
 from pages.shared.view import View
+from pages.shared.widgets import bind, editor
 
 _FILE, _TYPED, _READINGS = "From a file", "Typed in", "From readings"
 _MOST_TYPED_COLUMNS = 200
@@ -37,15 +38,9 @@ def tab(view: View[Any, Any]) -> None:
         ways = {_FILE: _from_file, _TYPED: _typed_in}
         if view.source.saved_name and readings.count(view.source.saved_name):
             ways[_READINGS] = _from_readings
-        way = view.inputs.choice(
-            "update",
-            "New rows",
-            list(ways),
-            _FILE,
-            st.segmented_control,
-            required=True,
-            label_visibility="collapsed",
-        )
+        way = view.shown("update", list(ways), _FILE)
+        binding = bind(view.key("update"), way, partial(view.show, "update"))
+        st.segmented_control("New rows", list(ways), required=True, label_visibility="collapsed", **binding)
         ways[way](view)
 
 
@@ -97,7 +92,7 @@ def _typed_in(view: View[Any, Any]) -> None:
             "the typed rows", lambda record: replace(record, files=record.files | {"typed": table})
         )
 
-    view.inputs.editor("typed-rows", typed, store, num_rows="dynamic")
+    editor(view.key("typed-rows"), typed, store, num_rows="dynamic")
     cells = typed.fillna("").reset_index(drop=True)
     cells = cells[(cells != "").any(axis=1)]
     cells.index = pd.Index(cells.index + 1, name="row")

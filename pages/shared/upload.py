@@ -16,8 +16,8 @@ from core.store.record import Data, Record, Table
 from core.study import ExtraTable, Option, Task
 from core.tables import MOST_BYTES, Loaded
 from pages.shared import columns, corrections, files, fits, show, work
-from pages.shared.inputs import bind
 from pages.shared.source import Source, choose
+from pages.shared.widgets import bind
 
 Result = TypeVar("Result")
 
@@ -73,7 +73,7 @@ def panel(source: Source, confirm: Confirm | None) -> None:
     if table is None or another:
         suffixes = ", ".join((".dwm", *study.model_suffixes))
         label = f"A table (CSV, TSV, Excel or Parquet, up to {MOST_BYTES // 2**20} MB) or a model file ({suffixes})"
-        files.uploader("data", label, take_file)
+        files.uploader(source, "data", label, take_file)
         st.caption("Only this browser sees the file, and it stays on the machine that runs Designwise.")
         example = work.memo(source.space, "example", study.key, lambda: study.sample().table)
         show.download(

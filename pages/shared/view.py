@@ -1,18 +1,19 @@
 """What a page's own code is handed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
 import streamlit as st
 
 from core import records
+from core.brief import Cell, cell_of
 from core.records import Opened
 from core.store.record import Record, Version
 from core.study import B, M, Progress, Study
-from pages.shared import address, fits, look, work
-from pages.shared.inputs import Inputs
+from core.tables import Column
+from pages.shared import address, fits, work
 from pages.shared.source import Source
 from pages.shared.visitor import Workspace
 
@@ -28,26 +29,34 @@ class View(Generic[M, B]):
 
     source: Source
     opened: Opened[M, B]
-    alone: bool = False
-    """Whether a story's step shows one tab without the inputs and the answer."""
+    presenting: bool = False
+    """Whether the presentation switch is on, which hides expert controls."""
     focus: tuple[str, ...] = ()
     """Words from the titles of the sections that a story's step is about."""
 
     @classmethod
-    def of(cls, source: Source) -> "View[Any, Any]":
+    def of(cls, source: Source, *, presenting: bool = False) -> "View[Any, Any]":
         """The view of a source that has a version."""
         before = source.space.memos.get("opened", (None, None))[1]
         opened: Opened[Any, Any] = records.open_record(source.record, before)
         source.space.memos["opened"] = (None, opened)
-        return View(source, opened)
+        return View(source, opened, presenting)
 
     def fresh(self) -> "View[M, B]":
         """The view as it stands now. A fragment starts with this, because it is run again with its old arguments."""
         source = Source.of(self.study, self.space, self.source.name)
         if not source.record.versions:
             st.rerun()
-        address.write(source)
-        return replace(View.of(source), alone=self.alone, focus=self.focus)
+        return replace(View.of(source, presenting=self.presenting), focus=self.focus)
+
+    def state(self) -> dict[str, Any]:
+        """What the browser needs to keep the address right, and to see that Streamlit's parts are out of date."""
+        base = self.source.base
+        return {
+            "address": address.parameters(self.source),
+            "version": f"{self.version.id} {base.stamp if base else ''}",
+            "settings": str(hash(repr(self.brief.settings()))),
+        }
 
     @property
     def study(self) -> Study[M, B]:
@@ -79,20 +88,10 @@ class View(Generic[M, B]):
         """The visitor's jobs and remembered results."""
         return self.source.space
 
-    @cached_property
-    def inputs(self) -> Inputs:
-        """Widgets that show and change the brief."""
-        return Inputs(f"{self.study.key}-{self.source.name}", self.brief, self.change)
-
     @property
     def is_sample(self) -> bool:
         """Whether this is the synthetic case, for which a page may have presets or drawings."""
         return self.source.is_sample
-
-    @property
-    def presenting(self) -> bool:
-        """Whether the presentation switch is on, which hides expert controls."""
-        return look.presenting()
 
     def change(self, what: str, make: Callable[[B], B]) -> None:
         """Change the whole brief as it stands by now, from a callback. `what` names the step for Undo."""
@@ -106,15 +105,22 @@ class View(Generic[M, B]):
         """`change` some entries of a field that is a dict."""
         self.change(what, lambda brief: brief.put(field, entries))
 
-    def typing(self) -> bool:
-        """Draw the switch from sliders to boxes, which a presenter has no use for, and say whether it is on."""
-        return not self.presenting and st.toggle("Type numbers")
+    def move(self, column: Column, value: float) -> None:
+        """`change` a column's encoded value in the design. NaN is not stated."""
+        self.put(column.name, "design", {column.name: cell_of(column, value)})
 
-    def offer_reset(self, **fields: Any) -> None:
-        """Draw the button that gives some fields of the brief these values again. A story has its own."""
-        if not (self.presenting and self.is_sample):
-            reset = partial(self.edit, "Reset", **fields)
-            st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=reset)
+    def show(self, name: str, cell: Cell) -> None:
+        """`change` how the page is looked at. That is no step to undo. `name` is ours, never a user's."""
+        self.put("", "shown", {name: cell})
+
+    def shown(self, name: str, offered: Sequence[str], default: str) -> str:
+        """The option that was last given to `show`, if it is still on offer."""
+        cell = self.brief.shown.get(name)
+        return cell if isinstance(cell, str) and cell in offered else default
+
+    def key(self, name: str) -> str:
+        """A key for one of Streamlit's widgets, which another source does not share."""
+        return f"{self.study.key}-{self.source.name}-{name}"
 
     def memo(self, name: str, make: Callable[[], Result], *depends_on: object) -> Result:
         """`make()`, kept until the version or anything in `depends_on` changes. Pass arrays as bytes.

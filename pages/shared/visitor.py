@@ -16,6 +16,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import records
+from core.errors import Notice
 from core.jobs import Job
 from core.service import visitor_of
 from core.store.drafts import Draft
@@ -42,10 +43,20 @@ class Workspace:
     memos: dict[str, tuple[object, Any]] = field(default_factory=dict)
     fitting: dict[str, Draft] = field(default_factory=dict)
     """By a fit's job, the draft that gets its version. Saving renames a draft, perhaps during a fit."""
+    messages: list[Notice] = field(default_factory=list)
+    """What a callback has to tell the visitor, since it has no place on the page."""
+    moving: threading.Lock = field(default_factory=threading.Lock)
+    last_events: dict[str, int] = field(default_factory=dict)
+    """By browser tab, the number of the last move that was made."""
     sessions: set[str] = field(default_factory=set)
     used: float = 0.0
     seen: float = 0.0
     """When the page was last drawn, and when a browser last had it open."""
+
+    def take_messages(self) -> list[Notice]:
+        """The messages that have not been shown yet."""
+        taken, self.messages = self.messages, []
+        return taken
 
 
 _workspaces: dict[tuple[str, str], Workspace] = {}
@@ -57,13 +68,19 @@ def identity() -> str:
     return visitor_of(st.context.cookies) or st.session_state.setdefault("visitor", secrets.token_hex(16))
 
 
-def workspace(study_key: str) -> Workspace:
-    """This visitor's workspace."""
-    visitor, context = identity(), get_script_run_ctx()
+def workspace_of(visitor: str, study_key: str) -> Workspace:
+    """A visitor's workspace, which counts as in use from now."""
     with _lock:
         space = _workspaces.setdefault((visitor, study_key), Workspace(visitor))
         space.used = space.seen = time.monotonic()
-        if context:
+    return space
+
+
+def workspace(study_key: str) -> Workspace:
+    """The workspace of the visitor whose page is being drawn."""
+    space = workspace_of(identity(), study_key)
+    if context := get_script_run_ctx():
+        with _lock:
             space.sessions.add(context.session_id)
     return space
 
