@@ -25,7 +25,7 @@ def main() -> None:
     st.set_page_config(page_icon=DASHBOARD / "pages" / "icon.svg", layout="wide")
     home = st.Page(DASHBOARD / "pages" / "home.py", title="Designwise", default=True)
     studies = [
-        st.Page(page.script, title=f"{page.title} :gray[:small[{page.case}]]", url_path=page.url)
+        st.Page(page.script, title=f"{page.title} · {page.case}", url_path=page.url)
         for page in PAGES.values()
     ]
     st.navigation([home, *studies], position="top").run()

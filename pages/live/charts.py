@@ -13,7 +13,13 @@ from pages.live.nodes import Node, node
 # The style sheet swaps this colour for the theme's, so a chart follows a change of theme without being drawn again.
 _TEXT = "#1D2733"
 _RULE = "rgba(138,148,160,0.22)"
-_AXIS = {"gridcolor": _RULE, "zerolinecolor": _RULE, "linecolor": _RULE, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": _RULE,
+    "zerolinecolor": _RULE,
+    "linecolor": _RULE,
+    "ticklabelstandoff": 3,
+    "title": {"standoff": 8, "font": {"size": 13}},
+}
 _LOOK = {
     "font": {"color": _TEXT, "size": 13, "family": '"Source Sans", sans-serif'},
     "paper_bgcolor": "rgba(0,0,0,0)",

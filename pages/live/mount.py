@@ -19,7 +19,7 @@ def _loader() -> str:
     from plotly import __version__
 
     digest = hashlib.sha256(SCRIPT.read_bytes() + __version__.encode()).hexdigest()[:12]
-    return f'import {{ mount }} from "/live/workbench.js?v={digest}"; export default mount;'
+    return f'const {{ mount }} = await import(location.origin + "/live/workbench.js?v={digest}");\nexport default mount;'
 
 
 def mount(key: str, message: dict[str, Any], width: Any = "stretch") -> None:

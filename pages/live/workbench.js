@@ -145,6 +145,7 @@ function report(control, value) {
 async function send() {
   if (sending || !status?.isConnected) return;
   sending = true;
+  status.dataset.busy = "";
   for (const [name, root] of parts) if (!root.isConnected) parts.delete(name);
   const { study, source, presenting } = page, events = [...waiting.values()];
   let answer;
@@ -158,6 +159,7 @@ async function send() {
     return;
   }
   sending = false;
+  delete status.dataset.busy;
   failures = 0;
   for (const event of events) {
     if (waiting.get(`${event.part} ${event.key}`) === event) waiting.delete(`${event.part} ${event.key}`);

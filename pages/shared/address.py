@@ -91,6 +91,14 @@ def write(source: Source) -> None:
         st.query_params.update(wanted)
 
 
+def name_tab(name: str) -> None:
+    """Put the open view, tab or part of a tab in the address. The first view goes without saying."""
+    if not name:
+        st.query_params.pop("tab", None)
+    elif st.query_params.get("tab") != name:
+        st.query_params["tab"] = name
+
+
 def _caught_up(source: Source, linked_version: str | None) -> Source:
     """Follow a saved model that has been renamed or replaced, and say so."""
     name, seen_key = source.name.removeprefix(SAVED), f"seen-{source.study.key}"

@@ -184,26 +184,27 @@ def _open_step(page: Page[M, B], view: View[M, B], step: story.Step) -> tuple[st
 
 def _open_tab(page: Page[M, B], view: View[M, B]) -> tuple[str, Draw[M, B]]:
     groups = _groups(page, view)
-    # A link may name a part of a tab.
-    asked = st.query_params.get("tab")
-    for tab, parts in groups.items():
-        if asked not in groups and asked in parts:
-            st.session_state["tab"], st.session_state["part"] = tab, asked
-    place, name = _open_one(list(groups), "tab")
+    if "tab" not in st.session_state:
+        # A link may name a tab, or a part of one.
+        for tab, parts in groups.items():
+            if st.query_params.get("tab") in (tab, *parts):
+                st.session_state["tab"], st.session_state[f"part-{tab}"] = tab, st.query_params["tab"]
+    place, tab = _open_one(list(groups), "tab")
+    name = next(iter(groups[tab]))
+    if len(groups[tab]) > 1:
+        with place:
+            place, name = _open_one(list(groups[tab]), f"part-{tab}")
+    address.name_tab("" if name == next(iter(groups)) else tab if name in (_ROWS, _CHECKS) else name)
     with place:
-        parts = groups[name]
-        if len(parts) > 1:
-            place, name = _open_one(list(parts), "part")
-    with place:
-        _guarded(parts[name], view)
-    return name, parts[name]
+        _guarded(groups[tab][name], view)
+    return name, groups[tab][name]
 
 
 def _open_one(names: list[str], key: str) -> tuple[Any, str]:
-    drawn = st.tabs(names, key=key, bind="query-params")
-    return next(
-        ((tab, name) for tab, name in zip(drawn, names, strict=True) if tab.open), (drawn[0], names[0])
-    )
+    if st.session_state.get(key) not in names:
+        st.session_state[key] = names[0]
+    drawn = st.tabs(names, key=key, on_change="rerun")
+    return next((tab, name) for tab, name in zip(drawn, names, strict=True) if tab.open)
 
 
 def _guarded(draw: Draw[M, B], view: View[M, B]) -> None:

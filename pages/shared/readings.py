@@ -55,7 +55,7 @@ def _live(view: View[Any, Any], name: str) -> None:
         )
         if unseen and st.button("Update the model with them", disabled=fits.running(view.source)):
             updating.start_from_readings(view)
-            st.session_state["part"] = "Update"
+            st.session_state["part-Data"] = "Update"
             st.rerun()
     show.sections(sections, "readings")
 

@@ -50,6 +50,7 @@ def settle(page):
     """Wait until the script has run to its end and nothing is stale or loading."""
     idle = '[data-testid="stApp"][data-test-script-state="notRunning"]'
     busy = '[data-stale="true"], [data-testid="stSkeleton"], [data-testid="stSpinner"], [data-testid="stProgress"]'
+    busy += ", .live[data-busy], .live .chart:empty"
     for _ in range(2):
         page.wait_for_timeout(300)
         page.wait_for_function(

@@ -19,32 +19,24 @@ def history(tmp_path):
 def test_it_opens_on_the_hospital_with_its_modules(visit):
     page = visit("configurator")
     assert "Scheme 3 fits best" in page.text
-    assert "[Evaporator]&nbsp;**C3 (unnamed)**" in page.text
-    assert "differs from Scheme 3" in page.text
+    assert "Evaporator C3 (unnamed)" in page.text
+    assert "differs from Scheme 3" in page.run("Runner-up").text
 
 
 def test_presets_sliders_and_suggested_moves_change_the_answer(visit):
-    page = visit("configurator").set("selectbox", "Preset", "Typical of Scheme 4")
-    assert page.app.subheader[0].value.startswith("Scheme 4")
-    page.set("select_slider", "Safety", "not stated").run("Why")
+    page = visit("configurator").enter("Preset", "Typical of Scheme 4")
+    assert page.headline.startswith("Scheme 4")
+    page.clear("Safety").run("Why")
     assert "1 unstated" in page.text
-    assert "Ask about **Safety**" in page.text
-    page.set("selectbox", "Fewest moves that reach", "Scheme 2").click("Make these moves")
-    assert page.app.subheader[0].value.startswith("Scheme 2")
+    assert "Ask about Safety" in page.text
+    page.enter("Fewest moves that reach", "Scheme 2").click("Make these moves")
+    assert page.headline.startswith("Scheme 2")
 
 
 def test_a_link_reproduces_the_answer_and_names_a_rejected_value(visit):
-    sender = (
-        visit("configurator")
-        .set("select_slider", "Simplicity", "H")
-        .set("select_slider", "Comfort", "not stated")
-    )
+    sender = visit("configurator").drag("Simplicity", -1).clear("Comfort")
     receiver = visit("configurator", dict(sender.app.query_params))
-    assert (
-        receiver.app.subheader[0].value
-        == sender.app.subheader[0].value
-        != visit("configurator").app.subheader[0].value
-    )
+    assert receiver.headline == sender.headline != visit("configurator").headline
     assert "Safety = loud does not fit" in visit("configurator", {"in.Safety": "loud"}).text
 
 
@@ -62,7 +54,7 @@ def test_a_link_that_cannot_be_followed_says_why(visit, query, message):
 
 def test_upload_fit_type_a_number_and_score_a_batch(visit, history):
     page = visit("configurator").fit(history)
-    page.set("toggle", "Type numbers", True).set("number_input", "Budget", 9000.0)
+    page.enter("Budget", 9000.0)
     assert "'Budget' lies outside past orders (1,000 to 1,693)" in page.text
     assert "on 100 orders that neither the search nor the fit saw" in page.run("Model").settle().text
     assert "100 rows scored" in page.run("Batch").upload(history).text
@@ -76,15 +68,16 @@ def test_a_requirement_that_is_out_of_sight_is_unstated(visit, tmp_path):
     library.add("Wide", model_bytes(model))
     page = visit("configurator", {"source": "saved:Wide"})
     assert "12 unstated" in page.text
-    for slider in page.app.select_slider:
-        slider.set_value("not stated")
-    assert "No requirement is stated" in page.run().text
+    drawn = [
+        attributes["aria-label"] for _, _, attributes, _ in page.nodes() if attributes.get("type") == "range"
+    ]
+    page = visit("configurator", page.link | {f"in.{name}": "" for name in drawn})
+    assert "No requirement is stated" in page.text
 
-    more = "Add any of 12 less influential inputs"
-    hidden = page.widget("multiselect", more).options[-1]
-    page = visit("configurator", {**page.app.query_params, f"in.{hidden}": "2"})
+    hidden = next(name for name in table if name not in drawn)
+    page = visit("configurator", page.link | {f"in.{hidden}": "2"})
     assert "41 unstated" in page.text
-    assert page.widget("select_slider", hidden).value == "2"
+    assert page.value(hidden) == "2"
 
 
 def test_a_bad_upload_leaves_a_page_that_takes_the_next(visit, history, tmp_path):
@@ -103,11 +96,11 @@ def test_a_saved_model_opens_from_a_link_and_from_its_file(visit, history):
     page.save("Spring")
     assert load_model(library.locate("Spring")).n_rows_ == 100
     link = dict(page.app.query_params)
-    assert visit("configurator", link).app.subheader[0].value == page.app.subheader[0].value
+    assert visit("configurator", link).headline == page.headline
     assert "a version that is not saved here" in visit("configurator", link | {"model": "older"}).text
     reopened = (
         visit("configurator")
         .set("selectbox", "Source", "Upload your own file…")
         .upload(library.locate("Spring"))
     )
-    assert reopened.app.subheader[0].value == page.app.subheader[0].value
+    assert reopened.headline == page.headline

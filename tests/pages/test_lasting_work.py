@@ -27,15 +27,15 @@ def saved():
 
 
 def comfort(page):
-    return page.widget("select_slider", "Comfort").value
+    return page.value("Comfort")
 
 
 def test_an_upload_its_fit_and_its_inputs_outlast_a_restart(visit, files):
     page = visit("configurator", {"source": "upload"}).upload(files[0]).restarted()
     assert "45 rows" in page.text
-    page.click("Fit").set("select_slider", "Comfort", "not stated").run("Batch").upload(files[1])
+    page.click("Fit").clear("Comfort").run("Batch").upload(files[1])
     again = page.restarted().run("Batch").settle()
-    assert (comfort(again), again.app.subheader[0].value) == ("not stated", page.app.subheader[0].value)
+    assert (comfort(again), again.headline) == ("not stated", page.headline)
     assert "45 rows scored" in again.text
 
 
@@ -49,21 +49,19 @@ def test_another_visitor_cannot_open_my_upload_and_is_not_shown_their_own(visit,
 def test_an_edit_to_the_sample_is_mine_alone_and_can_be_undone(visit):
     page = visit("configurator")
     first = comfort(page)
-    assert (
-        comfort(page.set("select_slider", "Comfort", "not stated")) != comfort(visit("configurator")) == first
-    )
+    assert comfort(page.clear("Comfort")) != comfort(visit("configurator")) == first
     assert comfort(page.click("Undo")) == first
     assert comfort(page.click("Redo")) == "not stated"
 
 
 def test_a_story_leaves_my_edits_to_the_sample_alone(visit):
-    page = visit("configurator").set("select_slider", "Comfort", "not stated").set("toggle", "Present", True)
+    page = visit("configurator").clear("Comfort").set("toggle", "Present", True)
     assert comfort(page) != "not stated"
     assert comfort(page.click("Reset").set("toggle", "Present", False)) == "not stated"
 
 
 def test_update_keeps_the_brief_and_lets_me_keep_either_version(visit, files):
-    page = visit("configurator").fit(files[0]).set("select_slider", "Comfort", "not stated")
+    page = visit("configurator").fit(files[0]).clear("Comfort")
     page.run("Update").upload(files[1]).click("Update with 45 rows")
     assert "45 new rows that neither saw" in page.text
     assert (page.record.version.rows, comfort(page)) == (90, "not stated")
@@ -84,7 +82,7 @@ def test_a_score_that_arrives_after_saving_reaches_the_saved_model(visit, files,
 
 
 def test_a_model_that_another_renames_is_followed_with_my_edits(visit, saved):
-    page = visit("configurator", {"source": "saved:Spring"}).set("select_slider", "Comfort", "not stated")
+    page = visit("configurator", {"source": "saved:Spring"}).clear("Comfort")
     library.rename("Spring", "Summer")
     assert "'Spring' has been renamed 'Summer'" in page.run().text
     assert (page.link["source"], comfort(page)) == ("saved:Summer", "not stated")
@@ -92,7 +90,7 @@ def test_a_model_that_another_renames_is_followed_with_my_edits(visit, saved):
 
 def test_a_model_that_another_replaces_is_followed_unless_i_have_edited_it(visit, saved):
     looking, editing = (visit("configurator", {"source": "saved:Spring"}) for _ in range(2))
-    link = editing.set("select_slider", "Comfort", "not stated").link
+    link = editing.clear("Comfort").link
     library.add("Spring", record_bytes(newer := fitted("configurator", rows(1))), replace=True)
     assert "This is the new one" in looking.run().text
     assert looking.link["model"] == newer.current
@@ -100,12 +98,12 @@ def test_a_model_that_another_replaces_is_followed_unless_i_have_edited_it(visit
     assert (editing.record.current, comfort(editing)) == (saved.current, "not stated")
     receiver = visit("configurator", link)
     assert "This is what its sender saw" in receiver.text
-    assert receiver.app.subheader[0].value == editing.app.subheader[0].value
+    assert receiver.headline == editing.headline
     assert editing.click("Open the saved one").record.current == newer.current
 
 
 def test_my_edits_to_a_model_that_another_deletes_become_a_draft(visit, saved):
-    page = visit("configurator", {"source": "saved:Spring"}).set("select_slider", "Comfort", "not stated")
+    page = visit("configurator", {"source": "saved:Spring"}).clear("Comfort")
     library.delete("Spring")
     assert "'Spring' has been deleted" in page.run().text
     assert comfort(page.restarted()) == "not stated"
@@ -132,7 +130,7 @@ def test_a_second_history_keeps_my_inputs_and_asks_before_using_the_old_catalogu
         .upload(CASE / "catalogue.csv")
         .click("Fit")
     )
-    page.set("select_slider", "Comfort", "not stated")
+    page.clear("Comfort")
 
     def changing():
         page.app.session_state[f"change-{page.record.current}"] = True
