@@ -38,7 +38,7 @@ def resolve(study: Study[Any, Any], space: Workspace) -> Source:
     if name.startswith(SAVED):
         source = _caught_up(source, link.get(_VERSION))
     # A page that reconnects reports the address as Streamlit last saw it, which moves have since overtaken.
-    overtaken = "overtaken" not in st.session_state and MOVED_COOKIE in st.context.cookies
+    overtaken = "overtaken" not in st.session_state and st.context.cookies.get(MOVED_COOKIE) == "1"
     st.session_state["overtaken"] = False
     if link and not overtaken and source.base and (name == SAMPLE or source.saved_name):
         source = _following(source, source.base, link)
