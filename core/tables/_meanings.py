@@ -180,7 +180,7 @@ def append_rows(
 ) -> pd.DataFrame:
     """A typed table followed by later rows, which are read by `typed_like` and numbered on from its last."""
     rows = typed_like(cells, table, needed)
-    start = int(table.index.max()) + 1
+    start = int(table.index.max()) + 1 if len(table) else 1
     rows.index = pd.RangeIndex(start, start + len(rows), name=table.index.name)
     widened = {
         name: dtype
