@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.network import ProductNetwork
+from core.network import ProductNetwork, verdict
 from core.network.answers import advise, product_labels, reasons
 
 BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}
@@ -112,3 +112,22 @@ def test_similar_orders_are_counted_as_a_comparison_of_every_row_counts_them(bed
     asked = np.where(random.random((8, 40)) < 0.3, -1, random.integers(2, size=(8, 40)))
     expected = [((one == network.orders_.T) | (one < 0)).all(axis=1).sum() for one in asked.T]
     assert network.history.similar(asked).tolist() == expected
+
+
+def test_facts_about_the_customer_never_conflict_with_each_other(bed):
+    for upper in ("yes", "no"):
+        for lower in ("yes", "no"):
+            assert not advise(
+                bed, {"Upper limb dysfunction": upper, "Lower limb dysfunction": lower}
+            ).conflicts
+
+
+def test_five_orders_do_not_show_that_two_options_are_never_sold_together():
+    table = pd.DataFrame({"Frame": ["steel"] * 3 + ["wood"] * 2, "Rail": ["high"] * 3 + ["low"] * 2})
+    notices = advise(ProductNetwork.learn(table), {"Frame": "wood", "Rail": "high"}).notices
+    assert [notice.name for notice in notices] == ["few_similar_orders"]
+
+
+def test_a_runner_up_with_half_the_share_is_not_about_as_likely():
+    network = ProductNetwork.learn(pd.DataFrame({"Frame": ["steel"] * 4 + ["wood"] * 2}))
+    assert verdict(advise(network, {}))[1].endswith("too few orders to be sure that it beats the runner-up.")
