@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import partial
 from http.client import HTTPConnection
 from importlib import import_module
@@ -18,8 +19,9 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import peak_megabytes, timed, wait_until_idle, warm_seconds
-from core import load_model, read_table, studies
+from core import load_model, read_table, records, studies
 from core.report import report
+from core.store import record_bytes
 from core.tables import read_cells, to_csv
 from tests.browser.driving import choose, chromium, open_page, serving, upload
 
@@ -84,9 +86,12 @@ def _in_python(key: str, data: Path, path: Path) -> dict[str, float]:
     some = table.head(SIZES[0])
     some = some.mask(np.random.default_rng(0).random(some.shape) < 0.4)
     seconds["1,000 part-filled"], _ = timed(lambda: studies.score(model, some))
-    seconds["validate"], model.validation_ = timed(lambda: study.validate(model))
-    seconds["report"], _ = timed(lambda: report(model, key))
-    seconds["save"], _ = timed(lambda: studies.model_bytes(model))
+    record = records.load_record(path)
+    seconds["validate"], checked = timed(lambda: records.check(records.open_record(record), "validation"))
+    record = record.with_checks_of(checked)
+    seconds["report"], _ = timed(lambda: report(record, key))
+    # A copy is a model that no file holds yet, so all of it is written.
+    seconds["save"], _ = timed(lambda: record_bytes(records.record_of(copy(model))))
     return seconds
 
 

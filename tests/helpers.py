@@ -28,7 +28,8 @@ def opened(model, **brief):
 
 
 def validated(model):
-    return as_record(model).with_checks_of(records.check(opened(model), "validation"))
+    record = as_record(model)
+    return record.with_checks_of(records.check(opened(record), "validation"))
 
 
 def model_bytes(model):

@@ -9,6 +9,7 @@ import pytest
 from core import load_model, read_table, studies
 from core.cli import main
 from core.configurator.study import CASE
+from core.records import load_record
 from core.tables import _sources, to_csv
 
 ORDERS = str(CASE / "synthetic_orders.csv")
@@ -146,7 +147,7 @@ def test_a_dask_cluster_gives_identical_results(tmp_path):
         model, scored = tmp_path / f"{name}.dwm", tmp_path / f"{name}.csv"
         assert main(["fit", "configurator", ORDERS, "--validate", "--out", str(model), *flags]) == 0
         assert main(["predict", str(model), ORDERS, "--out", str(scored), *flags]) == 0
-        return load_model(model).validation_.tables, scored.read_bytes()
+        return load_record(model).version.checks.validation.tables, scored.read_bytes()
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
         remote_tables, remote_scores = run("remote", "--cluster", local.scheduler_address)

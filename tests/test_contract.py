@@ -1,5 +1,6 @@
 """What every study promises, checked on its sample."""
 
+import html
 import io
 import re
 from dataclasses import replace
@@ -10,12 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, load_model, studies
+from core import InputError, studies
+from core.records import load_record
 from core.report import report
-from core.samples import sample_model, sample_validation
+from core.samples import sample_model, validated_sample
 from core.study import Task
 from core.tables import Schema, read_cells, to_csv
-from tests.helpers import model_bytes
+from tests.helpers import as_record, model_bytes, opened, validated
 
 pytestmark = pytest.mark.parametrize("key", studies.KEYS)
 MARKUP = '<img src="x"> **b** =1'
@@ -45,13 +47,12 @@ def test_a_refit_repeats_exactly(key):
 
 
 def test_a_saved_model_answers_and_charts_as_the_original(key):
-    sample_validation(key)
-    model, study = sample_model(key), studies.study(key)
-    reopened = load_model(io.BytesIO(model_bytes(model)))
-    pd.testing.assert_frame_equal(answers(key, model=reopened), answers(key), check_exact=True)
+    original = validated_sample(key)
+    reopened = opened(load_record(io.BytesIO(model_bytes(original.record))))
+    pd.testing.assert_frame_equal(answers(key, model=reopened.model), answers(key), check_exact=True)
     for tab in ("data", "model"):
-        assert [(part.title, part.text) for part in study.sections(reopened, tab)] == [
-            (part.title, part.text) for part in study.sections(model, tab)
+        assert [(part.title, part.text) for part in reopened.sections(tab)] == [
+            (part.title, part.text) for part in original.sections(tab)
         ]
 
 
@@ -154,9 +155,11 @@ def test_a_hard_table_is_fitted_or_refused_for_its_cause(key, name):
     if name == "one row":
         with pytest.raises(InputError, match="none can be held out"):
             study.validate(model)
-    else:
-        model.validation_ = study.validate(model)
-    assert b"Recommendation" in report(load_model(io.BytesIO(model_bytes(model))), name)
+    record = as_record(model) if name == "one row" else validated(model)
+    assert (
+        html.escape(opened(record).highlight().title, quote=False)[:12]
+        in report(load_record(io.BytesIO(model_bytes(record))), name).decode()
+    )
 
 
 class Elements(HTMLParser):
@@ -177,11 +180,11 @@ def test_markup_in_names_stays_text_in_charts_and_the_report(key):
     table = table.apply(lambda cells: MARKUP + cells if cells.dtype == "str" else cells)
     roles = {role: [f"{MARKUP} {name}" for name in names] for role, names in task.roles.items()}
     model = study.fit(Task(table, roles))
-    model.validation_ = study.validate(model)
-    for section in [study.highlight(model), *study.sections(model, "data"), *study.sections(model, "model")]:
+    checked = opened(validated(model))
+    for section in [checked.highlight(), *checked.sections("data"), *checked.sections("model")]:
         assert section.figure is None or "<img" not in repr(section.figure.to_dict()), section.title
-    html = report(model, MARKUP).decode()
-    elements = Elements(html)
+    page = report(checked.record, MARKUP).decode()
+    elements = Elements(page)
     assert "img" not in elements.tags
     assert elements.links == []
-    assert "&lt;img" in html
+    assert "&lt;img" in page

@@ -69,7 +69,9 @@ def brief_in(link: Mapping[str, str], base: B, schema: Schema) -> tuple[B, list[
             elif prefix + dot == SHOWN:
                 brief = brief.put("shown", _adapter(base, "shown").validate_python({name: _parsed(text)}))
             elif prefix + dot == SETTING and name in known:
-                brief = replace(brief, **{name: _adapter(base, name).validate_python(_parsed(text))})
+                # Strictly, so that no text, such as "nan", is taken for a number.
+                value = _adapter(base, name).validate_json(json.dumps(_parsed(text)), strict=True)
+                brief = replace(brief, **{name: value})
             elif prefix + dot == SETTING:
                 raise ValueError(name)
         except (ValueError, RecursionError):
@@ -78,10 +80,9 @@ def brief_in(link: Mapping[str, str], base: B, schema: Schema) -> tuple[B, list[
 
 
 def _parsed(text: str) -> Any:
-    def refuse(constant: str) -> None:
-        raise ValueError(constant)
-
-    return json.loads(text, parse_constant=refuse)
+    value = json.loads(text)
+    json.dumps(value, allow_nan=False)  # No record can hold NaN or infinity.
+    return value
 
 
 def _cell(schema: Schema, name: str, text: str) -> Cell:

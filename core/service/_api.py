@@ -126,7 +126,7 @@ def describe_model(name: str) -> Response:
             "history": [_version(version, record) for version in record.versions],
             "inputs": [describe(column) for column in model.schema_.columns],
             "measured": [describe(column) for column in measured.columns] if measured else [],
-            "notices": [notice.text for notice in opened.version.notices],
+            "notices": [notice.text for notice in opened.notices],
         }
     )
 

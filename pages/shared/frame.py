@@ -141,7 +141,7 @@ def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> s
             _guarded(page.inputs, view)
         with st.container(key="answer"):
             page.answer(view)
-            if count := sum(notice.severity == "warning" for notice in view.version.notices):
+            if count := sum(notice.severity == "warning" for notice in view.opened.notices):
                 warnings = "1 warning" if count == 1 else f"{count} warnings"
                 st.caption(f":material/warning: The Data tab has {warnings} about these rows.")
         with st.container(key="views"):

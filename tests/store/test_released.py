@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 from core import InputError, load_model, save_model, studies
+from core.records import load_record, open_record
 from core.report import report
+from core.store import read_header
 from core.tables import to_csv
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -28,14 +30,15 @@ def test_a_released_model_predicts_as_it_did_also_when_saved_again(path, tmp_pat
     save_model(model, tmp_path / "again.dwm")
     for opened in (model, load_model(tmp_path / "again.dwm")):
         pd.testing.assert_frame_equal(answers(opened, expected)[expected.columns], expected, rtol=1e-4)
-    assert b"Recommendation" in report(model, path.stem)
+    assert b"Version 1" in report(load_record(path), path.stem)
 
 
 @pytest.mark.parametrize("key", studies.KEYS)
 def test_a_released_model_keeps_its_score_and_can_be_validated_again(key):
-    model = load_model(RELEASED / "format-1" / f"{key}.dwm")
-    assert model.validation_.headline.encode() in report(model, key).replace(b"&#39;", b"'")
-    assert studies.study(key).validate(model).headline
+    opened = open_record(load_record(path := RELEASED / "format-1" / f"{key}.dwm"))
+    assert opened.version.score == read_header(path).score
+    assert opened.checks.validation.headline.encode() in report(opened.record, key).replace(b"&#39;", b"'")
+    assert opened.study.validate(opened.model).headline
 
 
 @pytest.mark.parametrize(
