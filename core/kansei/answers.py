@@ -1,7 +1,7 @@
 """The study's answers as data. Page, tabs, report, batches and HTTP all draw them from here."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,6 @@ from core.kansei.surveys.survey import Survey
 
 MOST_NAMED = 3
 BEST_FORMS = 5
-NO_FORM = "No form keeps the rules"
-NO_WISH = "No feeling is wished for"
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,16 @@ class Answer:
     """One form and how it will feel. It has no `profile` where there is nothing to tell."""
 
     headline: str
-    levels: dict[str, str]
-    profile: Profiles | None
-    wished: Mapping[str, float]
-    notices: tuple[Notice, ...]
+    detail: str = ""
+    """How sure the headline is, or what to do about it."""
+    name: str = ""
+    """Its place among the best forms."""
+    levels: dict[str, str] = field(default_factory=dict)
+    profile: Profiles | None = None
+    wished: Mapping[str, float] = field(default_factory=dict)
+    named: tuple[str, ...] = ()
+    """The words that the headline speaks of."""
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -42,17 +46,19 @@ class Recommendation:
 
 def recommendation(model: KanseiModel, brief: KanseiBrief, count: int = BEST_FORMS) -> Recommendation:
     """The forms nearest to the wishes that keep the rules."""
-    if not brief.wishes:
-        return Recommendation([Answer(NO_WISH, {}, None, {}, ())], None)
+    if not brief.stated:
+        return Recommendation([Answer("No feeling is wished for", "Move a slider to wish for one.")], None)
     try:
-        advice = model.advise(brief.wishes, count, locked=brief.locked, forbidden=brief.forbidden)
+        advice = model.advise(brief.stated, count, locked=brief.locked, forbidden=brief.forbidden)
     except InputError as error:
-        return Recommendation([Answer(NO_FORM, {}, None, {}, (Notice("no_form", str(error)),))], None)
-    survey, answers = model.survey_, []
+        return Recommendation([Answer("No form keeps the rules", str(error))], None)
+    answers = []
     for at, form in enumerate(advice.forms):
-        profile, name = advice.profiles.take(at), f"Form {at + 1}" if at else "The best form"
-        headline = f"{name} {_impression(survey, profile.estimate[0], advice.wished)}"
-        answers.append(Answer(headline, _levels(survey, form), profile, advice.wished, advice.notices))
+        name = f"Form {at + 1}" if at else "Best"
+        answer = _told(
+            model.survey_, name if at else "The best form", form, advice.profiles.take(at), advice.wished
+        )
+        answers.append(replace(answer, name=name, notices=advice.notices))
     return Recommendation(answers, advice)
 
 
@@ -69,10 +75,10 @@ def form_answer(model: KanseiModel, form: np.ndarray) -> Answer:
     survey, profile = model.survey_, model.profiles(form[None])
     if np.isnan(profile.estimate).any():
         notices = tuple(notice for notice in model.notices_ if notice.name == "confounded")
-        return Answer("The survey cannot tell how this form feels", _levels(survey, form), None, {}, notices)
-    return Answer(
-        f"This form {_impression(survey, profile.estimate[0])}", _levels(survey, form), profile, {}, ()
-    )
+        return Answer(
+            "The survey cannot tell how this form feels", levels=_levels(survey, form), notices=notices
+        )
+    return _told(survey, "This form", form, profile, {})
 
 
 def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
@@ -120,14 +126,17 @@ def _levels(survey: Survey, form: np.ndarray) -> dict[str, str]:
     }
 
 
-def _impression(survey: Survey, estimate: np.ndarray, words: Iterable[str] | None = None) -> str:
-    """Such as 'feels fairly Elegant (5.2) and scores 4.1 on Liking': for some words, or the most marked ones."""
+def _told(
+    survey: Survey, subject: str, form: np.ndarray, profile: Profiles, wished: Mapping[str, float]
+) -> Answer:
+    """Such as 'feels fairly Elegant (5.2) and scores 4.1 on Liking': for the wished words, or the most marked ones."""
+    estimate, low, high = profile.estimate[0], profile.low[0], profile.high[0]
     lean = np.array(
         [(value - scale.low) / scale.span - 0.5 for value, scale in zip(estimate, survey.scales, strict=True)]
     )
-    named = np.argsort(-np.abs(lean)) if words is None else [survey.words.index(word) for word in words]
+    named = [*(map(survey.position, wished) if wished else np.argsort(-np.abs(lean)))][:MOST_NAMED]
     felt, scored = [], []
-    for at in named[:MOST_NAMED]:
+    for at in named:
         scale, word, value = survey.scales[at], survey.words[at], estimate[at]
         if not scale.paired:
             top = "" if scale.high_word.startswith("High ") else f" ({scale.describe()})"
@@ -138,4 +147,18 @@ def _impression(survey: Survey, estimate: np.ndarray, words: Iterable[str] | Non
             degree = ("slightly", "fairly", "very")[np.digitize(abs(lean[at]), (0.15, 0.3))]
             felt.append(f"{degree} {feeling(scale.ends[int(lean[at] > 0)])} ({value:.1f})")
     clauses = {"feels": felt, "scores": scored}
-    return " and ".join(f"{verb} {', '.join(parts)}" for verb, parts in clauses.items() if parts)
+    impression = " and ".join(f"{verb} {', '.join(parts)}" for verb, parts in clauses.items() if parts)
+    ranges = [
+        f"{low[at]:.1f} to {high[at]:.1f} on {survey.words[at]}" for at in named if not np.isnan(low[at])
+    ]
+    detail = "The survey has too few ratings to say how sure this is."
+    if ranges:
+        detail = f"People like those surveyed would on average give it {', '.join(ranges)} (95% sure)."
+    return Answer(
+        f"{subject} {impression}",
+        detail,
+        levels=_levels(survey, form),
+        profile=profile,
+        wished=wished,
+        named=tuple(survey.words[at] for at in named),
+    )

@@ -53,8 +53,11 @@ class KanseiBrief(Brief[KanseiModel]):
         def exists(element: str, level: str) -> bool:
             return level in levels.get(element, ())
 
-        stated = {word: wish for word, wish in self.wishes.items() if wish is not None}
-        wishes = {word: wish for word, wish in stated.items() if word in words and is_wish(wish)}
+        wishes = {
+            word: wish
+            for word, wish in self.wishes.items()
+            if word in words and (wish is None or is_wish(wish))
+        }
         locked = {element: level for element, level in self.locked.items() if exists(element, level)}
         forbidden = tuple(
             (first, second)
@@ -63,7 +66,7 @@ class KanseiBrief(Brief[KanseiModel]):
         )
         # The form that is picked matters only while it is the one on show.
         dropped = dropped if self.picking else []
-        dropped += [f"the wish for {word}" for word in stated if word not in wishes]
+        dropped += [f"the wish for {word}" for word in self.stated if word not in wishes]
         dropped += [spell_lock(lock) for lock in self.locked.items() if lock[0] not in locked]
         dropped += [spell_pair(pair) for pair in self.forbidden if pair not in forbidden]
         picked = {element: level for element, level in brief.design.items() if level is not None}
@@ -77,15 +80,16 @@ class KanseiBrief(Brief[KanseiModel]):
         if self.picking:
             return super().describe(model)
         lines = []
-        for word, wish in self.wishes.items():
+        for word, wish in self.stated.items():
             scale = model.survey_.scales[model.survey_.position(word)]
             lines.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
-        return lines + [("Rule", rule) for rule in self.rules]
+        rules = [*map(spell_lock, self.locked.items()), *map(spell_pair, self.forbidden)]
+        return lines + [("Rule", rule) for rule in rules]
 
     @property
-    def rules(self) -> list[str]:
-        """The locks and the forbidden pairs, in words."""
-        return [*map(spell_lock, self.locked.items()), *map(spell_pair, self.forbidden)]
+    def stated(self) -> dict[str, float | str]:
+        """The wishes of the words that are not free."""
+        return {word: wish for word, wish in self.wishes.items() if wish is not None}
 
     def plan_for(self, model: KanseiModel) -> DraftPlan:
         """The user's plan, or else the one that the model's survey followed."""
@@ -97,4 +101,4 @@ def spell_lock(lock: Level) -> str:
 
 
 def spell_pair(pair: tuple[Level, Level]) -> str:
-    return "never " + " with ".join(f"{element}: {level}" for element, level in pair)
+    return "Never " + " with ".join(f"{element}: {level}" for element, level in pair)

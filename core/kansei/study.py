@@ -171,6 +171,10 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
     def read(self, task: Task) -> tuple[Survey, list[Notice]]:
         """The task's table as a survey, with what was assumed in reading it."""
         responses, settings = gather(task.table, task.roles, self.product_table(task)), self.settings(task)
+        for name in ("scale", "ends"):
+            # The page states these for every word, also for one that is left out later.
+            if isinstance(stated := settings[name], Mapping):
+                settings[name] = {word: stated[word] for word in responses.words if word in stated}
         return encode(
             responses,
             scale=_scale(settings["scale"]),

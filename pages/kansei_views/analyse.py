@@ -1,4 +1,4 @@
-"""The analyst's tabs: part-worths and importance, and the paper's swarm."""
+"""The analyst's parts of the Model tab: part-worths and importance, and the paper's swarm."""
 
 from functools import partial
 
@@ -6,54 +6,43 @@ import streamlit as st
 
 from core.kansei import RUNS, sections
 from core.study import Progress, Section
+from pages import live
+from pages.kansei_views import KanseiView
 from pages.shared import show
-from pages.shared.view import View
+
+_MEASURES = {name: measure for measure, (name, _) in sections.IMPORTANCE.items()}
+_INPUTS = ["Elements and the other words", "Elements only"]
 
 
-def _word(view: View) -> str:
+def _word(view: KanseiView) -> tuple[live.Node, str]:
     words = view.model.survey_.words
-    return view.inputs.choice("tab.word", "Word", words, words[1 if view.is_sample else 0], width=280)
+    return live.choice(view, "word", "Word", words, [*view.brief.stated, *words][0])
 
 
-def part_worths(view: View) -> None:
+@live.part
+def part_worths(view: KanseiView) -> live.Content:
     """One word's part-worths with their intervals, and each element's importance."""
-    measures = {name: measure for measure, (name, _) in sections.IMPORTANCE.items()}
-    left, right = st.columns(2, border=True)
-    with left:
-        word = _word(view)
-        show.section(
-            view.memo("worths", partial(sections.part_worth_section, view.model, word), word), "worths"
-        )
-    with right:
-        measure = measures[
-            view.inputs.choice(
-                "tab.importance", "Importance as", list(measures), next(iter(measures)), width=340
-            )
-        ]
-        result = view.on_request(
-            "importance",
-            "Weigh the elements",
-            lambda progress: sections.importance_section(view.model, measure),
-            measure,
-            at_once=True,
-        )
-        if result:
-            show.section(result, "importance")
+    words, word = _word(view)
+    measures, name = live.choice(view, "importance", "Importance as", list(_MEASURES), next(iter(_MEASURES)))
+    worths = view.memo("worths", partial(sections.part_worth_section, view.model, word), word)
+    importance = view.memo(
+        "importance", partial(sections.importance_section, view.model, _MEASURES[name]), name
+    )
+    return live.columns([words, live.section(worths)], [measures, live.section(importance)])
 
 
-def swarm(view: View) -> None:
+@live.part
+def swarm_settings(view: KanseiView) -> live.Content:
+    inputs = live.choice(view, "inputs", "Inputs of the linear model", _INPUTS, _INPUTS[0])[0]
+    return live.row(_word(view)[0], inputs if len(view.model.survey_.words) > 1 else None)
+
+
+def swarm(view: KanseiView) -> None:
     """The flight, convergence, stability and Table IV, with or without the other words as inputs."""
-    model, choices = view.model, ["Elements and the other words", "Elements only"]
-    with st.container(horizontal=True):
-        word = _word(view) if not view.alone else model.survey_.words[1]
-        others = (
-            len(model.survey_.words) > 1
-            and not view.presenting
-            and choices[0]
-            == view.inputs.choice(
-                "tab.inputs", "Inputs of the linear model", choices, choices[0], st.segmented_control
-            )
-        )
+    model, word, others = view.model, _word(view)[1], False
+    if not view.presenting:
+        swarm_settings(view)
+        others = len(model.survey_.words) > 1 and view.shown("inputs", _INPUTS, _INPUTS[0]) == _INPUTS[0]
 
     def search(progress: Progress) -> list[Section]:
         return [

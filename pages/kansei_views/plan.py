@@ -1,92 +1,100 @@
-"""The tab that plans a survey."""
+"""The view that plans a survey."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
+from pages.shared.widgets import bind
 
-from core.kansei import MOST_PRODUCTS, PHONE_LEVELS, Plan, parse_elements, plan_survey, spell_elements
-from core.rules import pairs_in_text
+from core.errors import InputError
+from core.kansei import MOST_PRODUCTS, DraftPlan, KanseiBrief, Plan
 from core.tables import to_excel
-from pages.shared import show
-from pages.shared.view import View
+from pages import live
+from pages.kansei_views import KanseiView
 
 
-def _lines(view: View, name: str, label: str, default: str, height: int, placeholder: str = "") -> str:
-    text = view.inputs.get(f"tab.{name}", default)
-    st.text_area(label, height=height, placeholder=placeholder, **view.inputs.bind(f"tab.{name}", text))
-    return text
+def _edit(view: KanseiView, name: str, value: Any) -> None:
+    def edited(brief: KanseiBrief) -> KanseiBrief:
+        plan = replace(brief.plan_for(view.model), **{name: value})
+        # Any number of products answers to an empty size, but emptying it asks for the fewest.
+        return replace(brief, plan=replace(plan, products={}) if name == "size" and value is None else plan)
+
+    view.change(f"the plan's {name}", edited)
 
 
-def _result(plan: Plan, words: list[str], respondents: int) -> None:
-    kind = (
-        "a balanced orthogonal array"
-        if plan.orthogonal
-        else f"a design of {plan.efficiency:.0%} D-efficiency"
-    )
-    st.markdown(f"**Show these {len(plan.products)} products: {kind}**")
-    show.table(plan.products, height="content" if len(plan.products) <= 12 else 450)
-    show.notices(plan.notices)
-    blank = plan.questionnaire(words, respondents)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Blank questionnaire (Excel)",
-            partial(to_excel, blank),
-            "questionnaire.xlsx",
-            on_click="ignore",
-            type="primary",
-        )
-        show.download(blank, "questionnaire", "questionnaire", "As CSV")
-        show.download(
-            plan.wide_questionnaire(words), "form headings", "headings", "Headings for an online form"
-        )
-        show.download(plan.products, "products", "products", "Product table")
-    st.caption(
-        "Upload the filled questionnaire as it is. An online form's export needs the product table beside it."
-    )
-
-
-def planner(view: View) -> None:
+def planner(view: KanseiView) -> None:
     """From elements and levels to the products to show, and a questionnaire that the upload reads back."""
-    survey = view.model.survey_
-    start = (
-        PHONE_LEVELS
-        if view.is_sample
-        else {name: each for name, each in survey.design.levels.items() if len(each) > 1}
-    )
-    left, right = st.columns([2, 4], gap="medium")
+    draft = view.brief.plan_for(view.model)
+
+    def bound(name: str) -> dict[str, Any]:
+        return bind(view.key(f"plan-{name}"), getattr(draft, name), partial(_edit, view, name))
+
+    left, right = st.columns([2, 3], gap="medium")
     with left:
-        elements = _lines(
-            view, "elements", "Elements and their levels, one a line", spell_elements(start), 170
-        )
-        words = _lines(view, "words", "Word pairs, one a line", "\n".join(survey.words), 150)
-        pairs = _lines(
-            view,
-            "pairs",
-            "Never combine, one pair a line",
-            "",
-            68,
-            placeholder="Keys: Regular + Top shape: Arc",
-        )
+        st.text_area("Elements and their levels, one a line", height=175, **bound("elements"))
+        st.text_area("Word pairs, one a line", height=150, **bound("words"))
+        example = "Shape: Round + Lid: Cork"
+        st.text_area("Never combine, one pair a line", height=68, placeholder=example, **bound("forbidden"))
         with st.container(horizontal=True):
-            count = view.inputs.number(
-                "tab.products", "Products", None, 2.0, float(MOST_PRODUCTS), step=1.0, placeholder="Fewest"
-            )
-            respondents = view.inputs.number("tab.respondents", "Respondents", 30.0, 1.0, 5000.0, step=1.0)
+            st.number_input("Products", 2, MOST_PRODUCTS, None, placeholder="Fewest", **bound("size"))
+            st.number_input("Respondents", 1, 5000, **bound("respondents"))
     with right:
-        plan = view.on_request(
-            "plan",
-            "Plan the survey",
-            lambda progress: plan_survey(
-                parse_elements(elements),
-                products=round(count) if count else None,
-                forbidden=pairs_in_text(pairs),
-            ),
-            elements,
-            pairs,
-            count,
-            at_once=True,
-        )
-        if plan is not None:
-            _result(
-                plan, [word.strip() for word in words.splitlines() if word.strip()], round(respondents or 1)
+        if _is_outdated(draft):
+            planned = view.on_request(
+                "plan", "Plan the survey", lambda _: draft.planned(), draft, at_once=True
             )
+            if planned is None:
+                return
+            view.change("", partial(_with_products, view, draft, planned))
+            st.rerun()
+        products(view)
+
+
+def _is_outdated(draft: DraftPlan) -> bool:
+    try:
+        return draft.standing() is None
+    except InputError:
+        # Nothing can be planned, and `products` says why.
+        return False
+
+
+def _with_products(view: KanseiView, draft: DraftPlan, planned: DraftPlan, brief: KanseiBrief) -> KanseiBrief:
+    """Another browser tab may have changed the plan meanwhile."""
+    return replace(brief, plan=planned) if brief.plan_for(view.model) == draft else brief
+
+
+def _verdict(plan: Plan) -> str:
+    kind = (
+        "every two levels meet equally often"
+        if plan.orthogonal
+        else f"{plan.efficiency:.0%} as telling as can be"
+    )
+    return f"Show these {len(plan.products)} products: {kind}"
+
+
+@live.part
+def products(view: KanseiView) -> live.Content:
+    """The plan's products, and the files with which to ask about them."""
+    draft = view.brief.plan_for(view.model)
+    if (plan := view.memo("standing", draft.standing, draft)) is None:
+        return None
+    blank = view.memo("blank", partial(plan.questionnaire, draft.word_list, draft.respondents), draft)
+    files = live.row(
+        live.file_button(
+            "Blank questionnaire (Excel)", "questionnaire.xlsx", partial(to_excel, blank), primary=True
+        ),
+        live.download(blank, "questionnaire", "As CSV"),
+        live.download(
+            partial(plan.wide_questionnaire, draft.word_list), "form headings", "Headings for an online form"
+        ),
+        live.download(plan.products, "products", "Product table"),
+    )
+    hint = "Upload the filled questionnaire, or an online form's export, as it is. This plan goes with it."
+    return (
+        live.heading(_verdict(plan)),
+        live.table(plan.products),
+        live.notices(plan.notices),
+        files,
+        live.caption(hint),
+    )

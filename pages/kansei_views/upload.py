@@ -1,86 +1,139 @@
 """The questions that a survey raises before it can be fitted."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from pages.shared.widgets import bind, editor
 
+from core import records
 from core.errors import quoted
-from core.kansei import STUDY, Survey, parse_range, ranked_words
-from core.study import Task
-from pages.shared import show, visitor, work
+from core.kansei import STUDY, DraftPlan, KanseiBrief, Survey, parse_range
+from core.store import drafts
+from core.store.record import Record
+from pages.shared import files, show
+from pages.shared.upload import Form
 
 _BEST_RANKS = {"1 is the best": "lowest", "1 is the worst": "highest"}
+_LOW, _HIGH = "Low end means", "High end means"
 
 
-def confirm(task: Task) -> dict[str, Any]:
+def confirm(form: Form) -> None:
     """Show how the survey was read, and take corrections to its product table, its ranks and its scales."""
-    space = visitor.workspace(STUDY.key)
-    stamps = [file.stamp for slot, file in space.files.items() if slot != "batch"]
-    if space.choices.get("survey", {}).get("files") != stamps:
-        space.choices["survey"] = {"files": stamps, "words": {}, "edits": 0}
-    said = space.choices["survey"]
-
-    options = _product_elements(task, said)
-    task = replace(task, options={**task.options, **options})
-    read_as = (stamps, space.choices["table"], task.roles, dict(task.options))
-    survey, notices = work.memo(space, "survey", read_as, lambda: STUDY.read(task))
+    _take_plan(form)
+    _product_elements(form)
+    survey, notices = form.memo("survey", partial(STUDY.read, form.task))
     show.notices(notice for notice in notices if notice.name != "ranking")
-    ranked = ranked_words(survey)
-    if ranked and task.options["best_rank"] == "ask":
-        options["best_rank"] = _best_rank(ranked, said)
-    return options | _scales(survey, said)
+    _best_rank(form, survey)
+    _scales(form, survey)
 
 
-def _product_elements(task: Task, said: dict[str, Any]) -> dict[str, Any]:
-    products = STUDY.product_table(task)
-    if products is None:
-        return {}
-    forms = products.forms(task.table)[0]
-    offered = [name for name in products.table.columns if name != forms.index.name]
-    key = f"product-elements-{said['files']}-{list(forms)}-{offered}"
-    st.session_state.setdefault(key, said.get(key, list(forms)))
-    said[key] = st.multiselect("Form elements in the product table", offered, key=key, width=760)
-    return {"product_elements": said[key]}
+def _plan_of(form: Form) -> DraftPlan | None:
+    """The plan that this survey followed: the draft's own, or the visitor's latest from another source."""
+    source = form.source
+    for name in (source.name, *drafts.listed(source.draft.visitor, STUDY.key)):
+        state = replace(source.draft, name=name).read()
+        brief = state and state.record.brief
+        if isinstance(brief, KanseiBrief) and brief.plan and brief.plan.asked_in(form.task.table):
+            return brief.plan
+    return None
 
 
-def _best_rank(ranked: list[str], said: dict[str, Any]) -> str:
-    key = f"best-rank-{said['files']}"
-    st.session_state.setdefault(key, said.get(key))
-    question = show.literal(f"{quoted(ranked)} holds rankings. Which end is best?")
-    said[key] = st.radio(question, list(_BEST_RANKS), None, key=key, horizontal=True)
-    return _BEST_RANKS.get(said[key], "ask")
+def _take_plan(form: Form) -> None:
+    source, plan = form.source, form.memo("plan", partial(_plan_of, form))
+    if plan is None:
+        return
+
+    def with_plan(record: Record) -> Record:
+        brief = record.brief if isinstance(record.brief, KanseiBrief) else KanseiBrief()
+        return replace(record, brief=replace(brief, plan=brief.plan or plan))
+
+    if with_plan(source.record).brief != source.record.brief:
+        source.change("", with_plan)
+    table = plan.product_table()
+    if "products" not in form.task.extras and not set(table.columns[1:]) <= set(form.task.table.columns):
+        use = partial(
+            files.Slot.extra(source, "products").keep,
+            "the product table",
+            records.rows_table("Your plan", table),
+        )
+        st.button(f"Use the {len(table)} products of your plan", type="primary", on_click=use)
 
 
-def _scales(survey: Survey, said: dict[str, Any]) -> dict[str, Any]:
+def _product_elements(form: Form) -> None:
+    if (products := STUDY.product_table(form.task)) is None:
+        return
+    columns = list(products.table.columns)
+    if isinstance(chosen := form.task.options.get("product_elements"), list) and not set(chosen) <= set(
+        columns
+    ):
+        # They were chosen in another product table.
+        form.set_options("", product_elements="")
+        st.rerun()
+    forms = form.memo("forms", partial(products.forms, form.task.table))[0]
+    st.multiselect(
+        "Form elements in the product table",
+        [name for name in columns if name != forms.index.name],
+        width=760,
+        **bind(
+            f"product-elements-{form.source.name}",
+            list(forms.columns),
+            lambda names: form.set_options("the product table's elements", product_elements=names),
+        ),
+    )
+
+
+def _best_rank(form: Form, survey: Survey) -> None:
+    if ranked := [word for word, scale in zip(survey.words, survey.scales, strict=True) if scale.ranks]:
+        said = next(
+            (label for label, end in _BEST_RANKS.items() if end == form.task.options.get("best_rank")), None
+        )
+        st.radio(
+            show.literal(f"{quoted(ranked)} holds rankings. Which end is best?"),
+            list(_BEST_RANKS),
+            None,
+            horizontal=True,
+            **bind(
+                f"best-rank-{form.source.name}",
+                said,
+                lambda label: form.set_options("the best rank", best_rank=_BEST_RANKS[label]),
+            ),
+        )
+
+
+def _scales(form: Form, survey: Survey) -> None:
     """Each rated word's scale and the meaning of its ends, as read or as corrected."""
-    ranked, rows = ranked_words(survey), {}
-    for word, scale in zip(survey.words, survey.scales, strict=True):
-        if word not in ranked:
-            read = {
-                "Scale": f"{scale.low:g} to {scale.high:g}",
-                "Low end means": scale.low_word,
-                "High end means": scale.high_word,
-            }
-            rows[word] = read | said["words"].get(word, {})
+    rows = [
+        {
+            "Word": word,
+            "Scale": f"{scale.low:g} to {scale.high:g}",
+            _LOW: scale.low_word,
+            _HIGH: scale.high_word,
+        }
+        for word, scale in zip(survey.words, survey.scales, strict=True)
+        if not scale.ranks
+    ]
     if not rows:
-        return {}
-    key = f"ends-{hash(str(rows))}-{said['edits']}"
+        return
+    table = pd.DataFrame(rows).assign(Swap=False)
 
-    def keep_edits() -> None:
-        for at, edit in st.session_state[key]["edited_rows"].items():
-            word = list(rows)[int(at)]
-            row = rows[word] | {column: cell for column, cell in edit.items() if cell}
-            if row.pop("Swap", False):
-                row["Low end means"], row["High end means"] = row["High end means"], row["Low end means"]
-            said["words"][word] = row
-        said["edits"] += 1
+    def store(edited: pd.DataFrame) -> None:
+        options: dict[str, Any] = {"scale": {}, "ends": {}}
+        for word, scale, low, high, swap in edited.replace("", None).fillna(table).itertuples(index=False):
+            options["scale"][word] = list(parse_range(scale))
+            options["ends"][word] = [high, low] if swap else [low, high]
+        # A scale that the answers do not fit is refused here, while there is still a table to correct it in.
+        STUDY.read(replace(form.task, options={**form.task.options, **options}))
+        form.set_options("the scales", **options)
 
     st.markdown("**Confirm what each end of a scale means.** Edit a cell, or tick to swap the two.")
-    table = pd.DataFrame([{"Word": word, **row, "Swap": False} for word, row in rows.items()])
-    st.data_editor(table, key=key, on_change=keep_edits, disabled=["Word"], hide_index=True, width=760)
-    return {
-        "scale": {word: parse_range(row["Scale"]) for word, row in rows.items()},
-        "ends": {word: (row["Low end means"], row["High end means"]) for word, row in rows.items()},
-    }
+    editor(
+        f"scales-{form.source.name}",
+        table,
+        lambda edited: form.source.attempt(partial(store, edited)),
+        follows=True,
+        disabled=["Word"],
+        width=760,
+    )

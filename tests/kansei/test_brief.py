@@ -25,7 +25,7 @@ def test_a_lock_stays_on_its_level_when_another_level_goes():
 def test_rules_about_a_level_that_has_gone_are_named_and_kept():
     rules = {"locked": {"Material": "Cork"}, "forbidden": ((("Material", "Cork"), ("Shape", "Round")),)}
     after = refitted(as_record(fitted("kansei", rows(0)), **rules), rows(1).query("Material != 'Cork'"))
-    assert after.dropped == ("Material is Cork", "never Material: Cork with Shape: Round")
+    assert after.dropped == ("Material is Cork", "Never Material: Cork with Shape: Round")
     assert refitted(after.record, rows(2)).brief.locked == {"Material": "Cork"}
 
 

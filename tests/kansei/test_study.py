@@ -10,7 +10,8 @@ from sklearn.base import clone
 
 from benchmarks.kansei_surveys import generate
 from core import load_model
-from core.kansei import KanseiBrief, KanseiModel, form_answer, recommendation, sections
+from core.kansei import KanseiBrief, KanseiModel, recommendation, sections
+from core.kansei.answers import form_answer
 from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY

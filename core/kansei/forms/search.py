@@ -70,6 +70,7 @@ def _descend(
     clash: np.ndarray,
     count: int,
     budget: int,
+    enough: float,
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     """Depth first, most promising option first. `rest` is the low, high and mean sum of the later groups."""
     groups, half = len(edges) - 1, len(start) // 2
@@ -84,7 +85,7 @@ def _descend(
     while depth >= 0:
         first = edges[depth]
         if arrived:
-            if budget < 0:
+            if budget < 0 or best_cost[-1] < enough**2:
                 return best, best_cost, False
             waiting[depth], arrived = 0, False
             for option in range(first, edges[depth + 1]):
@@ -136,19 +137,28 @@ def _closest_blend(start: np.ndarray, padded: np.ndarray) -> np.ndarray:
 
 
 def nearest(
-    space: Space, worths: np.ndarray, target: np.ndarray, count: int, budget: int = BUDGET
+    space: Space,
+    worths: np.ndarray,
+    target: np.ndarray,
+    count: int,
+    budget: int = BUDGET,
+    enough: float = 0.0,
 ) -> tuple[np.ndarray, bool]:
     """The marks of the `count` forms whose sums of `worths` (wishes, slots) lie nearest to `target`.
 
-    Also returns whether the search finished, which proves that no other form is nearer.
+    Also returns whether the search finished, which proves that no other form is nearer. It also stops once all
+    `count` lie nearer than `enough`.
     """
     values = space.marks @ worths.T
-    members = [np.flatnonzero(space.group == group) for group in range(space.group[-1] + 1)]
+    sizes = np.bincount(space.group)
+    starts = np.cumsum(sizes) - sizes
+    means = np.add.reduceat(values, starts) / sizes[:, None]
+    spread = np.bincount(space.group, ((values - means[space.group]) ** 2).sum(axis=1)) / sizes
     # Fixed groups first, then the influential ones, leave the least room for the rest and so the tightest bounds.
-    members.sort(key=lambda options: (len(options) > 1, -values[options].var(axis=0).sum()))
-    options, edges = np.concatenate(members), np.cumsum([0, *map(len, members)])
-    widest = max(map(len, members))
-    blend = _closest_blend(-target, values[np.array([np.resize(each, widest) for each in members])])
+    order = np.lexsort((-spread, sizes > 1))
+    places, sizes, starts = np.arange(sizes.max()), sizes[order, None], starts[order, None]
+    options, edges = (starts + places)[places < sizes], np.r_[0, np.cumsum(sizes)]
+    blend = _closest_blend(-target, values[starts + places % sizes])
 
     # A box is a loose bound on correlated words, unless one axis points at the miss and the rest follow the data.
     principal = np.linalg.eigh(values.T @ values)[1][:, ::-1]
@@ -162,7 +172,7 @@ def nearest(
     rest[:, :-1] = np.cumsum(each[:, :0:-1], axis=1)[:, ::-1]
 
     clash = np.ascontiguousarray(space.clash[np.ix_(options, options)])
-    chosen, cost, finished = _descend(-target @ axes, values, edges, rest, clash, count, budget)
+    chosen, cost, finished = _descend(-target @ axes, values, edges, rest, clash, count, budget, enough)
     if not np.isfinite(cost[0]):
         raise no_form()
     return space.marks[options[chosen[np.isfinite(cost)]]].sum(axis=1), finished

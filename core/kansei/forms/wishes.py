@@ -110,10 +110,13 @@ def _tensions(
     """Wishes that no form meets, and pairs that can each be met better alone than together."""
 
     def reached(*words: int) -> np.ndarray:
-        worths = fit.worths[list(words)]
-        return (
-            worths @ nearest(space, worths, np.array([targets[at] for at in words]), 1, BUDGET // 200)[0][0]
-        )
+        worths, target = fit.worths[list(words)], np.array([targets[at] for at in words])
+        if len(words) == 1 and not space.clash.any():
+            (lowest,), (highest,) = space.reach(worths)
+            if not lowest < target[0] < highest:
+                return target.clip(lowest, highest)
+        # These ratings are told to one decimal, so a form within a hundredth of the wish will do.
+        return worths @ nearest(space, worths, target, 1, BUDGET // 200, enough=0.01)[0][0]
 
     def called(at: int) -> str:
         scale = survey.scales[at]

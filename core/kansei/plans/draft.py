@@ -54,6 +54,16 @@ class DraftPlan:
         """A row a product, under its name."""
         return pd.DataFrame([{PRODUCT: name} | form for name, form in self.products.items()])
 
+    def asked_in(self, table: pd.DataFrame) -> bool:
+        """Whether a survey's headings name this plan's elements, or its products and words."""
+        headings, forms = " ".join(map(str, table.columns)), list(self.products.values())
+        if not forms:
+            return False
+        named = all(name in headings for name in self.products) or PRODUCT in table.columns
+        return set(forms[0]) <= set(table.columns) or (
+            named and any(word in headings for word in self.word_list)
+        )
+
     def standing(self) -> Plan | None:
         """The plan of its products, or None if they no longer answer to what is typed."""
         elements, forms = parse_elements(self.elements), list(self.products.values())

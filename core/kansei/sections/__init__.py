@@ -11,6 +11,7 @@ from core.kansei.sections.fit import (
 from core.kansei.sections.forms import (
     advice_table,
     answer_section,
+    level_table,
     segment_section,
     segments_of,
     taste_section,
@@ -38,6 +39,7 @@ __all__ = [
     "fit_section",
     "flight_section",
     "importance_section",
+    "level_table",
     "map_section",
     "means_section",
     "paired_weight_section",

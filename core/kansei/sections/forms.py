@@ -12,6 +12,7 @@ from core.kansei.conjoint.prediction import Profiles
 from core.kansei.conjoint.regression import FEWEST_CLUSTERS
 from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
+from core.kansei.surveys.scales import feeling
 from core.study import Section
 
 MOST_DRAWN_TASTES = 8
@@ -21,7 +22,7 @@ def answer_section(model: KanseiModel, answer: Answer) -> Section:
     """An answer with all that a report needs to stand alone."""
     survey, profile = model.survey_, answer.profile
     form = "; ".join(f"{element}: {level}" for element, level in answer.levels.items())
-    text = f"{form}." if form else ""
+    text = f"{form}. {answer.detail}".strip() if form else answer.detail
     if profile is None:
         return Section(answer.headline, text=text, notices=answer.notices)
     columns = {
@@ -36,6 +37,20 @@ def answer_section(model: KanseiModel, answer: Answer) -> Section:
     height = max(min(190 + 20 * len(table), 290), 130 + 16 * len(table))
     chart = figures.profile(table, survey.scales, f"{name}: how it will feel", height)
     return Section(answer.headline, table, chart, text, answer.notices)
+
+
+def level_table(model: KanseiModel, answer: Answer) -> pd.DataFrame:
+    """A form's levels, and the points that each adds to the words that its answer speaks of."""
+    survey, design = model.survey_, model.survey_.design
+    slots = design.starts + [design.levels[element].index(level) for element, level in answer.levels.items()]
+    tangled = [at for group in design.confounded(model.regression_.unknown) for at in group]
+    rows, headings = [list(choice) for choice in answer.levels.items()], ["Element", "Level"]
+    for at in map(survey.position, answer.named):
+        scale = survey.scales[at]
+        headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
+        for element, worth in enumerate(model.regression_.worths[at, slots].round(1) + 0.0):
+            rows[element].append("" if element in tangled else f"{worth:+.1f}".replace("-", "−"))
+    return pd.DataFrame(rows, columns=headings, dtype=object)
 
 
 def _with_limits(profiles: Profiles, form: int, word: int) -> str:
