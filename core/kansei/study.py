@@ -84,7 +84,7 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
     """Surveys in, forms out."""
 
     key = "kansei"
-    title = "Kansei phone"
+    title = "Shape a product"
     sample_name = "Mobile phones"
     method = METHOD
     brief = KanseiBrief

@@ -3,8 +3,6 @@
 from functools import partial
 from urllib.parse import quote
 
-import pandas as pd
-
 from core.kansei import (
     Answer,
     Recommendation,
@@ -69,12 +67,8 @@ def form(view: KanseiView) -> live.Content:
     feeling = [live.chart(result.figure), live.download(result.table, "profile")]
     return (
         live.row(ranks, live.caption(notes)),
-        live.columns([centred, _parts(view, shown)], feeling, widths=(2, 3)),
+        live.columns([centred, live.table(sections.level_table(view.model, shown))], feeling, widths=(2, 3)),
     )
-
-
-def _parts(view: KanseiView, shown: Answer) -> live.Content:
-    return live.table(sections.level_table(view.model, shown))
 
 
 @live.part
@@ -84,7 +78,7 @@ def best_forms(view: KanseiView) -> live.Content:
     if (advice := best.advice) is None:
         return live.text(f"{best.answers[0].headline}. {best.answers[0].detail}")
     warnings = [notice for notice in advice.notices if notice.severity == "warning"]
-    table: pd.DataFrame = sections.advice_table(view.model, advice)
+    table = sections.advice_table(view.model, advice)
     return (
         live.notices(warnings if view.brief.picking else warnings[1:]),
         live.table(table),
@@ -107,9 +101,9 @@ def segments(view: KanseiView) -> None:
     """The best form for each group of respondents."""
     segment_count(view)
     chosen = view.shown("segments", _counts(view), _SUGGESTED)
-    count = None if chosen == _SUGGESTED else int(chosen)
+    model, count = view.model, None if chosen == _SUGGESTED else int(chosen)
     found = view.on_request(
-        "segments", "Find segments", lambda _: sections.segments_of(view.model, count), count, at_once=True
+        "segments", "Find segments", lambda _: sections.segments_of(model, count), count, at_once=True
     )
     if found is None:
         return

@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from pages.shared.widgets import bind
 
 from core.errors import InputError
 from core.kansei import MOST_PRODUCTS, DraftPlan, KanseiBrief, Plan
 from core.tables import to_excel
 from pages import live
 from pages.kansei_views import KanseiView
+from pages.shared.widgets import bind
 
 
 def _edit(view: KanseiView, name: str, value: Any) -> None:

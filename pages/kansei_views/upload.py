@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from pages.shared.widgets import bind, editor
 
 from core import records
 from core.errors import quoted
@@ -15,6 +14,7 @@ from core.store import drafts
 from core.store.record import Record
 from pages.shared import files, show
 from pages.shared.upload import Form
+from pages.shared.widgets import bind, editor
 
 _BEST_RANKS = {"1 is the best": "lowest", "1 is the worst": "highest"}
 _LOW, _HIGH = "Low end means", "High end means"

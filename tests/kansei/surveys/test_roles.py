@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.kansei import PHONE_LEVELS, STUDY, KanseiModel, plan_survey
+from core.kansei import STUDY, KanseiModel, plan_survey
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.study import Task
 from core.tables import Schema, read_table, to_excel
 from tests.kansei.uploading import same_numbers, uploaded

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.kansei import PHONE_LEVELS, KanseiModel
+from core.kansei import KanseiModel
+from core.kansei.forms.phone import PHONE_LEVELS
 from core.kansei.surveys.scales import ends_of
 from tests.helpers import opened
 from tests.kansei.uploading import same_numbers, uploaded
