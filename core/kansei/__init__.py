@@ -1,7 +1,7 @@
 """Kansei engineering: from a survey of feelings to the form that evokes them."""
 
 from core.kansei import sections
-from core.kansei.answers import Answer, Recommendation, answer_to, recommendation
+from core.kansei.answers import Answer, Recommendation, answer_to, recommendation, segments_of
 from core.kansei.brief import KanseiBrief, Level, spell_lock, spell_pair
 from core.kansei.conjoint.kepso import RUNS
 from core.kansei.conjoint.panel import most_segments
@@ -36,6 +36,7 @@ __all__ = [
     "plan_survey",
     "recommendation",
     "sections",
+    "segments_of",
     "spell_lock",
     "spell_pair",
 ]

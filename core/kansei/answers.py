@@ -10,6 +10,7 @@ from core.brief import values_of
 from core.errors import InputError, Notice
 from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.prediction import Profiles
+from core.kansei.conjoint.regression import FEWEST_CLUSTERS
 from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.scales import feeling
@@ -30,6 +31,7 @@ class Answer:
     """Its place among the best forms."""
     levels: dict[str, str] = field(default_factory=dict)
     profile: Profiles | None = None
+    ratings: dict[str, float] = field(default_factory=dict)
     wished: Mapping[str, float] = field(default_factory=dict)
     named: tuple[str, ...] = ()
     """The words that the headline speaks of."""
@@ -79,6 +81,17 @@ def form_answer(model: KanseiModel, form: np.ndarray) -> Answer:
             "The survey cannot tell how this form feels", levels=_levels(survey, form), notices=notices
         )
     return _told(survey, "This form", form, profile, {})
+
+
+def segments_of(model: KanseiModel, count: int | None) -> list[KanseiModel] | str:
+    """The segments' models, or the reason why there are none."""
+    if not model.survey_.identified or model.survey_.respondents < FEWEST_CLUSTERS:
+        return f"Segments need at least {FEWEST_CLUSTERS} respondents' own answers."
+    try:
+        segments = model.segments(count)
+    except InputError as error:
+        return f"The segments cannot be fitted one by one. {error}"
+    return segments if len(segments) > 1 else "Tastes vary about one centre: there are no distinct segments."
 
 
 def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
@@ -159,6 +172,7 @@ def _told(
         detail,
         levels=_levels(survey, form),
         profile=profile,
+        ratings=dict(zip(survey.words, estimate.tolist(), strict=True)),
         wished=wished,
         named=tuple(survey.words[at] for at in named),
     )

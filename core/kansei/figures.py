@@ -43,7 +43,7 @@ def profile(table: pd.DataFrame, scales: Sequence[Scale], title: str, height: in
         dots(
             value,
             y,
-            "Predicted, 95% interval",
+            "Predicted, with its likely range",
             size=12,
             error_x=spans(value, low, high, faded(MAIN, 0.4), 8),
             customdata=np.c_[low, high],

@@ -66,9 +66,9 @@ def _with_products(view: KanseiView, draft: DraftPlan, planned: DraftPlan, brief
 
 def _verdict(plan: Plan) -> str:
     kind = (
-        "every two levels meet equally often"
+        "a balanced orthogonal array"
         if plan.orthogonal
-        else f"{plan.efficiency:.0%} as telling as can be"
+        else f"a design of {plan.efficiency:.0%} D-efficiency"
     )
     return f"Show these {len(plan.products)} products: {kind}"
 

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from benchmarks.kansei_surveys import generate
 from core import load_model
-from core.kansei import KanseiBrief, KanseiModel, recommendation, sections
+from core.kansei import KanseiBrief, KanseiModel, recommendation, sections, segments_of
 from core.kansei.answers import form_answer
 from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
@@ -18,7 +18,7 @@ from core.kansei.study import STUDY
 from core.paths import SAMPLES
 from core.study import Checks
 from sample_data.kansei_phone import generate as sample
-from tests.helpers import model_bytes
+from tests.helpers import model_bytes, opened
 
 
 def test_the_sample_is_what_its_script_writes(tmp_path):
@@ -125,13 +125,14 @@ def test_odd_surveys_still_fill_every_tab(monkeypatch, settings, constant):
     checks = Checks(STUDY.validate(model), STUDY.compare(model))
     shown = [*STUDY.sections(model, "data", checks), *STUDY.sections(model, "model", checks)]
     shown += [
-        sections.segment_section(sections.segments_of(model, None), KanseiBrief.of(model)),
+        opened(model).highlight(),
         sections.paired_weight_section(model, True),
     ]
     shown += [
         sections.part_worth_section(model, "w0"),
         sections.importance_section(model, "individual_share"),
     ]
+    assert segments_of(model, None)
     assert all(section.text or section.table is not None for section in shown)
 
 

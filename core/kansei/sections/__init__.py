@@ -12,8 +12,6 @@ from core.kansei.sections.forms import (
     advice_table,
     answer_section,
     level_table,
-    segment_section,
-    segments_of,
     taste_section,
 )
 from core.kansei.sections.survey import (
@@ -45,8 +43,6 @@ __all__ = [
     "paired_weight_section",
     "part_worth_section",
     "scales_section",
-    "segment_section",
-    "segments_of",
     "stability_section",
     "suspicious_section",
     "taste_section",

@@ -3,13 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.charts import heatmap, ticks
-from core.errors import InputError
 from core.kansei import figures
-from core.kansei.answers import Answer, recommendation
-from core.kansei.brief import KanseiBrief
+from core.kansei.answers import Answer
 from core.kansei.conjoint.prediction import Profiles
-from core.kansei.conjoint.regression import FEWEST_CLUSTERS
 from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.scales import feeling
@@ -34,7 +30,7 @@ def answer_section(model: KanseiModel, answer: Answer) -> Section:
     }
     table, position = pd.DataFrame(columns, index=pd.Index(survey.words, name="Word")), profile.surveyed[0]
     name = "A new form" if position < 0 else f"Surveyed as {survey.products[position]}"
-    height = max(min(190 + 20 * len(table), 290), 130 + 16 * len(table))
+    height = max(min(170 + 52 * len(table), 420), 130 + 18 * len(table))
     chart = figures.profile(table, survey.scales, f"{name}: how it will feel", height)
     return Section(answer.headline, table, chart, text, answer.notices)
 
@@ -47,9 +43,10 @@ def level_table(model: KanseiModel, answer: Answer) -> pd.DataFrame:
     rows, headings = [list(choice) for choice in answer.levels.items()], ["Element", "Level"]
     for at in map(survey.position, answer.named):
         scale = survey.scales[at]
-        headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
-        for element, worth in enumerate(model.regression_.worths[at, slots].round(1) + 0.0):
-            rows[element].append("" if element in tangled else f"{worth:+.1f}".replace("-", "−"))
+        headings.append(f"Adds to {feeling(scale.high_word) if scale.paired else survey.words[at]}")
+        for element, worth in enumerate(model.regression_.worths[at, slots].round(1)):
+            points = f"{worth:+.1f}".replace("-", "−") if worth else "0"
+            rows[element].append("" if element in tangled else points)
     return pd.DataFrame(rows, columns=headings, dtype=object)
 
 
@@ -76,33 +73,6 @@ def advice_table(model: KanseiModel, advice: Advice) -> pd.DataFrame:
     return pd.DataFrame(list(cells), pd.Index(names), ["Best", *(f"Form {form + 1}" for form in forms[1:])])
 
 
-def segments_of(model: KanseiModel, count: int | None) -> list[KanseiModel] | str:
-    """The segments' models, or the reason why there are none."""
-    if not model.survey_.identified or model.survey_.respondents < FEWEST_CLUSTERS:
-        return f"Segments need at least {FEWEST_CLUSTERS} respondents' own answers."
-    try:
-        segments = model.segments(count)
-    except InputError as error:
-        return f"The segments cannot be fitted one by one. {error}"
-    return segments if len(segments) > 1 else "Tastes vary about one centre: there are no distinct segments."
-
-
-def segment_section(segments: list[KanseiModel] | str, brief: KanseiBrief) -> Section:
-    """Each segment's own best form for the wishes."""
-    title = "Each segment's best form"
-    if isinstance(segments, str):
-        return Section(title, text=segments)
-    columns = {}
-    for number, segment in enumerate(segments, 1):
-        best, survey = recommendation(segment, brief, 1).answers[0], segment.survey_
-        if best.profile is None:
-            return Section(title, text=f"{best.headline}.")
-        ratings = {word: _with_limits(best.profile, 0, survey.position(word)) for word in best.wished}
-        columns[f"Segment {number} ({survey.respondents} people)"] = best.levels | ratings
-    text = "Segments are found and described on the same answers, so they look somewhat more distinct than they are."
-    return Section(title, pd.DataFrame(columns).rename_axis("Element or word"), text=text)
-
-
 def taste_section(segments: list[KanseiModel]) -> Section:
     """The part-worths on which the segments differ most."""
     survey, worths, title = segments[0].survey_, segments[0].part_worths_, "Where the segments differ most"
@@ -121,6 +91,8 @@ def taste_section(segments: list[KanseiModel]) -> Section:
             name="Level and feeling",
         )
     )
-    return Section(
-        title, table, heatmap(table, title, "Part-worth", diverging=True).update_yaxes(ticks(table.index, 48))
+    text = (
+        "The points that a level adds to a feeling. Segments are found and described on the same answers, so they "
+        "look somewhat more distinct than they are."
     )
+    return Section(title, table.round(2), text=text)
