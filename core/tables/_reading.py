@@ -139,7 +139,7 @@ def checked(loaded: Loaded) -> pd.DataFrame:
         if kinds.get(name) == "number" or (name not in kinds and holds_numbers(column)):
             as_numbers(column)
     table = loaded.table.reset_index(drop=True)
-    if table.attrs["decimal"] != ",":
-        del table.attrs["decimal"]
+    if table.attrs.get("decimal") != ",":
+        table.attrs.pop("decimal", None)
     table.attrs["notices"] = [notice.text for notice in loaded.layout.notices]
     return table
