@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.real_tables import real_tables
-from benchmarks.timing import each_alone, peak_megabytes, timed, warm_seconds
+from benchmarks.timing import cpu_timed, each_alone, peak_megabytes, timed, warm_seconds
 from core import Configurator, studies
+from core.svm import brier
 from core.validation import Splitter, encode_classes
 
 Table = tuple[np.ndarray, np.ndarray]
@@ -34,6 +36,25 @@ def synthetic_table(rows: int, seed: int) -> tuple[pd.DataFrame, list[str]]:
     """A generated order history, and the flags that `designwise fit` needs for it."""
     X, y = generated(rows, seed)
     return pd.DataFrame(X.round(4)).add_prefix("Need ").assign(Scheme=np.array(list("ABCDE"))[y]), []
+
+
+def many_schemes(rows: int, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
+    """Eighty schemes, each with a typical order of its own on twelve inputs."""
+    random = np.random.default_rng(seed)
+    typical, y = random.normal(size=(80, 12)), np.arange(rows) % 80
+    return pd.DataFrame(typical[y] + 0.65 * random.normal(size=(rows, 12))).add_prefix("Need "), y
+
+
+def many_levels(rows: int, seed: int = 0) -> tuple[pd.DataFrame, np.ndarray]:
+    """Five schemes, which follow six numbers and three named columns of 200, 500 and 900 levels."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(size=(rows, 6))).add_prefix("Need ")
+    appeal = table.to_numpy() @ random.normal(size=(6, 5))
+    for name, count in {"Town": 200, "Dealer": 500, "Postcode": 900}.items():
+        level = random.integers(count, size=rows)
+        table[name] = [f"{name} {number}" for number in level]
+        appeal += random.normal(size=(count, 5))[level] * 200 / count
+    return table, appeal.argmax(axis=1)
 
 
 def optuna_svc(X: np.ndarray, y: np.ndarray) -> Any:
@@ -120,8 +141,21 @@ def large(folder: Path | None) -> None:
     print(*each_alone(_fit_alone, (10_000, 30_000, 100_000)), sep="\n")
 
 
+def shapes(folder: Path | None) -> None:
+    """Processor time and accuracy on 4,000 new rows, with many schemes and with many levels."""
+    Configurator().fit(*generated(100))
+    for make, rows in ((many_schemes, 2_400), (many_levels, 3_000)):
+        X, y = make(rows + 4_000)
+        seconds, model = cpu_timed(partial(Configurator().fit, X[:rows], y[:rows]))
+        probabilities = model.predict_proba(X[rows:])
+        print(
+            f"{make.__name__}: {seconds:.1f} s, accuracy {np.mean(probabilities.argmax(axis=1) == y[rows:]):.1%}, "
+            f"Brier score {brier(probabilities, y[rows:]):.3f}"
+        )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, real, medium, large)}
+    parts = {part.__name__: part for part in (published, real, medium, large, shapes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--data", type=Path, help="a folder of further classification tables")

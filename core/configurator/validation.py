@@ -105,7 +105,9 @@ def _landscape(model: Configurator, progress: Progress) -> pd.DataFrame:
     some = model.splitter_.sample(TUNING_ROWS // 2, model.y_)
     X = model.orders_.filled(model.one_hot(model.values_[some]))
     folds = model.splitter_.folds(model.search_settings().folds, model.y_)
-    return model.svm_.landscape(X, model.y_[some], folds[some], _LANDSCAPE_SIDE, progress)
+    return model.svm_.landscape(
+        X, model.y_[some], folds[some], model.orders_.scaler, _LANDSCAPE_SIDE, progress
+    )
 
 
 def compare(model: Configurator, progress: Progress) -> Validation:

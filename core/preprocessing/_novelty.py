@@ -61,11 +61,16 @@ class Neighbourhood:
         return np.arange(len(self.points)) * (1e-7 / len(self.points))
 
     @cached_property
-    def _terms(self) -> tuple[np.ndarray, np.ndarray]:
-        """What to multiply [row, 1] by, and [row, 1, stated], for squared distances less the row's own square."""
-        points = self.points.T.astype(float)
-        whole = np.vstack([-2 * points, self._tie_break + np.sum(points**2, axis=0)])
-        return whole, np.vstack([-2 * points, self._tie_break, points**2])
+    def _for_whole_rows(self) -> np.ndarray:
+        """What to multiply [row, 1] by, for squared distances less the row's own square."""
+        points = np.asarray(self.points, dtype=float)
+        return np.column_stack([-2 * points, self._tie_break + np.einsum("ij,ij->i", points, points)]).T
+
+    @cached_property
+    def _for_partial_rows(self) -> np.ndarray:
+        """The same for [row, 1, stated]."""
+        points = np.asarray(self.points, dtype=float)
+        return np.column_stack([-2 * points, self._tie_break, points**2]).T
 
     def distance(self, rows: np.ndarray) -> np.ndarray:
         """From each row to the nearest known point."""
@@ -83,7 +88,7 @@ class Neighbourhood:
         factors = np.hstack([rows, ones, stated] if partly else [rows, ones])
         numbers, found = np.empty((len(rows), count), dtype=np.intp), np.empty((len(rows), count))
         for some in chunks(len(rows), max(32, CACHED_CELLS // len(self.points))):
-            squares = factors[some] @ self._terms[partly]
+            squares = factors[some] @ (self._for_partial_rows if partly else self._for_whole_rows)
             numbers[some] = (
                 squares.argmin(axis=1)[:, None]
                 if count == 1

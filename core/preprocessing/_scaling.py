@@ -6,6 +6,8 @@ import numpy as np
 
 from core.registry import stored
 
+_EXACT_AXES = 400
+
 
 @stored("preprocessing.scaler")
 @dataclass(frozen=True)
@@ -87,8 +89,14 @@ class Ranks:
         return np.column_stack(list(map(np.interp, X.T, self.knots, self.shares)))
 
 
-def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Unit axes as rows, each with its largest loading positive, and each one's share of the variance."""
-    _, sizes, axes = np.linalg.svd(centred, full_matrices=False)
+def principal_axes(centred: np.ndarray, most: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """The first unit axes as rows, each with its largest loading positive, and each one's share of the variance."""
+    if most is not None and min(centred.shape) > max(_EXACT_AXES, 2 * most):
+        from sklearn.utils.extmath import randomized_svd
+
+        _, sizes, axes = randomized_svd(centred, most, n_iter=4, random_state=0)
+    else:
+        _, sizes, axes = np.linalg.svd(centred, full_matrices=False)
+        sizes, axes = sizes[:most], axes[:most]
     signs = np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])
-    return axes * signs[:, None], sizes**2 / max(np.sum(sizes**2), 1e-300)
+    return axes * signs[:, None], sizes**2 / max(np.vdot(centred, centred), 1e-300)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
+from core.decay import decay
 from core.registry import stored
 
 _SUREST = 1e-7
@@ -58,14 +59,19 @@ def _fit(decisions: np.ndarray, y: np.ndarray, count: int) -> np.ndarray:
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _couple(wins: np.ndarray, count: int) -> np.ndarray:
+def _couple(decisions: np.ndarray, slopes: np.ndarray, offsets: np.ndarray, count: int) -> np.ndarray:
     """Wu, Lin and Weng's second method: minimise p'Qp over p summing to one, by elimination on Q + 11'."""
-    probabilities, system = np.ones((len(wins), count)), np.empty((count, count))
-    for row in range(len(wins)):
+    probabilities, system = np.ones((len(decisions), count)), np.empty((count, count))
+    wins = np.empty(len(slopes))
+    for row in range(len(decisions)):
+        for pair in range(len(wins)):
+            logit = decisions[row, pair] * slopes[pair] + offsets[pair]
+            small = decay(abs(logit))
+            wins[pair] = min(max((1.0 if logit > 0 else small) / (1 + small), _SUREST), 1 - _SUREST)
         system[:], solution, pair = 1.0, probabilities[row], 0
         for first in range(count):
             for second in range(first + 1, count):
-                win = min(max(wins[row, pair], _SUREST), 1 - _SUREST)
+                win = wins[pair]
                 system[first, first] += (1 - win) ** 2
                 system[second, second] += win**2
                 system[first, second] -= win * (1 - win)
@@ -74,7 +80,8 @@ def _couple(wins: np.ndarray, count: int) -> np.ndarray:
             for below in range(pivot + 1, count):
                 factor = system[pivot, below] / system[pivot, pivot]
                 solution[below] -= factor * solution[pivot]
-                for at in range(below, count):
+                # Unsigned, or the check for negative indices keeps the loop from being vectorised.
+                for at in range(np.uint64(below), np.uint64(count)):
                     system[below, at] -= factor * system[pivot, at]
         total = 0.0
         for pivot in range(count - 1, -1, -1):
@@ -107,8 +114,9 @@ class Calibration:
 
     def probabilities(self, decisions: np.ndarray) -> np.ndarray:
         """(rows, classes), each row summing to one."""
-        wins = 1 / (1 + np.exp(-(decisions * self.slopes + self.offsets).clip(-40, 40)))
-        return _couple(np.ascontiguousarray(wins), _class_count(len(self.slopes)))
+        return _couple(
+            np.ascontiguousarray(decisions), self.slopes, self.offsets, _class_count(len(self.slopes))
+        )
 
 
 @numba.njit(cache=True, nogil=True)

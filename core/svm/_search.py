@@ -1,9 +1,10 @@
 """Cross-validate whole populations of (C, gamma) candidates on one set of rows, and search among them."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +21,49 @@ _THREADED_ROWS = 200
 _MOST_THREADS = 8
 
 
-class CrossValidation:
+class Trials(ABC):
+    """What can score candidates, and so search among them."""
+
+    @abstractmethod
+    def losses(self, costs: ArrayLike, gammas: ArrayLike, loss: str) -> np.ndarray:
+        """Each candidate's out-of-fold loss: 'error', 'brier' or 'log'."""
+
+    @one_blas_thread()
+    def search(
+        self,
+        loss: str,
+        bounds: ArrayLike,
+        method: str,
+        *,
+        particles: int,
+        iterations: int,
+        start: ArrayLike | None = None,
+        gamma: Callable[[np.ndarray], np.ndarray] = np.asarray,
+        log_scale: bool = True,
+        random_state: int | None = 0,
+        progress: Progress = silent,
+    ) -> Search:
+        """The settings with the least loss, by a method of `core.swarm`. All settings are in their own units.
+
+        `bounds` has a pair for C and, unless the kernel is linear, one for gamma or for what `gamma` turns into it.
+        """
+        inward, outward = (np.log, np.exp) if log_scale else (np.asarray, np.asarray)
+        found = minimise(
+            lambda points: self.losses(outward(points[:, 0]), gamma(outward(points[:, -1])), loss),
+            inward(bounds),
+            method,
+            particles=particles,
+            iterations=iterations,
+            start=None if start is None else inward(start),
+            trace=True,
+            random_state=random_state,
+            progress=progress,
+        )
+        assert found.positions is not None
+        return replace(found, best=outward(found.best), positions=outward(found.positions))
+
+
+class CrossValidation(Trials):
     """Rows, their class numbers (every one from 0 up present) and their folds; fold -1 is never held out.
 
     `class_weight` multiplies C for each class. Memory grows with the square of the rows.
@@ -66,39 +109,20 @@ class CrossValidation:
             return np.array(list(pool.map(one, *pairs)))
 
     def losses(self, costs: ArrayLike, gammas: ArrayLike, loss: str) -> np.ndarray:
-        """Each candidate's out-of-fold loss: 'error', 'brier' or 'log'."""
         return self.score(costs, gammas, lambda decisions: loss_of(decisions, self._y, loss))
 
-    @one_blas_thread()
-    def search(
-        self,
-        loss: str,
-        bounds: ArrayLike,
-        method: str,
-        *,
-        particles: int,
-        iterations: int,
-        start: ArrayLike | None = None,
-        gamma: Callable[[np.ndarray], np.ndarray] = np.asarray,
-        log_scale: bool = True,
-        random_state: int | None = 0,
-        progress: Progress = silent,
-    ) -> Search:
-        """The settings with the least loss, by a method of `core.swarm`. All settings are in their own units.
 
-        `bounds` has a pair for C and, unless the kernel is linear, one for gamma or for what `gamma` turns into it.
-        """
-        inward, outward = (np.log, np.exp) if log_scale else (np.asarray, np.asarray)
-        found = minimise(
-            lambda points: self.losses(outward(points[:, 0]), gamma(outward(points[:, -1])), loss),
-            inward(bounds),
-            method,
-            particles=particles,
-            iterations=iterations,
-            start=None if start is None else inward(start),
-            trace=True,
-            random_state=random_state,
-            progress=progress,
-        )
-        assert found.positions is not None
-        return replace(found, best=outward(found.best), positions=outward(found.positions))
+@dataclass(frozen=True)
+class Pooled(Trials):
+    """Several cross-validations, each counting by its rows."""
+
+    parts: list[CrossValidation]
+    rows: list[int]
+
+    def typical_gamma(self) -> float:
+        return float(np.median([part.typical_gamma() for part in self.parts]))
+
+    def losses(self, costs: ArrayLike, gammas: ArrayLike, loss: str) -> np.ndarray:
+        return (np.array(self.rows) / sum(self.rows)) @ [
+            part.losses(costs, gammas, loss) for part in self.parts
+        ]

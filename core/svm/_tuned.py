@@ -8,10 +8,9 @@ import pandas as pd
 from core.preprocessing import Scaler
 from core.registry import stored
 from core.study import Progress, part_of, silent
-from core.svm._calibration import loss_of
 from core.svm._classifier import EXACT_ROWS, SVM, CalibratedSVM
 from core.svm._kernels import Kernel
-from core.svm._spaces import Candidate, Space, importance_by_fold
+from core.svm._spaces import Candidate, Sample, Space, importance_by_fold
 from core.validation import Splitter, one_blas_thread
 
 TUNING_ROWS = 2_000
@@ -84,10 +83,11 @@ class TunedSVM:
     ) -> "TunedSVM":
         """Tune on up to `TUNING_ROWS` rows, then fit on all of them and calibrate on held-out decision values."""
         folds, some = splitter.folds(settings.folds, y, seed), splitter.sample(TUNING_ROWS, y, seed)
-        sample = (X[some], y[some], folds[some])
+        sample = Sample(X[some], y[some], folds[some])
         candidates, importance = _candidates(*sample, scaler, settings, seed)
         share = 0.9 if len(y) <= TUNING_ROWS else 0.6
-        chosen, tuning = _tune(candidates, *sample, settings, seed, part_of(progress, 0, share))
+        samples = sample.by_similar_classes(scaler)
+        chosen, tuning = _tune(candidates, samples, settings, seed, part_of(progress, 0, share))
 
         progress(share, "Calibrating")
         space = chosen.space
@@ -96,7 +96,10 @@ class TunedSVM:
         if len(y) > EXACT_ROWS or settings.bounds is not None:
             folds = splitter.folds(_CALIBRATION_FOLDS, y, seed)
         if len(y) <= EXACT_ROWS:
-            held, decisions = np.arange(len(y)), chosen.decisions(X, y, folds, tuning.cost, kernel.gamma)
+            held, decisions = (
+                np.arange(len(y)),
+                chosen.decisions(Sample(X, y, folds), tuning.cost, kernel.gamma),
+            )
             svm = SVM.fit(kernel, tuning.cost, space(X), y)
         else:
             svm, held, decisions = SVM.fit_low_rank(
@@ -109,11 +112,17 @@ class TunedSVM:
         return self.classifier.predict_proba(self.space(X))
 
     def landscape(
-        self, X: np.ndarray, y: np.ndarray, folds: np.ndarray, side: int, progress: Progress = silent
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        folds: np.ndarray,
+        scaler: Scaler,
+        side: int,
+        progress: Progress = silent,
     ) -> pd.DataFrame:
         """The search's loss on a grid between its bounds, σ down and C across."""
         loss = self.tuning.loss
-        trials = self.space.trials(X, y, folds, _TOLERANCE[loss])
+        trials = self.space.trials(Sample(X, y, folds).by_similar_classes(scaler), _TOLERANCE[loss])
         spaced = np.linspace if loss == "error" else np.geomspace
         costs, widths = (spaced(low, high, side) for low, high in self.tuning.bounds)
         losses = []
@@ -143,9 +152,7 @@ def _candidates(
 
 def _screen(
     candidates: list[Candidate],
-    X: np.ndarray,
-    y: np.ndarray,
-    folds: np.ndarray,
+    samples: list[Sample],
     loss: str,
     progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -153,22 +160,20 @@ def _screen(
     losses, starts = np.empty(len(candidates)), np.empty((len(candidates), 2))
     for at, candidate in enumerate(candidates):
         progress(at / len(candidates), "Comparing kernels")
-        trials = candidate.space.trials(X, y, folds, _TOLERANCE[loss])
+        trials = candidate.space.trials(samples, _TOLERANCE[loss])
         gammas = trials.typical_gamma() * _SCREEN_GAMMAS
         values = trials.losses(_SCREEN_COSTS, gammas, loss)
         cost, gamma = _SCREEN_COSTS[values.argmin()], gammas[values.argmin()]
         losses[at], starts[at] = values.min(), (cost, candidate.space.width(gamma))
         if candidate.importance is not None and losses[at] <= losses[: at + 1].min():
-            losses[at] = loss_of(candidate.decisions(X, y, folds, cost, gamma), y, loss)
+            losses[at] = candidate.loss(samples, cost, gamma, loss)
     return losses, starts
 
 
 @one_blas_thread()
 def _tune(
     candidates: list[Candidate],
-    X: np.ndarray,
-    y: np.ndarray,
-    folds: np.ndarray,
+    samples: list[Sample],
     settings: SearchSettings,
     seed: int,
     progress: Progress,
@@ -176,13 +181,13 @@ def _tune(
     """Screen the spaces, then search the best one's C and σ."""
     chosen, start, screened = candidates[0], None, {}
     if settings.bounds is None:
-        losses, starts = _screen(candidates, X, y, folds, settings.loss, part_of(progress, 0, 0.5))
+        losses, starts = _screen(candidates, samples, settings.loss, part_of(progress, 0, 0.5))
         chosen, start = candidates[losses.argmin()], starts[losses.argmin()]
         screened = {one.space.name: loss for one, loss in zip(candidates, losses, strict=True)}
         progress = part_of(progress, 0.5, 1)
 
     space = chosen.space
-    trials = space.trials(X, y, folds, _TOLERANCE[settings.loss])
+    trials = space.trials(samples, _TOLERANCE[settings.loss])
     widths = space.width(trials.typical_gamma() * np.array([_GAMMA_REACH, 1 / _GAMMA_REACH]))
     bounds = np.array(settings.bounds or (_COST_BOUNDS, widths))
     search = trials.search(

@@ -141,7 +141,7 @@ class Schema:
         """
         widths = self.widths
         sources = np.repeat(np.arange(len(widths)), widths)
-        wide = values[:, sources]
+        wide = values.take(sources, axis=1)
         if len(sources) > len(widths):
             level = np.concatenate([np.arange(width) for width in widths])
             wide = np.where((np.array(widths) > 1)[sources] & ~np.isnan(wide), wide == level, wide)

@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
 from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from core.svm import SVM, Calibration, CrossValidation, Kernel, sharpness, votes
+from core.preprocessing import Scaler
+from core.svm import SVM, Calibration, CrossValidation, Kernel, SearchSettings, TunedSVM, sharpness, votes
+from core.svm._spaces import Sample
+from core.validation import Splitter
 
 PEERS = {
     "gaussian": "rbf",
@@ -108,3 +112,28 @@ def test_compiled_kernels_equal_numpy_to_rounding():
     squares = np.sum((rows[:, None] - rows) ** 2, axis=2)
     np.testing.assert_allclose(Kernel("gaussian", 0.3)(rows, rows), np.exp(-0.3 * squares), 1e-11, 1e-17)
     np.testing.assert_allclose(Kernel("sigmoid", 0.3)(rows, rows), np.tanh(0.3 * rows @ rows.T), 0, 1e-13)
+
+
+@pytest.mark.parametrize(("family", "metric"), [("gaussian", "sqeuclidean"), ("laplacian", "cityblock")])
+@pytest.mark.parametrize("changed", [0.02, 1])
+@pytest.mark.parametrize("first", [0.5, 1e12])
+def test_kernels_are_exact_whether_or_not_rows_share_most_cells(family, metric, changed, first):
+    random = np.random.default_rng(0)
+    others, usual = random.normal(size=(30, 43)), np.r_[first, random.normal(size=42)]
+    rows = np.where(random.random((60, 43)) < changed, random.normal(size=(60, 43)), usual)
+    rows[-1] = others[0]
+    expected = np.exp(-0.01 * cdist(rows, others, metric))
+    assert Kernel(family, 0.01)(rows, others) == pytest.approx(expected, abs=1e-11)
+
+
+def test_many_classes_are_tuned_beside_their_neighbours_and_predicted_near_the_best_possible():
+    random = np.random.default_rng(0)
+    centres, y = random.normal(size=(30, 5)), np.arange(900) % 30
+    centres[::2] += 20
+    X = centres[y] + 0.4 * random.normal(size=(900, 5))
+    scaler = Scaler.standard(X)
+    groups = Sample(X, y, y * 0).by_similar_classes(scaler)
+    assert sorted(np.mean(group.X > 10) for group in groups) == [0, 1]
+    svm = TunedSVM.fit(X[:450], y[:450], scaler, Splitter.of(X[:450]), SearchSettings())
+    best = np.mean(cdist(X[450:], centres).argmin(axis=1) == y[450:])
+    assert np.mean(svm.predict_proba(X[450:]).argmax(axis=1) == y[450:]) > best - 0.06

@@ -35,8 +35,8 @@ class PastOrders:
         if np.isnan(X).any():
             X = np.where(np.isnan(X), scaler.inverse(impute_by_neighbours(scaler(X), scaler(X[sample]))), X)
         points = scaler(X[sample])
-        axes, shares = principal_axes(points - points.mean(axis=0))
-        return cls(scaler, Neighbourhood.of(points), axes[:_MOST_COMPONENTS], shares[:_MOST_COMPONENTS]), X
+        axes, shares = principal_axes(points - points.mean(axis=0), _MOST_COMPONENTS)
+        return cls(scaler, Neighbourhood.of(points), axes, shares), X
 
     def completions(self, X: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each row completed from each of its most similar orders, (rows, count, columns), with weights."""
