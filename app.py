@@ -35,6 +35,7 @@ def warm_up() -> None:
     """Do ahead of time what a first visitor or request would wait for."""
     samples.warm_up()
     service.load_api()
+    jobs.keep_workers_ready(samples.rehearse)
 
 
 async def tidy() -> None:

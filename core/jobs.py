@@ -1,28 +1,32 @@
 """Long work in a bounded pool, so that it outlives the click or page load that started it."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from core import workers
 from core.errors import InputError
 from core.study import Progress
 
 MOST_RUNNING = 3
 MOST_WAITING = 30
+_QUIET_SECONDS = 45
 
 _pool = ThreadPoolExecutor(MOST_RUNNING, thread_name_prefix="job")
 _places = threading.BoundedSemaphore(MOST_RUNNING + MOST_WAITING)
 _closing = threading.Event()
-
-
-class _StoppedError(BaseException):
-    """Not an Exception, so that no library on the way up mistakes it for a failure to handle."""
+_last_stop = -math.inf
 
 
 class Job:
-    """One piece of work. When it is `done`, it has a `result` or an `error`, or it was `stopped`."""
+    """One piece of work. When it is `done`, it has a `result` or an `error`, or it was `stopped`.
+
+    It runs on a thread, and hands whatever is slow to `workers.run`.
+    """
 
     def __init__(self, work: Callable[[Progress], Any]) -> None:
         self.share, self.step = 0.0, "Waiting for a free worker"
@@ -46,14 +50,15 @@ class Job:
         return self._ended.wait(seconds)
 
     def stop(self) -> None:
-        """Give the job up. Its thread ends at its next report of progress."""
+        """Give the job up. Its thread ends at its next report of progress, and its worker at once."""
+        global _last_stop
         if not self.done:
-            self.stopped = True
+            self.stopped, _last_stop = True, time.monotonic()
             self._ended.set()
 
     def _report(self, share: float, step: str) -> None:
         if self.stopped or _closing.is_set():
-            raise _StoppedError
+            raise workers.StoppedError
         self.share, self.step = min(1.0, max(0.0, float(share))), step
 
     def _run(self, work: Callable[[Progress], Any]) -> None:
@@ -61,7 +66,7 @@ class Job:
             self._report(0, "Starting")
             result = work(self._report)
             self.result = None if self.stopped else result
-        except _StoppedError:
+        except workers.StoppedError:
             self.stopped = True
         except InputError as error:
             self.error = str(error)
@@ -73,6 +78,28 @@ class Job:
         finally:
             _places.release()
             self._ended.set()
+
+
+def keep_workers_ready(warm_up: Callable[[Progress], Any]) -> None:
+    """Until `stop_all`, keep workers that have run `warm_up`, so that no job waits for one to start."""
+
+    def unless_closing(share: float, step: str) -> None:
+        if _closing.is_set():
+            raise workers.StoppedError
+
+    pause = 0.0
+    while not _closing.wait(pause):
+        pause = 1.0
+        try:
+            workers.retire_idle()
+            # Whoever pressed Stop wants the processor free, and has the other worker for now.
+            if time.monotonic() - _last_stop > _QUIET_SECONDS:
+                workers.add_spare(warm_up, unless_closing)
+        except workers.StoppedError:
+            return
+        except Exception:
+            logging.getLogger(__name__).exception("A worker could not be prepared")
+            pause = 600.0
 
 
 def stop_all() -> None:

@@ -4,15 +4,15 @@ import hashlib
 import threading
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from core import records, studies
+from core import records, studies, workers
 from core.errors import InputError
 from core.paths import SAMPLES, home
 from core.records import Opened
-from core.store.record import Record, Version
+from core.store.record import Check, Record, Version
 from core.study import Progress, silent
 
 _FITTING = {key: threading.RLock() for key in studies.KEYS}
@@ -69,11 +69,17 @@ def keep_checks(key: str, version: Version) -> None:
             _keep(checked)
 
 
+def checked(opened: Opened[Any, Any], which: Check, progress: Progress = silent) -> Version:
+    """`records.check` in a worker, which needs the model alone."""
+    run = opened.study.validate if which == "validation" else opened.study.compare
+    return opened.version.checked(which, workers.run(partial(run, opened.model), progress))
+
+
 def validated_sample(key: str, progress: Progress = silent) -> Opened[Any, Any]:
     """The sample with its validation, which it keeps from then on."""
     with _VALIDATING[key]:
         if sample(key).version.validation is None:
-            keep_checks(key, records.check(sample(key), "validation", progress))
+            keep_checks(key, checked(sample(key), "validation", progress))
     return sample(key)
 
 
@@ -85,3 +91,10 @@ def warm_up() -> None:
         opened.highlight()
     for key in studies.KEYS:
         validated_sample(key).sections("model")
+
+
+def rehearse(progress: Progress) -> None:
+    """Fit each sample and forget it, which loads the libraries and compiled code that a worker will need."""
+    for key in studies.KEYS:
+        study = studies.study(key)
+        study.fit(study.sample(), progress)

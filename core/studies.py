@@ -43,10 +43,11 @@ def score(model: Any, cells: pd.DataFrame, progress: Progress = silent) -> pd.Da
     import pandas as pd
     from joblib import delayed
 
+    from core.chunks import chunks
     from core.tables import find_column
     from core.validation import each_split
 
-    pieces = (cells.iloc[start : start + _ROWS_AT_ONCE] for start in range(0, len(cells), _ROWS_AT_ONCE))
+    pieces = (cells.iloc[rows] for rows in chunks(len(cells), _ROWS_AT_ONCE))
     answers = pd.concat(
         each_split([delayed(study_of(model).answer)(model, piece) for piece in pieces], progress, "Scoring")
     )

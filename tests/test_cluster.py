@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from core import studies
-from core.validation import cluster
+from core import cluster, studies
 
 ROWS = {"configurator": 80, "quality": 150, "network": 150, "performance": 40, "kansei": 300}
 
@@ -34,7 +33,7 @@ def test_validation_and_batches_are_the_same_on_two_workers(key, workers):
     validation, scored = study.validate(model), studies.score(model, table)
 
     before = tasks_run(workers)
-    with cluster(workers.scheduler.address):
+    with cluster.using(workers.scheduler.address):
         remote_validation, remote_scored = study.validate(model), studies.score(model, table)
     assert tasks_run(workers) > before
 

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from core import cluster
 from core.cli._arguments import parser_for
 from core.errors import InputError
 
@@ -14,9 +15,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser_for(words).parse_args(words)
     try:
         from core.cli._commands import COMMANDS
-        from core.validation import cluster
 
-        with cluster(getattr(arguments, "cluster", None)):
+        with cluster.using(getattr(arguments, "cluster", None)):
             COMMANDS[arguments.command](arguments)
     except InputError as error:
         print(f"designwise: {error}", file=sys.stderr)

@@ -6,6 +6,7 @@ import json
 import threading
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
@@ -64,6 +65,10 @@ class Part(Reference, Generic[Value]):
         if not isinstance(value, bytes):
             self._opened.value = value
         return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the sealed bytes, and opens them only if it uses them."""
+        return Part, (self.digest, partial(bytes, self.sealed()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and self.digest == other.digest

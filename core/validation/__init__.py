@@ -1,7 +1,7 @@
 """Honest measurement: splits that do not leak, methods run on the same splits, and scores with intervals."""
 
 from core.validation._classes import class_scores, confusion, encode_classes, reliability
-from core.validation._parallel import cluster, compare_methods, cross_validate, each_split
+from core.validation._parallel import compare_methods, cross_validate, each_split
 from core.validation._scores import Estimate, mean_interval, percent, score_table, share_interval
 from core.validation._splitter import Split, Splitter, suggest_grouping
 from core.validation._threads import one_blas_thread
@@ -11,7 +11,6 @@ __all__ = [
     "Split",
     "Splitter",
     "class_scores",
-    "cluster",
     "compare_methods",
     "confusion",
     "cross_validate",

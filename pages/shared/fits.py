@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import records, samples
+from core import records, samples, workers
 from core.jobs import Job
 from core.records import Opened
 from core.store import drafts, library
@@ -31,7 +31,7 @@ def running(source: Source) -> bool:
 def start(
     source: Source, make: Callable[[Progress], Version], *, form: Data | None = None, used_up: str = ""
 ) -> None:
-    """Make the source's next version, and then validate it.
+    """Make the source's next version in a worker, and then validate it. `make` is pickled.
 
     `form` is the data that a fit of a file leaves, so that the file can be read in another way later.
     `used_up` names a working file whose rows the version has taken in.
@@ -52,7 +52,7 @@ def start(
         return replace(adopted, data=data, files=files)
 
     def fit(progress: Progress) -> None:
-        version = make(progress)
+        version = workers.run(make, progress)
         progress(1, "Keeping the result")
         draft = space.fitting[name]
         # A draft that has been discarded meanwhile stays so. One of the sample may not have been made yet.
@@ -91,7 +91,7 @@ def start_check(space: Workspace, opened: Opened[Any, Any], which: Check) -> Non
         if which == "validation" and opened.version.id == samples.sample(key).version.id:
             version = samples.validated_sample(key, progress).version
         else:
-            version = records.check(opened, which, progress)
+            version = samples.checked(opened, which, progress)
         for name in drafts.listed(space.visitor, key):
             drafts.Draft(space.visitor, key, name).change("", lambda record: record.with_checks_of(version))
         records.keep_checks(version)

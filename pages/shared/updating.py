@@ -12,7 +12,6 @@ import streamlit as st
 from core import records
 from core.store import readings
 from core.store.record import MOST_VERSIONS, Contest, Version
-from core.study import Progress
 from core.tables import read_cells
 from pages.shared import files, fits, show
 from pages.shared.show import literal
@@ -57,10 +56,7 @@ def _button(view: View[Any, Any], rows: int, start: Callable[[], None]) -> None:
 
 
 def _start(view: View[Any, Any], slot: str, cells: pd.DataFrame, name: str) -> None:
-    def update(progress: Progress) -> Version:
-        return records.update(view.opened, cells, name, progress)
-
-    fits.start(view.source, update, used_up=slot)
+    fits.start(view.source, partial(records.update, view.opened, cells, name), used_up=slot)
 
 
 def _columns(view: View[Any, Any]) -> list[str]:

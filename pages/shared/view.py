@@ -136,9 +136,12 @@ class View(Generic[M, B]):
         job: Callable[[Progress], Any],
         *depends_on: object,
         at_once: bool = False,
+        quick: bool = False,
     ) -> Any:
         """A button for long work, with progress and Stop. None until this version and `depends_on` have a result."""
-        return work.on_request(self.space, name, (self.version.id, depends_on), label, job, at_once=at_once)
+        return work.on_request(
+            self.space, name, (self.version.id, depends_on), label, job, at_once=at_once, quick=quick
+        )
 
     def refit(self, change: str, **options: Any) -> None:
         """Fit the same rows again in the background, with other options. `change` goes in the history."""
@@ -146,7 +149,8 @@ class View(Generic[M, B]):
 
     def revise(self, change: str, make: Callable[[M, Progress], M], **options: Any) -> None:
         """As `refit`, where `make` gives the new model from the fitted one. Later fits get the `options`."""
+        opened = self.opened
         fits.start(
             self.source,
-            lambda progress: records.revise(self.opened, change, make(self.opened.fitted, progress), options),
+            lambda progress: records.revise(opened, change, make(opened.fitted, progress), options),
         )

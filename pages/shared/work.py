@@ -1,10 +1,12 @@
 """Start background work from a page, watch it, and remember results that are slow to make."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from core import workers
 from core.jobs import Job
 from core.study import Progress
 from pages.shared import show
@@ -65,8 +67,14 @@ def on_request(
     work: Callable[[Progress], Any],
     *,
     at_once: bool = False,
+    quick: bool = False,
 ) -> Any:
-    """A button that runs work in the background. Returns the result once there is one for `purpose`, else None."""
+    """A button that runs work in the background. Returns the result once there is one for `purpose`, else None.
+
+    The work is pickled for a worker, so it must not hold the view. If it is always `quick` it stays on a thread.
+    """
+    if not quick:
+        work = partial(workers.run, work)
     if at_once and find(space, name, purpose) is None:
         start(space, name, purpose, work)
     job = find(space, name, purpose)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from core import records, studies
+from core import records, samples
 from core.store import library, record_bytes
 from tests.configurator.edits import rows
 from tests.helpers import fitted
@@ -70,9 +70,8 @@ def test_update_keeps_the_brief_and_lets_me_keep_either_version(visit, files):
 
 
 def test_a_score_that_arrives_after_saving_reaches_the_saved_model(visit, files, monkeypatch):
-    study, saved_meanwhile = studies.study("configurator"), threading.Event()
-    validate = study.validate
-    monkeypatch.setattr(study, "validate", lambda *given: saved_meanwhile.wait(60) and validate(*given))
+    checked, saved_meanwhile = samples.checked, threading.Event()
+    monkeypatch.setattr(samples, "checked", lambda *given: saved_meanwhile.wait(60) and checked(*given))
     page = visit("configurator").fit(files[0]).save("Spring")
     assert library.entries()[0].header.score == ""
     saved_meanwhile.set()
