@@ -1,12 +1,14 @@
 """Two Dask workers give exactly what one process gives."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from core import cluster, studies
+from core import cluster, samples, studies
+from core.workers import run
 
 ROWS = {"configurator": 80, "quality": 150, "network": 150, "performance": 40, "kansei": 300}
 
@@ -45,3 +47,10 @@ def test_validation_and_batches_are_the_same_on_two_workers(key, workers):
     assert remote_validation.tables.keys() == validation.tables.keys()
     for name, expected in validation.tables.items():
         pd.testing.assert_frame_equal(remote_validation.tables[name], expected, check_exact=True)
+
+
+def test_work_that_a_page_hands_to_another_process_still_uses_the_cluster(workers):
+    model, before = samples.sample_model("kansei"), tasks_run(workers)
+    with cluster.using(workers.scheduler.address):
+        assert len(run(partial(studies.score, model, model.schema_.example()))) == 1
+    assert tasks_run(workers) > before

@@ -152,9 +152,7 @@ def retire_idle() -> None:
     """End the idle workers that are surplus or have grown, which alone gives all their memory back."""
     with _lock:
         for worker in list(_idle):
-            unwanted = (
-                worker.memory > worker.allowance or len(_idle) > _KEPT
-            ) and time.monotonic() - worker.rested > _IDLE_SECONDS
-            if unwanted or not worker.alive:
+            unwanted = worker.memory > worker.allowance or len(_idle) > _KEPT
+            if not worker.alive or (unwanted and time.monotonic() - worker.rested > _IDLE_SECONDS):
                 worker.kill()
                 _idle.remove(worker)
