@@ -4,9 +4,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import cloudpickle
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core import workers
 from core.store.drafts import Draft
 from pages.live import moves
 from pages.shared import visitor
@@ -186,3 +188,13 @@ class Visit:
 @pytest.fixture
 def visit():
     return lambda study, query=None: Visit(study, query or {})
+
+
+@pytest.fixture(autouse=True)
+def work_in_this_process(monkeypatch):
+    """Work and its result are still pickled, but no test waits for a worker to start."""
+
+    def copied(value):
+        return cloudpickle.loads(cloudpickle.dumps(value))
+
+    monkeypatch.setattr(workers, "run", lambda work, progress: copied(copied(work)(progress)))
