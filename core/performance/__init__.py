@@ -4,13 +4,20 @@ from core.performance import figures
 from core.performance.answers import Judgement, judge, shown
 from core.performance.brief import Aim, Bounds, Candidate, PerformanceBrief, Plan, candidates_of
 from core.performance.design.candidates import MOST_CANDIDATES, read_candidates
-from core.performance.design.explore import design_rules, out_of_specification, profile, surface
+from core.performance.design.explore import (
+    design_rules,
+    out_of_specification,
+    profile,
+    profile_groups,
+    profiles,
+    surface,
+)
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
 from core.performance.design.responses import PerformanceModel
 from core.performance.design.search import BestDesign, Goal, best_design
 from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
 from core.performance.model import IntervalRegressor
-from core.performance.sections import removed_rows, verdict_section
+from core.performance.sections import caveats, removed_rows
 
 __all__ = [
     "CANNOT_TELL",
@@ -31,6 +38,7 @@ __all__ = [
     "Plan",
     "best_design",
     "candidates_of",
+    "caveats",
     "design_rules",
     "figures",
     "fill_gaps",
@@ -38,9 +46,10 @@ __all__ = [
     "out_of_specification",
     "plan_experiments",
     "profile",
+    "profile_groups",
+    "profiles",
     "read_candidates",
     "removed_rows",
     "shown",
     "surface",
-    "verdict_section",
 ]

@@ -83,6 +83,10 @@ class Judgement:
             sentences.append(text)
         return sentences
 
+    def verdicts(self, row: int = 0) -> dict[str, str]:
+        """Each response's own verdict."""
+        return {name: str(table["verdict"][row]) for name, table in self.responses.items()}
+
     def of(self, response: str) -> pd.DataFrame:
         """One response's results, a row per design."""
         return pd.DataFrame(

@@ -203,9 +203,7 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
         return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)
 
     def highlight(self, model: PerformanceModel, brief: PerformanceBrief) -> Section:
-        return sections.verdict_section(
-            model, answers.judge(model, brief.values(model)), brief.response(model)
-        )
+        return sections.verdict_section(model, brief.values(model), brief.response(model))
 
     def task_of(self, model: PerformanceModel) -> Task:
         first, responses = (

@@ -10,8 +10,10 @@ from scipy.special import ndtri
 
 from core.errors import InputError
 from core.performance.design.responses import PerformanceModel
+from core.tables import Schema
 from core.validation import percent
 
+_CURVE_POINTS = 17
 _RULE_DESIGNS = 40
 _LEAST_RULE = 0.08
 _DRAWS = 2000
@@ -39,22 +41,78 @@ def _varied(model: PerformanceModel, designs: np.ndarray, settings: Mapping[int,
     return model.follow(varied)
 
 
-def profile(model: PerformanceModel, response: str, design: np.ndarray, variables: list[int]) -> pd.DataFrame:
-    """The prediction and its interval as each variable moves alone through a design."""
-    sweeps = {at: np.union1d(sweep(model, at, 25), design[[at]]) for at in variables}
-    designs = np.vstack([_varied(model, design, {at: values}) for at, values in sweeps.items()])
-    assessment = model.regressors_[response].assess(designs)
-    low, high = assessment.forecast.interval(model.level_).T
-    return pd.DataFrame(
-        {
-            "variable": np.repeat([model.schema_.names[at] for at in sweeps], [*map(len, sweeps.values())]),
-            "value": np.concatenate(list(sweeps.values())),
-            "prediction": assessment.forecast.prediction,
-            "low": low,
-            "high": high,
-            "extrapolation": assessment.extrapolation,
-        }
+@dataclass(frozen=True)
+class Curve:
+    """A response as one variable takes each of `values`. The design's own is at position `here`."""
+
+    variable: int
+    values: np.ndarray
+    here: int
+    prediction: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    extrapolation: np.ndarray
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """By response, a curve through one design for each of `variables`."""
+
+    schema: Schema
+    variables: list[int]
+    curves: dict[str, list[Curve]]
+    usual: dict[str, tuple[float, float]]
+    """The range of each response in the data."""
+    level: float
+
+    def table(self) -> pd.DataFrame:
+        """A row for each point of each curve."""
+        parts = ("prediction", "low", "high", "extrapolation")
+        tables = [
+            pd.DataFrame(
+                {"response": name, "variable": self.schema.names[each.variable], "value": each.values}
+                | {part: getattr(each, part) for part in parts}
+            )
+            for name, curves in self.curves.items()
+            for each in curves
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+
+def profile_groups(model: PerformanceModel) -> list[list[int]]:
+    """The variables that act, most influential first, in groups that fit on a screen."""
+    acting = model.acting or model.free
+    size = 8 if len(model.regressors_) == 1 else 6
+    return [acting[start : start + size] for start in range(0, len(acting), size)]
+
+
+def profiles(model: PerformanceModel, design: np.ndarray, variables: list[int]) -> Profiles:
+    """Every response's prediction and interval as each variable moves alone through a design."""
+    sweeps = [np.union1d(sweep(model, at, _CURVE_POINTS), design[[at]]) for at in variables]
+    ends = np.cumsum([len(values) for values in sweeps])
+    pieces, designs = (
+        [slice(end - len(values), end) for end, values in zip(ends, sweeps, strict=True)],
+        np.tile(design, (ends[-1], 1)),
     )
+    for at, values, piece in zip(variables, sweeps, pieces, strict=True):
+        designs[piece, at] = values
+    designs, curves = model.follow(designs), {}
+    for name, regressor in model.regressors_.items():
+        assessment = regressor.assess(designs)
+        forecast = assessment.forecast
+        parts = (forecast.prediction, *forecast.interval(model.level_).T, assessment.extrapolation)
+        curves[name] = [
+            Curve(at, values, int(values.searchsorted(design[at])), *(part[piece] for part in parts))
+            for at, values, piece in zip(variables, sweeps, pieces, strict=True)
+        ]
+    usual = {column.name: (column.low, column.high) for column in model.measured.columns}
+    return Profiles(model.schema_, variables, curves, usual, model.level_)
+
+
+def profile(model: PerformanceModel, response: str, design: np.ndarray, variables: list[int]) -> pd.DataFrame:
+    """One response's `profiles` as a table."""
+    table = profiles(model, design, variables).table()
+    return table[table.pop("response") == response].reset_index(drop=True)
 
 
 def surface(model: PerformanceModel, response: str, design: np.ndarray, across: int, up: int) -> pd.DataFrame:
@@ -74,7 +132,7 @@ def design_rules(model: PerformanceModel, response: str, higher: bool) -> pd.Dat
     regressor, rules = model.regressors_[response], []
     designs = model.designs[:: len(model.designs) // _RULE_DESIGNS + 1]
     least = _LEAST_RULE * regressor.expected(designs).std()
-    for at in (at for at in model.free if model.influence[at] > 0):
+    for at in model.acting:
         column, values = model.schema_.columns[at], sweep(model, at, 13)
         # The ends of a continuous range rest on few rows.
         values = values if column.stepped else np.unique(nearest_stops(values[1:-1], np.array(column.stops)))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.performance.design.dependents import Dependent, find_dependents
+from core.performance.design.facts import Facts
 from core.performance.design.limits import Limits
 from core.performance.model import IntervalRegressor
 from core.store import stored
@@ -67,15 +68,25 @@ class PerformanceModel(Model):
 
     def judged_by(self, limits: dict[str, Limits], level: float) -> PerformanceModel:
         """The same fit under other limits and another level."""
-        judged = copy.copy(self)
+        judged = self._copy()
         judged.limits_, judged.level_ = self.limits_ | limits, level
         return judged
 
     def refusing(self, reason: str) -> PerformanceModel:
         """The same fit while its user's limits or level cannot hold. It gives the reason and never a verdict."""
-        refusing = copy.copy(self)
+        refusing = self._copy()
         refusing._refusal = reason
         return refusing
+
+    def _copy(self) -> PerformanceModel:
+        """A copy that shares `_facts`, so that dragging a limit never goes through the rows again."""
+        other = copy.copy(self)
+        other._facts = self._facts
+        return other
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return Facts(self.regressors_)
 
     @property
     def limits(self) -> dict[str, Limits]:
@@ -113,8 +124,7 @@ class PerformanceModel(Model):
     @property
     def measured(self) -> Schema:
         """The responses as columns."""
-        table = pd.DataFrame({name: each.sound_responses for name, each in self.regressors_.items()})
-        return Schema.infer(table, dict.fromkeys(table, "number"))
+        return self._facts.measured
 
     @property
     def first(self) -> IntervalRegressor:
@@ -123,12 +133,7 @@ class PerformanceModel(Model):
     @property
     def designs(self) -> np.ndarray:
         """The designs in the data, without those that were removed."""
-        return self._designs
-
-    @cached_property
-    def _designs(self) -> np.ndarray:
-        report = self.first.steps_.rows
-        return self.first.rows_.values[np.sort(report.index[~report["removed"]])]
+        return self._facts.designs
 
     def _typical_design(self) -> np.ndarray:
         """A real design near the middle of the data: complete and within the limits, if such a one is near."""
@@ -156,6 +161,12 @@ class PerformanceModel(Model):
         """The variables that a designer can set, most influential first."""
         following = {dependent.column for dependent in self.dependents_}
         return [at for at in np.argsort(-self.influence, kind="stable").tolist() if at not in following]
+
+    @property
+    def acting(self) -> list[int]:
+        """Those of the `free` variables that have an effect."""
+        influence = self.influence
+        return [at for at in self.free if influence[at] > 0]
 
     def encode(self, rows: pd.DataFrame) -> Encoded:
         """Rows as designs. They may lack the variables that others determine."""
@@ -206,7 +217,7 @@ class PerformanceModel(Model):
         for dependent in self.dependents_:
             column, stated = self.schema_.columns[dependent.column], designs[:, dependent.column]
             implied = self._implied(dependent, designs)
-            wrong = np.abs(stated - implied) > self._rounding[dependent.column]
+            wrong = np.abs(stated - implied) > self._facts.rounding(dependent)
             parents = quoted(self.schema_.names[at] for at in dependent.parents)
             remedy = "which was used" if dependent.is_evident else "so correct the row or empty that cell"
             for row in np.flatnonzero(wrong):
@@ -224,7 +235,9 @@ class PerformanceModel(Model):
         complete, designs = self.reconcile(designs)[0], designs.copy()
         for dependent in self.dependents_:
             at = dependent.column
-            agrees = np.abs(designs[:, at] - self._implied(dependent, complete)) <= self._rounding[at]
+            agrees = np.abs(designs[:, at] - self._implied(dependent, complete)) <= self._facts.rounding(
+                dependent
+            )
             designs[agrees, at] = np.nan
         return designs
 
@@ -233,13 +246,3 @@ class PerformanceModel(Model):
         # A formula's rounding must not push a real design over the edge of the data.
         nearest = np.clip(value, column.low, column.high)
         return np.where(np.abs(value - nearest) <= 0.01 * (column.high - column.low), nearest, value)
-
-    @cached_property
-    def _rounding(self) -> dict[int, float]:
-        """By determined column, how far a cell may be from its formula: somewhat more than the data's are."""
-        allowed = {}
-        for dependent in self.dependents_:
-            cells = self.designs[:, dependent.column]
-            misses = np.abs(cells - dependent.value(self.designs))
-            allowed[dependent.column] = 2 * np.nanmax(misses) + 1e-3 * np.nanstd(cells)
-        return allowed

@@ -85,7 +85,7 @@ def best_design(
     # The swarm stops short of the optimum, so each variable then takes its best value in turn.
     for done in range(3):
         progress(0.8 + done / 15, "Refining")
-        for at in (at for at in model.free if model.influence[at] > 0):
+        for at in model.acting:
             steps = np.ptp(box[at]) * np.linspace(-1, 1, 21) / 6**done
             trials = np.tile(best, (len(steps) + 1, 1))
             trials[1:, at] += steps

@@ -7,6 +7,7 @@ from core import charts
 from core.errors import Notice
 from core.performance import figures
 from core.performance.answers import Judgement, judge
+from core.performance.design.explore import profile_groups, profiles
 from core.performance.design.responses import PerformanceModel
 from core.study import Section
 from core.validation import share_interval
@@ -15,18 +16,26 @@ _MOST_DRAWN = 300
 _RECENT = 100
 
 
-def verdict_section(model: PerformanceModel, judgement: Judgement, response: str) -> Section:
-    """For one design: the verdict over all responses as the title, a sentence for each, and the chart of one."""
+def caveats(model: PerformanceModel, judgement: Judgement) -> tuple[Notice, ...]:
+    """What must stand beside the verdict on one design."""
+    return (*(Notice("extrapolation", text) for text in judgement.notices if text), *model.caveats)
+
+
+def verdict_section(model: PerformanceModel, design: np.ndarray, response: str) -> Section:
+    """For one design: the verdict over all responses as the title, a sentence for each, and the profiler."""
+    judgement = judge(model, design)
     rows = {name: judgement.of(name).iloc[0] for name in judgement.responses}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("Response").assign(notices=judgement.notices[0])
-    regressor = model.regressors_[response]
-    notices = [Notice("extrapolation", text) for text in judgement.notices if text]
-    notices += model.caveats
-    known = regressor.sound_responses
-    chart = figures.gauge_figure(
-        rows[response], response, judgement.limits[response], judgement.level, known[~np.isnan(known)]
+    curves = profiles(model, design, profile_groups(model)[0])
+    chart = figures.profiler_figure(curves, judgement.limits, judgement.verdicts())
+    return Section(
+        judgement.title(response),
+        table,
+        chart,
+        "\n".join(judgement.sentences()),
+        caveats(model, judgement),
+        wide=True,
     )
-    return Section(judgement.title(response), table, chart, "\n".join(judgement.sentences()), tuple(notices))
 
 
 def reading_sections(model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:

@@ -1,0 +1,13 @@
+"""Charts of a design and its surroundings. Each takes an answer and only draws it."""
+
+from core.performance.figures.designs import plan_figure, readings_figure, surface_figure, verdict_figure
+from core.performance.figures.profiler import panels_across, profiler_figure
+
+__all__ = [
+    "panels_across",
+    "plan_figure",
+    "profiler_figure",
+    "readings_figure",
+    "surface_figure",
+    "verdict_figure",
+]
