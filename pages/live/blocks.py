@@ -154,6 +154,16 @@ def table(
     return node("div.table", node("table", node("thead", head), node("tbody", rows)), cut, tabindex=0)
 
 
+def grid(headings: Sequence[str], rows: Iterable[Sequence[Content]]) -> Node:
+    """A table whose cells may be controls. All columns but the first stand to the right."""
+
+    def line(tag: str, cells: Sequence[Content]) -> Node:
+        return node("tr", [node(f"{tag}.number" if at else tag, cell) for at, cell in enumerate(cells)])
+
+    body = node("tbody", [line("td", cells) for cells in rows])
+    return node("div.table.grid", node("table", node("thead", line("th", headings)), body))
+
+
 def _picks(on_pick: Callable[[int], object], at: int) -> Callable[[Any], object]:
     return lambda _: on_pick(at)
 

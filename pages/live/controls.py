@@ -138,12 +138,20 @@ def checkbox(key: str, label: str, checked: bool, on_change: Callable[[bool], ob
 
 
 def text_box(
-    key: str, label: str, value: str, on_change: Callable[[str], object], *, placeholder: str = ""
+    key: str,
+    label: str,
+    value: str,
+    on_change: Callable[[str], object],
+    *,
+    placeholder: str = "",
+    labelled: bool = True,
 ) -> Node:
     """A line of text, handed over on Enter or when the focus leaves."""
     handler = lambda typed: on_change(str(typed)[:2000])  # noqa: E731
-    box = node("input", type="text", key=key, value=value, placeholder=placeholder, handler=handler)
-    return node("label.field", node("span", label), box, key=f"field-{key}")
+    box = node(
+        "input", type="text", key=key, value=value, placeholder=placeholder, handler=handler, aria_label=label
+    )
+    return node("label.field", node("span", label) if labelled else None, box, key=f"field-{key}")
 
 
 def _typed(label: str, on_change: Callable[[float | None], object], text: Any) -> None:
@@ -156,9 +164,10 @@ def _typed(label: str, on_change: Callable[[float | None], object], text: Any) -
     on_change(value)
 
 
-def _number_box(
+def number_box(
     key: str, label: str, value: float | None, on_change: Callable[[float | None], object], placeholder: str
 ) -> Node:
+    """`number` without its visible label, as for a cell of a `grid`."""
     shown = spelled(None if value is None else float(f"{value:.10g}"))
     return node(
         "input",
@@ -185,7 +194,7 @@ def number(
     return node(
         "label.line",
         node("span", label),
-        _number_box(key, label, value, on_change, placeholder),
+        number_box(key, label, value, on_change, placeholder),
         key=f"field-{key}",
     )
 
@@ -231,7 +240,7 @@ def slider(
         (unset or "") if value is None else stops.labels[position] if value in stops.values else f"{value:g}"
     )
     amount = value if isinstance(value, int | float) else None
-    shown = _number_box(f"{key}:typed", label, amount, entered, words) if typed else node("output", words)
+    shown = number_box(f"{key}:typed", label, amount, entered, words) if typed else node("output", words)
     clear = None
     if unset is not None:
         clear = node(
