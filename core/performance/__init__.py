@@ -18,6 +18,7 @@ from core.performance.design.search import BestDesign, Goal, best_design
 from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
 from core.performance.model import IntervalRegressor
 from core.performance.sections import caveats, removed_rows
+from core.performance.study import STUDY
 
 __all__ = [
     "CANNOT_TELL",
@@ -25,6 +26,7 @@ __all__ = [
     "MEETS",
     "MOST_CANDIDATES",
     "MOST_RUNS",
+    "STUDY",
     "Aim",
     "BestDesign",
     "Bounds",

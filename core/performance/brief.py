@@ -1,7 +1,9 @@
 """What a user sets on the press's page: a design, its limits, and what to compare, search and plan."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from typing import Literal, Self, TypeVar
 
 import numpy as np
@@ -99,6 +101,20 @@ class PerformanceBrief(Brief[PerformanceModel]):
         cells, names = design_of(model.schema_, values), model.schema_.names
         return self.put("design", {names[at]: cells[names[at]] for at in sorted(model.free)})
 
+    def with_candidates(self, new: Iterable[Candidate]) -> Self:
+        """A copy that also lists these. One that it has counts once, and a name that is taken gets a number."""
+        listed = list(self.candidates)
+        for each in new:
+            if each not in listed:
+                taken = {other.name for other in listed}
+                names = chain([each.name], (f"{each.name} ({number})" for number in count(2)))
+                listed.append(replace(each, name=next(name for name in names if name not in taken)))
+        if len(listed) > MOST_CANDIDATES:
+            raise InputError(
+                f"Up to {MOST_CANDIDATES} candidates can be compared. Remove some, or score them as a batch."
+            )
+        return replace(self, candidates=tuple(listed))
+
     def applicable(self, model: PerformanceModel) -> tuple[Self, list[str]]:
         columns = model.schema_.columns
         free = [columns[at].name for at in model.free]
@@ -111,7 +127,7 @@ class PerformanceBrief(Brief[PerformanceModel]):
         ]
 
         def among(entries: dict[str, T], names: list[str], what: str) -> dict[str, T]:
-            stated = {name: entry for name, entry in entries.items() if entry != Bounds()}
+            stated = {name: entry for name, entry in entries.items() if entry not in (0, Bounds())}
             dropped.extend(
                 f"{what} of {name} ({entry})" for name, entry in stated.items() if name not in names
             )

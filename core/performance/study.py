@@ -77,7 +77,7 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
     """Past designs in, verdicts on new ones out."""
 
     key = "performance"
-    title = "Hydraulic press"
+    title = "Design to a limit"
     sample_name = "Press frames"
     method = _METHOD
     brief = PerformanceBrief

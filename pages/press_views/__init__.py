@@ -1,1 +1,6 @@
-"""The parts of the hydraulic press page."""
+"""The parts of the page that designs to a limit."""
+
+from core.performance import PerformanceBrief, PerformanceModel
+from pages.shared import view
+
+View = view.View[PerformanceModel, PerformanceBrief]

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from core.errors import InputError
+from core.performance.design.limits import Limits
 from core.performance.design.responses import PerformanceModel
+from core.performance.regression.forecast import Forecast
 from core.tables import Schema
 from core.validation import percent
 
@@ -17,6 +19,7 @@ _CURVE_POINTS = 17
 _RULE_DESIGNS = 40
 _LEAST_RULE = 0.08
 _DRAWS = 2000
+_BINS, _BINNED = 30, 500
 
 
 def nearest_stops(values: np.ndarray, stops: np.ndarray) -> np.ndarray:
@@ -171,6 +174,8 @@ class Scatter:
     """The share of units that fall outside the data, where the figures are a guess."""
     least: float
     """The least share that the model's rows can vouch for, however wide the limits."""
+    histograms: dict[str, pd.Series]
+    """For each response with a limit, the share of units in even bins, by each bin's middle."""
 
     def in_words(self, share: float) -> str:
         """One of these shares, as a bound if it is mostly the model's own doubt."""
@@ -196,13 +201,27 @@ def out_of_specification(
             )
         units[1:, model.schema_.names.index(name)] += random.permutation(normal) * tolerance / 3
     units, probabilities, outside = model.follow(units), {}, np.zeros(len(units), dtype=bool)
-    least = 0.0
+    least, histograms = 0.0, {}
     for name, limits in model.limits.items():
         if limits.ends:
             assessment = model.regressors_[name].assess(units)
             probabilities[name] = assessment.forecast.probability_between(limits.low, limits.high)
+            histograms[name] = _histogram(assessment.forecast, limits).rename_axis(name)
             outside |= assessment.extrapolation
             least += len(limits.ends) * assessment.forecast.errors.least_probability
     missed = 1 - np.prod(list(probabilities.values()), axis=0)
     by_response = {name: float(1 - within[1:].mean()) for name, within in probabilities.items()}
-    return Scatter(float(missed[1:].mean()), float(missed[0]), by_response, float(outside[1:].mean()), least)
+    return Scatter(
+        float(missed[1:].mean()), float(missed[0]), by_response, float(outside[1:].mean()), least, histograms
+    )
+
+
+def _histogram(forecast: Forecast, limits: Limits) -> pd.Series:
+    """One bin ends at the first limit."""
+    some = replace(forecast, centre=forecast.centre[:_BINNED, None], spread=forecast.spread[:_BINNED, None])
+    reach = 2 * some.errors.multiplier(0.9) * some.spread
+    low, high = some.scale.back(np.quantile([some.centre - reach, some.centre + reach], [0.002, 0.998]))
+    step = (high - low) / _BINS
+    edges = low - (low - limits.ends[0]) % step + step * np.arange(_BINS + 2)
+    below = some.errors.below((some.scale.forward(edges) - some.centre) / some.spread).mean(axis=0)
+    return pd.Series(np.diff(below), edges[1:] - step / 2, name="Share of units")

@@ -1,6 +1,12 @@
 """Charts of a design and its surroundings. Each takes an answer and only draws it."""
 
-from core.performance.figures.designs import plan_figure, readings_figure, surface_figure, verdict_figure
+from core.performance.figures.designs import (
+    plan_figure,
+    readings_figure,
+    scatter_figure,
+    surface_figure,
+    verdict_figure,
+)
 from core.performance.figures.profiler import panels_across, profiler_figure
 
 __all__ = [
@@ -8,6 +14,7 @@ __all__ = [
     "plan_figure",
     "profiler_figure",
     "readings_figure",
+    "scatter_figure",
     "surface_figure",
     "verdict_figure",
 ]

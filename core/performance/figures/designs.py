@@ -8,12 +8,14 @@ from plotly.graph_objects import Figure
 
 from core.charts import (
     BAD,
+    DASHED,
     GOOD,
     LEGEND_BELOW,
     MAIN,
     MUTED,
     SECOND,
     band,
+    columns,
     dots,
     faded,
     figure,
@@ -84,10 +86,37 @@ def surface_figure(
         f"Predicted {response} over two variables",
         across,
         up,
-        height=440,
+        height=400,
+        fixed_margin={"l": 80, "r": 95, "b": 48},
         xaxis={"showgrid": False, "zeroline": False} | _level_axis(schema[across]),
         yaxis={"showgrid": False, "zeroline": False} | _level_axis(schema[up]),
         legend=LEGEND_BELOW,
+    )
+
+
+def scatter_figure(shares: pd.Series, limits: Limits) -> Figure:
+    """A histogram of built units against the limits."""
+    x, response = shares.index.to_numpy(), str(shares.index.name)
+    within = (limits.low < x) & (x < limits.high)
+    traces = [
+        columns(x, shares.where(chosen), shade, name=name, hovertemplate="%{x:.4~g}: %{y:.1%}<extra></extra>")
+        for name, chosen, shade in (
+            ("Within limits", within, faded(GOOD, 0.75)),
+            ("Out of limits", ~within, BAD),
+        )
+    ]
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": DASHED}
+    return figure(
+        traces,
+        f"{response} of built units",
+        response,
+        "Share of units",
+        height=300,
+        fixed_margin={"l": 58, "b": 46},
+        yaxis={"tickformat": ".0%"},
+        shapes=[line | {"x0": end, "x1": end} for end in limits.ends if abs(end - x.mean()) < 2 * np.ptp(x)],
+        barmode="overlay",
+        bargap=0.08,
     )
 
 

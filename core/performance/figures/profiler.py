@@ -183,6 +183,5 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
         fixed_margin={"l": room_for(labels) - 12, "r": 0, "t": 40, "b": 0},
         xaxis={"visible": False, "range": [-0.02, across - 1 + _WIDTH + 0.02], "fixedrange": True},
         yaxis=side | {"range": [y, 0], "showgrid": False, "zeroline": False, "fixedrange": True},
-        showlegend=False,
         hovermode="closest",
     )
