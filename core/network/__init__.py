@@ -1,29 +1,23 @@
-"""Nursing bed: a Bayesian network that configures a product from incomplete answers."""
+"""Guided selling: a Bayesian network that configures a product from incomplete answers."""
 
-from core.network.answers import RECOMMENDED, Advice, advise, product_labels, reasons, verdict
-from core.network.brief import NetworkBrief, pair_text
-from core.network.figures import SMALL_NETWORK, network_figure
+from core.network.answers import Advice, Conflict, advise
+from core.network.brief import NamedPair, NetworkBrief, pair_text
+from core.network.figures import network_figure
 from core.network.inference.nodes import TIERS, Node
 from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
 from core.network.orders import tally
-from core.network.sections import (
-    estimate_section,
-    importance_section,
-    offer_section,
-    probabilities_table,
-    products_section,
-    questions_section,
-)
+from core.network.orders.wording import option_groups, reasons, share_text, verdict
+from core.network.sections import estimate_section, importance_section, probabilities_table, products_section
 from core.network.study import STUDY, edits_of
 
 __all__ = [
-    "RECOMMENDED",
-    "SMALL_NETWORK",
     "STUDY",
     "TIERS",
     "Advice",
+    "Conflict",
     "HandTable",
+    "NamedPair",
     "NetworkBrief",
     "Node",
     "ProductNetwork",
@@ -32,13 +26,12 @@ __all__ = [
     "estimate_section",
     "importance_section",
     "network_figure",
-    "offer_section",
+    "option_groups",
     "pair_text",
     "probabilities_table",
-    "product_labels",
     "products_section",
-    "questions_section",
     "reasons",
+    "share_text",
     "tally",
     "verdict",
 ]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice, quoted
+from core.errors import Notice
 from core.network.inference.credible import credible_intervals
 from core.network.inference.importance import variations
 from core.network.inference.nodes import Evidence, only_state
@@ -23,13 +23,10 @@ from core.network.orders.encoding import misspelt_columns
 from core.network.orders.history import FEW_ORDERS
 from core.network.orders.tally import Kept
 from core.preprocessing import Ranges
-from core.validation import percent
 
 # Nearly every answer opposes something a little. Only a drop of this size is worth a customer's time.
 CONFLICT_DROP = 0.05
-RECOMMENDED = "Recommended"
 _SHOWN_PRODUCTS = 5
-_ABOUT_AS_LIKELY = 0.8
 # A number this far past its range, as a share of the range, is news to the network.
 _RANGE_SLACK = 0.1
 
@@ -78,6 +75,11 @@ class Advice:
     conflicts: list[Conflict]
     similar_orders: int | None
     notices: list[Notice]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The products with their probabilities."""
+        return pd.concat([self.products, self.probabilities], axis=1)
 
 
 def _few_orders(count: int) -> Notice:
@@ -218,75 +220,3 @@ def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
         columns[f"{node.name} (completed)"] = states.take(codes, allow_fill=True)
     columns["notices"] = _row_notices(network, completion, rows.columns).array
     return pd.DataFrame(columns, index=rows.index)
-
-
-def product_labels(products: pd.DataFrame) -> list[str]:
-    """A short product by its options; a long one by how it differs from the best."""
-    rows, names = products.to_numpy(dtype=object), products.columns
-    texts = [[str(state) for state in row] for row in rows]
-    # 'yes, no, 3' says nothing without the components' names.
-    if len(names) <= 4 and all(len(text) > 3 and not text[0].isdigit() for row in texts for text in row):
-        return [", ".join(row) for row in texts]
-    changes = (
-        ", ".join(
-            f"{name}: {text}" for name, text, best in zip(names, row, texts[0], strict=True) if text != best
-        )
-        for row in texts[1:]
-    )
-    return [RECOMMENDED, *(f"with {change}" for change in changes)]
-
-
-def share_text(share: float) -> str:
-    """Among thousands of products even the best is rare, so small shares keep two digits."""
-    return percent(share) if 0.0995 <= share < 1 - 1e-12 else f"{float(f'{100 * share:.2g}'):g}%"
-
-
-def verdict(advice: Advice) -> tuple[str, str]:
-    """What to offer, and how sure that is. A product too long for a sentence is not spelled out."""
-    count, label = advice.products.shape[1], product_labels(advice.products)[0]
-    offer = label
-    if label == RECOMMENDED:
-        offer = f"this choice of {count} {'components' if count > 1 else 'component'}"
-    probability, low, high = advice.probabilities.iloc[0]
-    interval = (
-        "" if advice.similar_orders is None or low == high else f" ({share_text(low)} to {share_text(high)})"
-    )
-    text = f"It is the choice of {share_text(probability)}{interval} of such customers."
-    rivals = advice.probabilities[1:2]
-    if np.isclose(rivals["Probability"], probability, atol=0).any():
-        text += " The runner-up is just as likely."
-    elif (rivals["Probability"] >= _ABOUT_AS_LIKELY * probability).any():
-        text += " The runner-up is about as likely."
-    elif (rivals["High"] > low).any():
-        text += " There are too few orders to be sure that it beats the runner-up."
-    return f"Offer {offer}", text
-
-
-def reasons(network: ProductNetwork, evidence: Evidence, advice: Advice) -> list[str]:
-    """A sentence for each answer, the weightiest first."""
-    tests = network.explain(evidence).set_index(["evidence", "target"])["kind"]
-    meanings = {
-        "critical": "It would point there alone, and no other answer replaces it.",
-        "necessary": "It works together with the other answers, and none replaces it.",
-        "sufficient": "It would point there alone, but other answers say the same.",
-        "general": "Other answers count for more.",
-        "no net effect": "The other answers cancel it out.",
-    }
-    sentences, idle = [], []
-    if advice.pushes.empty:
-        return []
-    for name in advice.pushes.abs().max(axis=1).sort_values(ascending=False, kind="stable").index:
-        component = advice.pushes.loc[name].abs().idxmax()
-        points, answer = 100 * float(advice.pushes.at[name, component]), f"{name}: {evidence[name]}"
-        if abs(points) < 0.5:
-            idle.append(answer)
-            continue
-        meaning = meanings[tests[name, component]] if len(advice.pushes) > 1 and points > 0 else ""
-        option, way = advice.products[component].iloc[0], "more" if points > 0 else "less"
-        sentences.append(
-            f"'{answer}' matters most for {component}: it makes '{option}' {way} likely by {abs(points):.0f} "
-            f"{'points' if abs(points) >= 1.5 else 'point'}. {meaning}".strip()
-        )
-    if idle:
-        sentences.append(f"Given the rest, the recommendation does not depend on {quoted(idle)}.")
-    return sentences

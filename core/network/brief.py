@@ -91,6 +91,24 @@ class NetworkBrief(Brief[ProductNetwork]):
     def next_customer(self) -> Self:
         return replace(self, design={}, kept=())
 
+    def carried_to(self, model: ProductNetwork) -> Self:
+        # A typed edit that the model now has is no longer waiting.
+        nodes = {node.name: node for node in model.nodes}
+        edges = self.typed_edges
+        tiers = {
+            name: tier
+            for name, tier in self.typed_tiers.items()
+            if name not in nodes or nodes[name].tier != tier
+        }
+        tables = {
+            name: table
+            for name, table in self.typed_tables.items()
+            if not (name in model.edited_ and table.is_in(nodes[name], model.nodes))
+        }
+        if edges is not None and set(edges) - {("", "")} == set(model.edges):
+            edges = None
+        return replace(self, typed_edges=edges, typed_tiers=tiers, typed_tables=tables)
+
     def applicable(self, model: ProductNetwork) -> tuple[Self, list[str]]:
         nodes = {node.name: node for node in model.nodes}
         design: dict[str, Cell] = {}

@@ -11,8 +11,10 @@ from core.charts import MAIN, MUTED, SECOND, Trace, curve, dots, faded, figure, 
 from core.network.answers import Advice
 from core.network.inference.nodes import TIERS
 from core.network.model import ProductNetwork
+from core.network.orders.wording import option_groups
 
-SMALL_NETWORK = 12
+_SMALL_NETWORK = 12
+_MOST_NODES_IN_FULL = 30
 _COLUMNS = 6
 _LINE = 17  # Heights are in pixels; a column is one unit wide.
 _GAP = 12
@@ -35,7 +37,7 @@ def _lay_out(network: ProductNetwork, lines: int) -> tuple[dict[int, _Card], dic
     """Each node's card, the centre of each tier, and the drawing's width and height."""
     tiers = {tier: own for tier in TIERS if (own := network.inference.tier(tier))}
     count = len(network.nodes)
-    deepest = 4 if count <= SMALL_NETWORK else ceil(count / _COLUMNS)
+    deepest = 4 if count <= _SMALL_NETWORK else ceil(count / _COLUMNS)
     while sum(ceil(len(own) / deepest) for own in tiers.values()) > _COLUMNS:
         deepest += 1
     columns: list[np.ndarray] = []
@@ -44,13 +46,15 @@ def _lay_out(network: ProductNetwork, lines: int) -> tuple[dict[int, _Card], dic
         parts = np.array_split(own, ceil(len(own) / deepest))
         centres[tier] = len(columns) + len(parts) / 2
         columns += parts
-    pitch, rows = _LINE * (lines + 1) + 6 + _GAP, max(map(len, columns))
+    pitches = [_LINE * (min(size, lines) + 1) + 6 + _GAP for size in network.inference.tree.sizes]
+    heights = [sum(pitches[at] for at in column) for column in columns]
     cards = {}
     for left, column in enumerate(columns):
-        for row, at in enumerate(column.tolist()):
-            top = _HEADING + pitch * (row + (rows - len(column)) / 2)
-            cards[at] = _Card(left + 0.09, left + 0.91, top, top + pitch - _GAP)
-    return cards, centres, len(columns), _HEADING + pitch * rows - _GAP + 2
+        top = _HEADING + (max(heights) - heights[left]) / 2
+        for at in column.tolist():
+            cards[at] = _Card(left + 0.09, left + 0.91, top, top + pitches[at] - _GAP)
+            top += pitches[at]
+    return cards, centres, len(columns), _HEADING + max(heights) - _GAP + 2
 
 
 def _edge(source: _Card, target: _Card) -> tuple[list[Any], list[Any]]:
@@ -77,9 +81,9 @@ def _texts(items: list[tuple[float, float, str]], side: str, size: int = 11, **m
 
 
 def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
-    """A node with more states than its card has lines shows the likeliest; pointing at it lists more."""
-    inference, small = network.inference, len(network.nodes) <= SMALL_NETWORK
-    lines = min(max(inference.tree.sizes), 3) if small else 1
+    """A node with more states than its card has lines sums the rarest in its last; pointing at it lists more."""
+    inference, small = network.inference, len(network.nodes) <= _SMALL_NETWORK
+    lines = 6 if len(network.nodes) <= _MOST_NODES_IN_FULL else 2
     cards, centres, width, height = _lay_out(network, lines)
     letters = 26 if small and width <= 3 else 20
     names, states, shares, marks, hovers = [], [], [], [], []
@@ -98,12 +102,12 @@ def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
             for code in likeliest[:8]
         )
         hovers.append("<br>".join([f"<b>{plain(node.name, 60)}</b>", *listed]))
-        for line, code in enumerate(sorted(likeliest[:lines]), start=1):
-            y = card.top + 11 + _LINE * line
-            bars[answered].append((left, left + after[code] * reach, y - 7, y + 7))
-            marks.append((left + before[code] * reach, y + 7))
-            states.append((left + 0.01, y, plain(node.states[code], letters - 6)))
-            shares.append((right, y, f"{after[code]:.0%}"))
+        for line, (label, codes) in enumerate(option_groups(node, after, lines), start=1):
+            y, share = card.top + 11 + _LINE * line, after[codes].sum()
+            bars[answered].append((left, left + share * reach, y - 7, y + 7))
+            marks.append((left + before[codes].sum() * reach, y + 7))
+            states.append((left + 0.01, y, plain(label, letters - 6)))
+            shares.append((right, y, f"{share:.0%}"))
     edges = [_edge(cards[inference.positions[a]], cards[inference.positions[b]]) for a, b in network.edges]
     ink = faded(MUTED, 0.9 if small else 0.2)
     heads = {"symbol": "arrow", "angleref": "previous", "color": ink, "size": [0, 0, 0, 9, 0] * len(edges)}

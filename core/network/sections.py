@@ -32,11 +32,12 @@ from core.charts import (
 )
 from core.errors import Notice, quoted
 from core.network import validation
-from core.network.answers import Advice, product_labels, share_text, verdict
+from core.network.answers import Advice
 from core.network.inference.credible import credible_intervals
 from core.network.inference.nodes import Evidence, scopes_of
 from core.network.learning.parameters import MAX_ITERATIONS, count, normalised
 from core.network.model import ProductNetwork
+from core.network.orders.wording import product_labels, share_text, verdict
 from core.study import Checks, Section, Validation
 
 _METHODS = (validation.NETWORK, validation.PUBLISHED, validation.NEURAL, validation.NAIVE, validation.SELLER)
@@ -86,7 +87,7 @@ def products_section(advice: Advice) -> Section:
         fixed_margin={"l": room_for(names["ticktext"]), "t": 30, "b": 48},
         showlegend=False,
     )
-    return Section(title, pd.concat([advice.products, advice.probabilities], axis=1), chart)
+    return Section(title, advice.table, chart)
 
 
 def offer_section(advice: Advice) -> Section:
@@ -121,18 +122,6 @@ def importance_section(network: ProductNetwork, evidence: Evidence) -> Section:
     # Where answers nearly cancel, necessity has no bound and would wash out every other cell.
     chart.data[0].update(zmin=0, zmax=1)
     return Section(title, tests, chart, text)
-
-
-def questions_section(questions: pd.DataFrame) -> Section:
-    title, shown = "What each open question would tell about the components", questions.head(10)
-    chart = figure(
-        [bars(shown["bits"], hovertemplate="%{x:.3f} bits<extra></extra>")],
-        title,
-        "Expected information (bits)",
-        height=120 + 26 * len(shown),
-        yaxis=rows(shown["question"]),
-    )
-    return Section(title, questions, chart)
 
 
 def cliques_section(network: ProductNetwork) -> Section:

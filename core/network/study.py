@@ -81,7 +81,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
     """Besides its declared options, a task may have those of `edits_of`, and the `bands` of its numbers."""
 
     key = "network"
-    title = "Nursing bed"
+    title = "Guided selling"
     sample_name = "Nursing-bed orders"
     method = _METHOD
     brief = NetworkBrief

@@ -1,1 +1,6 @@
-"""The parts of the nursing-bed page."""
+"""The parts of the guided-selling page."""
+
+from core.network import NetworkBrief, ProductNetwork
+from pages.shared import view
+
+View = view.View[ProductNetwork, NetworkBrief]

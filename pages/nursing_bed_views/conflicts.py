@@ -1,64 +1,70 @@
 """Answers that pull against each other: the customer's choice, and the manufacturer's tally."""
 
-import streamlit as st
+from dataclasses import replace
+from functools import partial
 
 from core.errors import InputError
-from core.network import Advice, tally
-from pages.shared import show
-from pages.shared.show import literal
-from pages.shared.view import UPLOAD, View
+from core.network import Advice, NetworkBrief, tally
+from pages import live
+from pages.nursing_bed_views import View, questions
+from pages.shared.source import SAMPLE
 
 
-def _form(view: View) -> str:
-    return "sample" if view.is_sample else tally.form_of(view.model)
+def _form(view: View) -> str | None:
+    """The key of the tally that all visitors share. Unsaved work and the story have none."""
+    if view.source.name == SAMPLE:
+        return SAMPLE
+    return tally.form_of(view.model) if view.source.saved_name else None
 
 
-def _private(view: View) -> list[tally.Kept]:
-    """Nothing of an unsaved model is written to disk."""
-    return view.space.choices.setdefault("kept-private", {}).setdefault(_form(view), [])
-
-
-def _keep(view: View, kept: tally.Kept, accepted: set[tally.Kept]) -> None:
-    if kept in accepted:
+def _keep(view: View, entry: tally.Kept) -> None:
+    if entry in view.fresh().brief.kept:
         return
-    try:
-        if view.source == UPLOAD:
-            _private(view).append(kept)
-        else:
-            tally.record(_form(view), kept)
-    except (InputError, OSError) as error:
-        show.error(error)
-    accepted.add(kept)
+    if form := _form(view):
+        try:
+            tally.record(form, entry)
+        except OSError as error:
+            raise InputError(f"The conflict could not be tallied: {error}") from error
+
+    def keep(brief: NetworkBrief) -> NetworkBrief:
+        return replace(brief, kept=(*brief.kept, entry), tally=brief.tally if form else (*brief.tally, entry))
+
+    view.change("keeping both answers", keep)
 
 
-def offer(view: View, advice: Advice) -> None:
-    """The strongest conflict that this customer has not yet accepted. Resetting the form starts a new customer."""
-    accepted = view.space.choices.setdefault("kept-now", {}).setdefault(view.stamp, set())
-    conflict = next((one for one in advice.conflicts if tally.entry(one) not in accepted), None)
+def dilemma(view: View, advice: Advice) -> live.Content:
+    """The strongest conflict that this customer has not yet kept."""
+    # Further answers can move a conflict to another component, but it is still the one that was kept.
+    settled = {kept[:2] for kept in view.brief.kept}
+    conflict = next((one for one in advice.conflicts if one.entry[:2] not in settled), None)
     if conflict is None:
-        if advice.conflicts:
-            st.caption("Both answers are kept, and the conflict is tallied for the manufacturer.")
-        return
-    st.warning(literal(conflict.text))
-    with st.container(horizontal=True, gap="xsmall"):
-        st.button("Keep both", on_click=_keep, args=(view, tally.entry(conflict), accepted))
-        for at, name in enumerate((conflict.against, conflict.backing)):
-            label = f"Withdraw {literal(name[:30])}"
-            st.button(label, key=f"withdraw-{at}", on_click=view.inputs.set, args=({name: ""},))
+        text = "This customer keeps both answers, which is tallied. Reset starts the next customer."
+        return live.caption(text) if advice.conflicts else None
+    wishes = [
+        name for name in (conflict.against, conflict.backing) if name not in view.model.tiers["customer"]
+    ]
+    choices = [
+        live.button(
+            "Keep both", partial(_keep, view, conflict.entry), key="keep:" + "|".join(conflict.entry)
+        ),
+        *(live.button(f"Withdraw {name}", partial(questions.give, view, name, None)) for name in wishes),
+    ]
+    return live.node("div.warning.stack", live.text(conflict.text), live.row(choices), role="status")
 
 
-def tab(view: View) -> None:
-    kept = _private(view) if view.source == UPLOAD else tally.recorded(_form(view))
-    lasts = (
-        "Save the model to start a lasting tally."
-        if view.source == UPLOAD
-        else "All visitors add to this tally."
+@live.part
+def kept(view: View) -> live.Content:
+    """How often each conflict was kept."""
+    form = _form(view)
+    try:
+        entries = [*view.brief.tally, *(tally.recorded(form) if form else ())]
+    except OSError as error:
+        raise InputError(str(error)) from error
+    about = live.caption(
+        "Wishes that customers kept although they pull against each other point to gaps in the range. ",
+        "All visitors add to this tally." if form else "This tally is yours, and is saved with the model.",
     )
-    st.caption(
-        f"Wishes that customers kept although they pull against each other point to gaps in the range. {lasts}"
-    )
-    if not kept:
-        st.markdown("No customer has kept a conflict yet.")
-        return
-    show.table(table := tally.summary(kept))
-    show.download(table, "kept conflicts", "numbers-conflicts")
+    if not entries:
+        return [about, live.text("No customer has kept a conflict yet.")]
+    table = tally.summary(entries)
+    return [about, live.table(table), live.download(table, "kept conflicts")]

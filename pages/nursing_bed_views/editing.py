@@ -1,153 +1,211 @@
-"""The analyst's changes to a network. Each makes a private copy, in the background like any fit."""
+"""The analyst's changes to a network. What is typed waits in the brief, and applying it makes a version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import pandas as pd
 import streamlit as st
 
-from core.network import TIERS, ProductNetwork, edges_in, estimate_section
+from core import records
+from core.errors import InputError, quoted
+from core.network import TIERS, HandTable, NetworkBrief, ProductNetwork, edits_of, estimate_section
+from core.store.record import Version
 from core.study import Progress
-from core.tables import read_cells
-from pages.shared import files, show
+from pages.nursing_bed_views import View
+from pages.shared import fits, show, widgets
 from pages.shared.show import literal
-from pages.shared.view import UPLOAD, View
 
 _MOST_EDITED_ROWS = 2_000
 _EXPORTS = {"BIF": "bif", "XMLBIF": "xmlbif", "XDSL (GeNIe)": "xdsl", "NET (Hugin)": "net"}
 
 
-def _button(
-    view: View, label: str, change: Callable[[Progress], ProductNetwork], key: str | None = None
-) -> None:
+def _pressed(view: View, label: str, *, primary: bool = False) -> bool:
     # Not a callback, which would see a table as it was before its last edit.
-    if st.button(label, key=key):
-        view.revise("edited", change)
+    return st.button(label, type="primary" if primary else "secondary", disabled=fits.running(view.source))
+
+
+def _revise(
+    view: View,
+    change: str,
+    make: Callable[[Progress], ProductNetwork],
+    tiers: Mapping[str, str] | None = None,
+) -> None:
+    """Start a version whose data repeats the change at any later fit. Tiers are roles, and edges replace their file."""
+    opened, data = view.opened, view.version.data
+    extras = {name: table for name, table in data.extras.items() if name != "edges"}
+    data = replace(data, roles=data.roles | dict(tiers or {}), extras=extras)
+
+    def revised(progress: Progress) -> Version:
+        network = make(progress)
+        version = records.revise(opened, change, network, edits_of(network))
+        return replace(version, data=replace(data, options=version.data.options))
+
+    fits.start(view.source, revised)
+
+
+def _discard(view: View, without: Callable[[NetworkBrief], NetworkBrief]) -> None:
+    st.button(
+        "Discard what I typed", type="tertiary", on_click=view.change, args=("discarding the edit", without)
+    )
 
 
 def _edges(view: View) -> None:
-    network = view.model
+    network, typed = view.opened.fitted, view.brief.typed_edges
+    listed = network.edges if typed is None else typed
+
+    def store(edited: pd.DataFrame) -> None:
+        view.edit("the typed edges", typed_edges=tuple(map(tuple, edited.fillna("").to_numpy().tolist())))
+
     st.caption("Edges run forward through the tiers. Add one in the last row; select a row to delete it.")
-    names = st.column_config.SelectboxColumn(options=list(network.states), required=True)
-    edited = st.data_editor(
-        pd.DataFrame(network.edges, columns=["From", "To"], dtype="str"),
-        key=f"edges-{view.stamp}",
+    names = st.column_config.SelectboxColumn(options=list(network.states))
+    table = pd.DataFrame(
+        [[name or None for name in edge] for edge in listed], columns=["From", "To"], dtype=object
+    )
+    widgets.editor(
+        view.key("edges"),
+        table,
+        store,
         num_rows="dynamic",
-        hide_index=True,
+        height=280,
         column_config={"From": names, "To": names},
     )
+    edges = [edge for edge in listed if any(edge)]
+    lost = [
+        name
+        for name, hand in network.hand_tables.items()
+        if hand.without_other_parents([start for start, end in edges if end == name]) is None
+    ]
+    if lost:
+        st.warning(
+            literal(f"The table set by hand for {quoted(lost)} depends on an edge that you have removed.")
+        )
     with st.container(horizontal=True):
-        _button(view, "Use these edges", lambda progress: network.with_edges(edges_in(edited), progress))
-        if network.recipe_:
-            _button(view, "Learn the edges again", partial(network.with_edges, None))
+        if _pressed(
+            view, "Use these edges and give up that table" if lost else "Use these edges", primary=True
+        ):
+            if not all(map(all, edges)):
+                raise InputError("An edge lacks its From or its To. Fill it in, or delete its row.")
+            _revise(view, "Edges set by hand", partial(network.with_edges, edges))
+        _learn_again(view, "Learn the edges again", {})
+        if typed is not None:
+            _discard(view, lambda brief: replace(brief, typed_edges=None))
+
+
+def _learn_again(view: View, label: str, tiers: dict[str, str]) -> None:
+    network = view.opened.fitted
+    if network.recipe_ is None:
+        return
+    if network.edited_:
+        with st.popover(label):
+            st.warning(
+                literal(f"The table set by hand for {quoted(network.edited_)} is lost if a parent goes.")
+            )
+            asked = _pressed(view, "Learn them anyway")
+    else:
+        asked = _pressed(view, label)
+    if asked:
+        _revise(view, "Edges learned again", partial(network.with_edges, None, tiers=tiers), tiers)
 
 
 def _tiers(view: View) -> None:
-    network = view.model
-    edited = st.data_editor(
-        pd.DataFrame([(node.name, node.tier) for node in network.nodes], columns=["Node", "Tier"]),
-        key=f"tiers-{view.stamp}",
-        hide_index=True,
+    network, typed = view.opened.fitted, view.brief.typed_tiers
+    present = {node.name: node.tier for node in network.nodes}
+
+    def store(edited: pd.DataFrame) -> None:
+        moved = {
+            name: tier for name, tier in edited.to_numpy().tolist() if tier in TIERS and tier != present[name]
+        }
+        view.edit("the typed tiers", typed_tiers=moved)
+
+    widgets.editor(
+        view.key("tiers"),
+        pd.DataFrame((present | typed).items(), columns=["Node", "Tier"]),
+        store,
         disabled=["Node"],
+        height=320,
         column_config={"Tier": st.column_config.SelectboxColumn(options=TIERS, required=True)},
     )
-    tiers = dict(zip(edited["Node"], edited["Tier"], strict=True))
     with st.container(horizontal=True):
-        _button(view, "Use these tiers", lambda _: network.with_tiers(tiers))
-        if network.recipe_:
-            relearn = partial(network.with_edges, None, tiers=tiers)
-            _button(view, "Use them and learn the edges again", relearn)
+        if _pressed(view, "Use these tiers", primary=True):
+            _revise(view, "Tiers set by hand", lambda _: network.with_tiers(typed), typed)
+        _learn_again(view, "Use them and learn the edges again", typed)
+        if typed:
+            _discard(view, lambda brief: replace(brief, typed_tiers={}))
+
+
+def _shown(view: View, widget: Callable[..., object], label: str, offered: list[str], **more: object) -> str:
+    chosen = view.shown(label, offered, offered[0])
+    widget(label, offered, **widgets.bind(view.key(label), chosen, partial(view.show, label)), **more)
+    return chosen
 
 
 def _tables(view: View) -> None:
-    network = view.model
-    name = st.selectbox("Node", list(network.states), key=f"node-{view.stamp}", width=340)
-    table, parents = network.table(name), network.inference.node(name).parents
-    if len(table) > _MOST_EDITED_ROWS:
-        st.markdown(f"This table has {len(table):,} rows, too many to edit here. Use `with_table` in Python.")
+    network = view.opened.fitted
+    name = _shown(view, st.selectbox, "Node", list(network.states), width=340)
+    node = network.inference.node(name)
+    if (count := node.table.size // len(node.states)) > _MOST_EDITED_ROWS:
+        st.markdown(f"This table has {count:,} rows, too many to edit here. Use `with_table` in Python.")
         return
+    hand = view.brief.typed_tables.get(name) or HandTable.of(node, network.nodes)
     # Columns go by position, because a parent and a state may have one name.
-    cells = {f"if {at}": table.index.get_level_values(at).map(str) for at in range(len(parents))}
-    shares = {f"then {at}": column for at, column in enumerate(table.to_numpy().T)}
-    headings = dict(zip(cells, parents, strict=True)) | {
-        key: st.column_config.NumberColumn(
-            str(state), min_value=0.0, max_value=1.0, format="%.3f", required=True
-        )
-        for key, state in zip(shares, table.columns, strict=True)
+    parents = {f"if {at}": parent for at, parent in enumerate(hand.parents)}
+    shares = {
+        f"then {at}": st.column_config.NumberColumn(state, min_value=0.0, max_value=1.0, format="%.3f")
+        for at, state in enumerate(hand.labels[-1])
     }
-    st.caption("Each row's probabilities must sum to 1.")
-    edited = st.data_editor(
-        pd.DataFrame(cells | shares),
-        key=f"table-{view.stamp}-{name}",
-        hide_index=True,
-        disabled=list(cells),
-        column_config=headings,
+    cases = pd.DataFrame(list(product(*hand.labels[:-1])), columns=list(parents))
+
+    def store(edited: pd.DataFrame) -> None:
+        cells = edited[list(shares)].to_numpy().tolist()
+        rows = tuple(tuple(None if pd.isna(cell) else cell for cell in row) for row in cells)
+        view.put(f"the typed table of {name}", "typed_tables", {name: replace(hand, rows=rows)})
+
+    def without(brief: NetworkBrief) -> NetworkBrief:
+        return replace(
+            brief, typed_tables={key: own for key, own in brief.typed_tables.items() if key != name}
+        )
+
+    st.caption(
+        "Each row must sum to 1. A table set by hand, and the edges, stay as they are when you fit or update."
     )
-    _button(view, "Use this table", lambda _: network.with_table(name, edited[list(shares)]))
+    table = cases.join(pd.DataFrame(list(hand.rows), columns=list(shares), dtype=float))
+    widgets.editor(
+        view.key(f"table-{name}"), table, store, disabled=list(parents), column_config=parents | shares
+    )
+    with st.container(horizontal=True):
+        if _pressed(view, "Use this table", primary=True):
+            if (checked := hand.checked(name)).without_other_parents(node.parents) is None:
+                raise InputError(
+                    "This table was typed under an edge that has gone since. Discard it, and type it again."
+                )
+            tables = network.hand_tables | {name: checked}
+            _revise(view, f"Table of {name} set by hand", lambda _: network.with_hand_tables(tables))
+        if name in network.edited_ and network.recipe_ and _pressed(view, "Learn it from the orders again"):
+            others = replace(network, edited_=tuple(other for other in network.edited_ if other != name))
+            _revise(view, f"Table of {name} learned again", partial(others.with_edges, network.edges))
+        if name in view.brief.typed_tables:
+            _discard(view, without)
     if network.n_rows_:
         show.section(view.memo("estimate", partial(estimate_section, network, name), name), "estimate")
 
 
-def _forbidden(view: View) -> None:
-    network, pair = view.model, []
-    st.caption("No recommendation contains a forbidden pair, and answers that need one are refused.")
-    names = [*network.tiers[TIERS[-1]], *network.tiers[TIERS[1]], *network.tiers[TIERS[0]]]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for at, labels in enumerate((("Node", "Option"), ("Other node", "Other option"))):
-            name = st.selectbox(labels[0], names, min(at, len(names) - 1), key=f"forbid-{view.stamp}-{at}")
-            pair.append((name, st.selectbox(labels[1], list(map(str, network.states[name])))))
-        _button(view, "Forbid", lambda _: network.with_forbidden([*network.forbidden, tuple(pair)]))
-
-    def without(allowed: object, progress: Progress) -> ProductNetwork:
-        return network.with_forbidden([other for other in network.forbidden if other != allowed])
-
-    for at, forbidden in enumerate(network.forbidden):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(" with ".join(f"**{literal(node)}: {literal(state)}**" for node, state in forbidden))
-            _button(view, "Allow again", partial(without, forbidden), f"allow-{at}")
-
-
-def _new_orders(view: View) -> None:
-    st.caption("What the network has learned is the prior, and the new orders add to it. The edges stay.")
-    if file := files.uploader(view.space, "orders", "New orders, with the model's columns"):
-        loaded, _ = files.read(view.space, "orders", file, read_cells)
-        show.notices(loaded.layout.notices)
-
-        def update(progress: Progress) -> ProductNetwork:
-            updated = view.model.update(loaded.table, progress)
-            # The same orders must not be counted twice by a second click.
-            view.space.files.pop("orders", None)
-            return updated
-
-        _button(view, f"Update with {len(loaded.table):,} orders", update)
-
-
 def _export(view: View) -> None:
     st.caption("A network file holds nodes, edges and tables. Tiers and orders are kept only by Save.")
-    name = f"network.{_EXPORTS[st.selectbox('Format', list(_EXPORTS), width=220)]}"
-    if data := view.on_request("export", "Export", lambda _: view.model.export(name), name, at_once=True):
+    network, name = (
+        view.model,
+        f"network.{_EXPORTS[_shown(view, st.selectbox, 'Format', list(_EXPORTS), width=220)]}",
+    )
+    purpose = name, view.brief.settings()
+    if data := view.on_request("export", "Export", lambda _: network.export(name), purpose, at_once=True):
         st.download_button(f"Download {name}", data, name, on_click="ignore", icon=":material/download:")
 
 
 def tab(view: View) -> None:
-    parts = {
-        "Edges": _edges,
-        "Tiers": _tiers,
-        "Probability tables": _tables,
-        "Forbidden pairs": _forbidden,
-        "New orders": _new_orders,
-        "Export": _export,
-    }
-    # Not one of the inputs, which start afresh with each edited model.
-    chosen = st.segmented_control(
-        "What to change",
-        list(parts),
-        default="Edges",
-        required=True,
-        key="edit-part",
-        label_visibility="collapsed",
+    """Edges, tiers, tables, and the network as a file."""
+    parts = {"Edges": _edges, "Tiers": _tiers, "Probability tables": _tables, "Export": _export}
+    chosen = _shown(
+        view, st.segmented_control, "What to change", list(parts), required=True, label_visibility="collapsed"
     )
-    if view.source != UPLOAD and chosen != "Export":
-        st.caption("A change makes an unsaved copy of your own.")
-    with st.container(width=900):
-        parts[chosen](view)
+    parts[chosen](view)

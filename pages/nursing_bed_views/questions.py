@@ -1,109 +1,113 @@
-"""The customer's form, and what follows from its answers."""
+"""The customer's form."""
 
 from functools import partial
 
-import pandas as pd
-import streamlit as st
+from core.network import TIERS, NetworkBrief, Node
+from pages import live
+from pages.nursing_bed_views import View
+from pages.shared.source import STORY
 
-from core.errors import InputError
-from core.network import TIERS, Advice, Node, advise
-from pages.shared import show
-from pages.shared.show import literal
-from pages.shared.view import View
-
-UNKNOWN = "don't know"
+_UNKNOWN = "don't know"
 _HEADINGS = dict(zip(TIERS, ("The customer", "What they need", "Parts already chosen"), strict=True))
-_MOST_DRAWN = 48
-_WORTH_ASKING_BITS = 0.001
+_HEDGES = {"surely": "", "probably": "probably ", "not": "not "}
+_MOST_IN_OWN_ORDER = 12
+_MOST_DRAWN = 30
+_FURTHER = "further question"
 
 
-def _choices(node: Node) -> list[str]:
-    states = [str(state) for state in node.states]
-    hedged = [f"probably {state}" for state in states if len(states) > 1]
-    # Between two answers, 'not' only names the other; between two parts it is how customers speak.
-    if len(states) > 2 or (len(states) == 2 and node.tier == TIERS[-1]):
-        hedged += [f"not {state}" for state in states]
-    return list(dict.fromkeys(states + hedged))
+def give(view: View, name: str, answer: str | None) -> None:
+    """Answer a question, or withdraw its answer."""
+    view.change(name, lambda brief: brief.answering(name, answer))
 
 
-def _answer(view: View, node: Node) -> str:
-    """A node's answer, empty if there is none."""
-
-    def parse(text: str) -> str:
-        if text not in _choices(node):
-            return str(node.states[node.code(text)])
-        return text
-
-    return view.inputs.get(node.name, "", parse)
+def _split(node: Node, answer: str | None) -> tuple[str, str | None]:
+    """An answer's hedge and its option."""
+    if answer is None or answer in map(str, node.states):
+        return "surely", answer
+    hedge, _, option = answer.partition(" ")
+    return hedge, option
 
 
-def evidence(view: View) -> dict[str, str]:
-    return {node.name: answer for node in view.model.nodes if (answer := _answer(view, node))}
+def options(view: View, node: Node, key: str = "in") -> live.Node:
+    """A question's options: buttons while they are few and short, or else a list."""
+    hedge, chosen = _split(node, view.brief.answers.get(node.name))
+    states, key = list(map(str, node.states)), f"{key}.{node.name}"
+
+    def choose(option: str | None) -> None:
+        give(view, node.name, None if option is None else _HEDGES[hedge] + option)
+
+    if len(states) <= 5 and sum(map(len, states)) <= 40:
+        return live.options(key, node.name, states, chosen, choose, labelled=False)
+    unknown = _UNKNOWN
+    while unknown in states:
+        unknown = f"({unknown})"
+    offered = {unknown: None, **{state: state for state in states}}
+    return live.select(key, node.name, offered, chosen or unknown, choose, labelled=False)
 
 
-def advice(view: View, *, quiet: bool = False) -> Advice | None:
-    """None if the answers are impossible together, which is shown unless `quiet`."""
-    given = evidence(view)
-    try:
-        return view.memo("advice", partial(advise, view.model, given), given)
-    except InputError as error:
-        if not quiet:
-            show.error(error)
-        return None
-
-
-def ranked(view: View) -> pd.DataFrame:
-    given = evidence(view)
-    return view.memo("questions", partial(view.model.next_questions, given), given)
-
-
-def ask_next(view: View) -> None:
-    best = ranked(view).head(1)
-    if best.empty or best["bits"][0] < _WORTH_ASKING_BITS:
-        text = "No open question would tell more about the components."
-    else:
-        text = f"Ask next: **{literal(best['question'][0])}**. It tells most about {literal(best['mostly about'][0])}."
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(text, width="stretch")
-        view.offer_reset(
-            dict.fromkeys(view.model.states, ""), lambda: view.space.choices.pop("kept-now", None)
-        )
+def _question(view: View, node: Node) -> live.Node:
+    hedge, chosen = _split(node, view.brief.answers.get(node.name))
+    tools = []
+    if chosen is not None:
+        hedges = {word: prefix + chosen for word, prefix in _HEDGES.items()}
+        tools = [
+            live.select(
+                f"hedge.{node.name}",
+                f"{node.name}: how sure",
+                hedges,
+                hedge,
+                partial(give, view, node.name),
+                labelled=False,
+            ),
+            live.node(
+                "button.clear",
+                "×",
+                type="button",
+                key=f"clear.{node.name}",
+                handler=lambda _: give(view, node.name, None),
+                aria_label=f"{node.name}: {_UNKNOWN}",
+                title=_UNKNOWN.capitalize(),
+            ),
+        ]
+    label = live.node("div.line", live.node("span", node.name), tools)
+    return live.node(
+        "div.question",
+        label,
+        options(view, node),
+        key=f"question.{node.name}",
+        data_hedge=hedge if chosen else None,
+    )
 
 
 def _by_influence(view: View) -> list[Node]:
     """A short form keeps its author's order."""
-    if len(view.model.nodes) <= 12:
-        return list(view.model.nodes)
-    place = {name: at for at, name in enumerate(view.model.next_questions({})["question"])}
-    return sorted(view.model.nodes, key=lambda node: place.get(node.name, len(place)))
+    network = view.opened.fitted
+    if len(network.nodes) <= _MOST_IN_OWN_ORDER:
+        return list(network.nodes)
+    place = {name: at for at, name in enumerate(network.next_questions({})["question"])}
+    return sorted(network.nodes, key=lambda node: place.get(node.name, len(place)))
 
 
-def _widget(view: View, node: Node) -> None:
-    choices = _choices(node)
-    unknown = UNKNOWN if UNKNOWN not in choices else "(no answer)"
-    binding = view.inputs.bind(
-        node.name, _answer(view, node) or unknown, lambda chosen: "" if chosen == unknown else chosen
-    )
-    st.selectbox(literal(node.name), [unknown, *choices], **binding)
-
-
-def panel(view: View) -> None:
-    """A list of answers for each node, by tier. Of very many, the rest can be added by name."""
+@live.part
+def inputs(view: View) -> live.Content:
+    """The questions by tier. Of very many, the rest are offered in a list; one with an answer is always drawn."""
     nodes = view.memo("form", partial(_by_influence, view))
-    with st.container(height=400 if len(nodes) > 9 else "content", border=True, gap="xsmall", key="inputs"):
-        if len(nodes) > _MOST_DRAWN:
-            others = [node.name for node in nodes[_MOST_DRAWN:]]
-            added = st.multiselect(
-                f"Add any of {len(others):,} more questions", others, key=f"more-{view.stamp}"
-            )
-            nodes = [
-                node for node in nodes if node.name not in others or node.name in added or _answer(view, node)
-            ]
-        for tier, heading in _HEADINGS.items():
-            if own := [node for node in nodes if node.tier == tier]:
-                st.markdown(f"**{heading}**")
-                across = 3 if len(own) == 3 else 2
-                columns = st.columns(across, gap="xsmall")
-                for at, node in enumerate(own):
-                    with columns[at % across]:
-                        _widget(view, node)
+    wanted = {
+        *view.brief.answers,
+        view.brief.shown.get(_FURTHER),
+        *(node.name for node in nodes[:_MOST_DRAWN]),
+    }
+    reset = None
+    if view.source.name != STORY:
+        start_again = partial(view.change, "Reset", NetworkBrief.next_customer)
+        reset = live.button(
+            "Reset", start_again, look="quiet", hint="Clear the answers for the next customer"
+        )
+    form: list[live.Content] = []
+    for tier, heading in _HEADINGS.items():
+        if own := [_question(view, node) for node in nodes if node.tier == tier and node.name in wanted]:
+            form += [live.node("div.tier", live.heading(heading), None if form else reset), own]
+    if others := [node.name for node in nodes if node.name not in wanted]:
+        label = f"Add one of {len(others):,} more questions"
+        form.append(live.select("further", label, others, None, partial(view.show, _FURTHER)))
+    return form

@@ -34,7 +34,9 @@ def edit(random, brief, model):
         replace(brief, forbidden=(*brief.forbidden, pair)),
         replace(brief, kept=(*brief.kept, kept), tally=(*brief.tally, kept)),
         replace(brief, typed_edges=((node.name, other.name), (other.name, ""))),
-        brief.put("typed_tiers", {node.name: str(random.choice(TIERS))}),
+        brief.put(
+            "typed_tiers", {node.name: str(random.choice([tier for tier in TIERS if tier != node.tier]))}
+        ),
         brief.put("typed_tables", {"Board": HandTable((), (_BOARDS,), ((random.random(), None),))}),
     ]
     return edits[random.integers(len(edits))]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.network import ProductNetwork, verdict
-from core.network.answers import advise, product_labels, reasons
+from core.network import ProductNetwork, advise, reasons, verdict
+from core.network.orders.wording import product_labels
 
 BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}
 

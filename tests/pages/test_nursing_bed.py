@@ -1,98 +1,139 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
-from core import samples
+from core import records, samples
+from core.network import HandTable
 from core.paths import SAMPLES
 
 CASE = SAMPLES / "nursing_bed"
 CLASH = {"in.Incline angle": "large", "in.Side-turning stability": "weak"}
+BY_HAND = HandTable(
+    ("Lower limb dysfunction",), (("no", "yes"), ("small", "large")), ((0.9, 0.1), (0.2, 0.8))
+)
+
+
+def give(page, answers):
+    for name, option in answers.items():
+        page.click(f"{name}={option}")
+    return page
 
 
 def editing(page, part):
     return page.run("Edit").set("button_group", "What to change", part)
 
 
+def typing(page, **fields):
+    """What the editors store. The test's browser cannot type in them."""
+    page.draft.change(
+        "typing", lambda record: replace(record, brief=replace(record.brief, **fields)), sample().record
+    )
+    return page.run()
+
+
+def sample():
+    return samples.sample("network")
+
+
+def times_kept(page):
+    return [text for _, tag, _, text in page.run("Kept conflicts").nodes() if tag == "td"][3::4]
+
+
 def test_answers_change_the_product_and_can_be_cleared(visit):
     page = visit("network")
-    assert {box.value for box in page.app.selectbox if box.label != "Source"} == {"don't know"}
-    opening = page.app.subheader[0].value
-    page.set("selectbox", "Upper limb dysfunction", "no").set(
-        "selectbox", "Bed material", "not stainless steel"
-    )
-    best = (
-        samples.sample_model("network")
-        .top({"Upper limb dysfunction": "no", "Bed material": "plastic"})
-        .iloc[0]
-    )
-    assert f"Offer {', '.join(best[:3])}" in page.text
+    opening = page.text
+    give(page, {"in.Upper limb dysfunction": "no", "in.Bed material": "stainless steel"})
+    page.enter("Bed material: how sure", "not")
+    best = sample().model.top({"Upper limb dysfunction": "no", "Bed material": "plastic"}).iloc[0]
+    assert page.headline == f"Offer {', '.join(best[:3])}"
     assert f"choice of {best['probability']:.0%}" in page.text
-    assert page.click("Reset").app.subheader[0].value == opening
+    assert page.restarted().record.brief.design["Bed material"] == "not stainless steel"
+    assert page.click("Reset").text == opening
 
 
-@pytest.mark.parametrize(
-    "tab", ["Why", "Importance", "Probabilities", "Kept conflicts", "Data", "Model", "Batch"]
-)
+@pytest.mark.parametrize("tab", ["Why", "Rules", "Importance", "Probabilities", "Kept conflicts", "Edit"])
 def test_every_tab_opens(visit, tab):
-    assert not visit("network", CLASH).run(tab).settle().app.error
+    assert not visit("network", CLASH).run(tab).errors
 
 
-def test_a_link_with_an_unknown_option_says_so(visit):
-    assert "Board = oak does not fit" in visit("network", {"in.Board": "oak"}).text
+def test_a_link_takes_a_hedge_and_names_an_unknown_option(visit):
+    page = visit("network", {"in.Board": "oak", "in.Bed material": "probably plastic"})
+    assert "Board = oak does not fit" in page.text
+    assert page.value("Bed material: how sure") == "probably"
 
 
-def test_a_kept_conflict_is_tallied_for_every_visitor(visit):
-    for _ in range(2):
-        assert "pulls against" in (page := visit("network", CLASH)).app.warning[0].value
-        assert not page.click("Keep both").app.warning
-    tally = visit("network").run("Kept conflicts").app.dataframe[0].value
-    assert tally.to_numpy().tolist() == [
-        ["Incline angle: large", "Side-turning stability: weak", "Push rod", 2]
-    ]
+def test_each_customer_who_keeps_a_conflict_counts_once(visit):
+    page = visit("network", CLASH).click("Keep both")
+    assert "pulls against" not in give(page.restarted(), {"in.Board": "double board"}).text
+    give(page.click("Reset"), CLASH).click("Keep both")
+    visit("network", CLASH).click("Keep both")
+    assert times_kept(visit("network")) == ["3"]
+
+
+def test_the_tally_of_an_upload_is_private_lasts_and_reaches_the_saved_model(visit):
+    page = give(visit("network").fit(CASE / "synthetic_orders.csv"), CLASH).click("Keep both").restarted()
+    assert (times_kept(page), times_kept(visit("network"))) == (["1"], [])
+    assert "Keep both" not in [text for *_, text in page.save("beds").nodes()]
+    other = give(visit("network", {"source": "saved:beds"}).click("Reset"), CLASH).click("Keep both")
+    assert times_kept(other) == times_kept(page) == ["2"]
 
 
 def test_withdrawing_an_answer_ends_a_conflict(visit):
     page = visit("network", CLASH).click("Withdraw Incline angle")
-    assert page.widget("selectbox", "Incline angle").value == "don't know"
+    assert page.record.brief.design == {"Side-turning stability": "weak"}
     assert "pulls against" not in page.text
 
 
-def test_a_forbidden_pair_is_refused_and_can_be_allowed_again(visit):
-    page = editing(visit("network"), "Forbidden pairs").click("Forbid").run()
-    page.set("selectbox", "Push rod", "lead screw nut").set("selectbox", "Bed material", "plastic")
-    assert "impossible together" in page.text
-    assert samples.sample_model("network").forbidden == ()
-    assert "Offer lead screw nut, plastic" in page.click("Allow again").run().text
+def test_a_forbidden_pair_needs_no_fit_and_its_refusal_keeps_reset(visit):
+    page = visit("network").run("Rules").click("Forbid this pair")
+    answers = {"in.Push rod": "lead screw nut", "in.Bed material": "plastic"}
+    assert "impossible together" in give(page, answers).errors[0]
+    assert len(page.record.versions) == 1
+    assert not page.click("Reset").errors
+    assert give(page, answers).click("Allow again").headline.startswith("Offer lead screw nut, plastic")
 
 
-@pytest.mark.parametrize(
-    ("part", "button"),
-    [
-        ("Edges", "Use these edges"),
-        ("Tiers", "Use them and learn the edges again"),
-        ("Probability tables", "Use this table"),
-    ],
-)
-def test_an_edit_makes_a_private_copy(visit, part, button):
-    page = editing(visit("network"), part).click(button).run()
-    assert page.widget("selectbox", "Source").value.endswith("edited")
+def test_a_typed_table_waits_through_a_restart_and_then_outlasts_a_new_edge_and_an_update(visit):
+    page = typing(visit("network"), typed_tables={"Incline angle": BY_HAND})
+    page = editing(page, "Probability tables").set("selectbox", "Node", "Incline angle").run("Why")
+    page = page.restarted().run("Edit")
+    assert page.app.dataframe[0].value["then 0"].tolist() == [0.9, 0.2]
+    edges = (*sample().model.edges, ("Upper limb dysfunction", "Incline angle"))
+    editing(typing(page.click("Use this table"), typed_edges=edges), "Edges").click("Use these edges")
+    page.run("Update").upload(CASE / "synthetic_enquiries.csv").click("Update with 40 rows")
+    after = records.open_record(page.record)
+    assert (after.version.rows, after.brief.typed_tables, after.brief.typed_edges) == (1040, {}, None)
+    assert after.model.table("Incline angle")["small"].tolist() == pytest.approx([0.9, 0.2] * 2)
 
 
-def test_new_orders_update_the_network(visit):
-    page = editing(visit("network"), "New orders").upload(CASE / "synthetic_enquiries.csv")
-    assert "1,040 rows" in page.click("Update with 40 orders").run().run("Data").text
+def test_edges_that_cost_a_table_set_by_hand_say_so_first(visit):
+    page = editing(typing(visit("network"), typed_tables={"Incline angle": BY_HAND}), "Probability tables")
+    page.set("selectbox", "Node", "Incline angle").click("Use this table")
+    editing(typing(page, typed_edges=()), "Edges").click("Use these edges and give up that table")
+    assert records.open_record(page.record).model.edited_ == ()
 
 
-def test_a_network_file_opens_without_intervals(visit, tmp_path):
-    samples.sample_model("network").write(path := tmp_path / "bed.xdsl")
+def test_a_refit_keeps_the_tiers(visit):
+    page = editing(typing(visit("network"), typed_tiers={"Safety protection": "configuration"}), "Tiers")
+    page.click("Use them and learn the edges again")
+    again = records.refit(records.open_record(page.record), "Again", {}).estimator.value
+    assert "Safety protection" in again.tiers["configuration"]
+
+
+def test_a_network_file_opens_without_intervals_and_takes_orders(visit, tmp_path):
+    sample().model.write(path := tmp_path / "bed.xdsl")
     page = visit("network").set("selectbox", "Source", "Upload your own file…").upload(path)
     assert "It is the choice of 24% of such customers" in page.text
+    page.run("Update").upload(CASE / "synthetic_enquiries.csv").click("Update with 40 rows")
+    assert page.record.version.rows == 40
 
 
-def test_a_wide_history_with_markup_in_it(visit, tmp_path):
+def test_a_wide_history_draws_every_answered_question(visit, tmp_path):
     orders = pd.read_csv(CASE / "synthetic_orders.csv").head(200).replace("plastic", "don't know")
     wide = pd.concat([orders.add_prefix(f"**{copy}** ") for copy in range(7)], axis=1)
     wide.to_csv(path := tmp_path / "wide.csv", index=False)
-    page = visit("network").fit(path).run()
-    assert "Offer this choice of 21 components" in page.text
-    assert page.widget("multiselect", "Add any of 8 more questions")
-    assert not any("**" in box.label for box in page.app.selectbox)
+    page = visit("network").fit(path)
+    assert page.headline == "Offer this choice of 21 components"
+    page.enter("further", "**6** Board").click("in.**6** Board=single board").enter("further", "**5** Board")
+    assert page.value("**6** Board: how sure") == "surely"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.errors import Notice, quoted
-from core.network.inference.nodes import TIERS, Edge, Node
+from core.network.inference.nodes import TIERS, Edge, Node, checked_table
 from core.network.learning.parameters import normalised
 from core.store import stored
 
@@ -29,6 +29,16 @@ class HandTable:
     @property
     def values(self) -> np.ndarray:
         return np.array(self.rows, dtype=float).reshape([len(own) for own in self.labels])
+
+    def checked(self, name: str) -> "HandTable":
+        """The table of the node with this name, once each of its rows is known to sum to one."""
+        table = checked_table(name, self.values, self.values.shape)
+        return replace(self, rows=tuple(map(tuple, table.reshape(len(self.rows), -1).tolist())))
+
+    def is_in(self, node: Node, nodes: Sequence[Node]) -> bool:
+        """Whether the node has these probabilities."""
+        table = _carried(self, node, nodes)
+        return table is not None and np.allclose(table, node.table, rtol=0, atol=1e-9)
 
     def without_other_parents(self, parents: Collection[str]) -> "HandTable | None":
         """The same table with none but these parents, or None if it depends on another."""

@@ -1,0 +1,148 @@
+"""What to offer the customer, and why."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from core import network
+from core.errors import InputError
+from core.network import Advice
+from pages import live
+from pages.nursing_bed_views import View, conflicts, questions
+
+Result = TypeVar("Result")
+_MOST_CARDS = 6
+_MOST_OPTIONS = 5
+_MOST_REASONS = 6
+_WORTH_ASKING_BITS = 0.001
+_SHARES = ("Probability", "Low", "High", "Before")
+_NO_PRODUCT = live.caption("Change or withdraw one of the answers that clash.")
+
+
+def _memo(view: View, name: str, make: Callable[[dict[str, str]], Result]) -> Result:
+    answers = view.brief.answers
+    return view.memo(name, partial(make, answers), answers, view.brief.settings())
+
+
+def _advice(view: View) -> Advice | str:
+    """The advice that the headline and every view draw, or why there is none."""
+
+    def attempt(answers: dict[str, str]) -> Advice | str:
+        try:
+            return network.advise(view.model, answers)
+        except InputError as error:
+            return str(error)
+
+    return _memo(view, "advice", attempt)
+
+
+@live.part
+def answer(view: View) -> live.Content:
+    """The product in a sentence."""
+    if isinstance(advice := _advice(view), str):
+        return [live.headline("No product fits these answers"), live.node("p.error", advice, role="alert")]
+    offer, certainty = network.verdict(advice)
+    return [
+        live.headline(offer),
+        live.text(certainty),
+        live.notices(advice.notices),
+        conflicts.dilemma(view, advice),
+    ]
+
+
+def _component(view: View, advice: Advice, name: str, offered: str) -> live.Node:
+    inference = view.model.inference
+    shares, lines = advice.posterior[inference.spans[inference.positions[name]]], []
+    for label, codes in network.option_groups(inference.node(name), shares, _MOST_OPTIONS):
+        share = shares[codes].sum()
+        tag = "div.share.offered" if label == offered else "div.share"
+        lines.append(
+            live.node(
+                tag, live.node("span", label), live.node("span", f"{share:.0%}"), style=f"--share:{share:.1%}"
+            )
+        )
+    return live.card(
+        live.node("div", live.caption(name), live.node("p.part", offered)), live.node("div", lines)
+    )
+
+
+def _ask_next(view: View) -> live.Content:
+    ranked = _memo(view, "questions", view.model.next_questions).head(3).to_numpy().tolist()
+    useful = [(name, about) for name, bits, about in ranked if bits >= _WORTH_ASKING_BITS]
+    if not useful:
+        return live.caption("No open question would tell more about the components.")
+    (name, about), *later = useful
+    then = ", ".join(other for other, _ in later)
+    return [
+        live.node("p.part", name),
+        questions.options(view, view.model.inference.node(name), "next"),
+        live.caption(f"It tells most about {about}.", f" After that: {then}." if then else None),
+    ]
+
+
+@live.part
+def products(view: View) -> live.Content:
+    """The product part by part, its rivals, and the next question."""
+    if isinstance(advice := _advice(view), str):
+        return _NO_PRODUCT
+    best = dict(
+        zip(advice.products.columns, map(str, advice.products.to_numpy(dtype=object)[0]), strict=True)
+    )
+    if len(best) <= _MOST_CARDS:
+        parts = live.node(
+            "div.parts", [_component(view, advice, name, option) for name, option in best.items()]
+        )
+    else:
+        parts = live.node("div.card.many-parts", live.facts(best.items()), tabindex=0)
+    rivals = network.products_section(advice)
+    asking = live.card(live.heading("Ask next"), _ask_next(view))
+    return [parts, live.columns(live.section(rivals), asking, widths=(12, 1))]
+
+
+@live.part
+def why(view: View) -> live.Content:
+    """How the answers flow to the components, and which of them matter."""
+    if isinstance(advice := _advice(view), str):
+        return _NO_PRODUCT
+    sentences = network.reasons(view.model, view.brief.answers, advice)[:_MOST_REASONS]
+    sentences += [conflict.text for conflict in advice.conflicts[:_MOST_REASONS]]
+    if advice.answered and advice.similar_orders is not None:
+        sentences.append(f"Past orders with the same firm answers: {advice.similar_orders:,}.")
+    drawing = network.network_figure(view.model, advice)
+    # Each column of cards needs room for its words, so a narrow window scrolls.
+    columns = drawing.layout.xaxis.range[1]
+    width = f"min-width:{columns * (13.5 if columns <= 3 else 10.5)}rem"
+    said = live.listed(sentences) if sentences else live.caption("Answer a question to see what it changes.")
+    drawn = live.node("div.sideways", live.node("div", live.chart(drawing), style=width), tabindex=0)
+    numbers = live.download(
+        partial(network.probabilities_table, view.model, view.brief.answers), "probabilities"
+    )
+    # A tall drawing would push the reasons out of sight.
+    return [drawn, said, numbers] if drawing.layout.height < 360 else [said, drawn, numbers]
+
+
+@live.part
+def importance(view: View) -> live.Content:
+    """What each answer does to each component."""
+    if isinstance(_advice(view), str):
+        return _NO_PRODUCT
+    result = network.importance_section(view.model, view.brief.answers)
+    if result.table is None:
+        return live.caption(result.text)
+    tests = result.table.rename(columns={"evidence": "answer", "target": "component"})
+    return [live.section(result), live.table(tests.rename(columns=str.capitalize))]
+
+
+@live.part
+def probabilities(view: View) -> live.Content:
+    """The numbers behind the charts."""
+    if isinstance(advice := _advice(view), str):
+        return _NO_PRODUCT
+    tables = {
+        "The likeliest products": advice.table,
+        "Each option": network.probabilities_table(view.model, view.brief.answers),
+    }
+    return [
+        [live.heading(title), live.table(table, shares=_SHARES), live.download(table, title)]
+        for title, table in tables.items()
+    ]
