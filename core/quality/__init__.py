@@ -7,6 +7,7 @@ from core.quality.answers import (
     least_sure,
     mass_table,
     new_runs,
+    outcome,
     review_queue,
     standouts,
     trade_off,
@@ -32,6 +33,7 @@ from core.quality.figures import (
     trade_off_figure,
 )
 from core.quality.model import FusionClassifier, Runs
+from core.quality.review.outcomes import Outcome
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
 from core.quality.study import NEW_RUNS, STUDY
 
@@ -44,6 +46,7 @@ __all__ = [
     "Combination",
     "FusionClassifier",
     "OpenRun",
+    "Outcome",
     "QualityBrief",
     "Runs",
     "Thresholds",
@@ -59,6 +62,7 @@ __all__ = [
     "mass_table",
     "masses_figure",
     "new_runs",
+    "outcome",
     "read_evidence",
     "review_queue",
     "rules_figure",

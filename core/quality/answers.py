@@ -11,7 +11,7 @@ from core.errors import Notice
 from core.quality.fusion.ensemble import dempster
 from core.quality.model import FusionClassifier, Runs, run_names
 from core.quality.review.outcomes import Outcome, tested_under
-from core.quality.review.wording import promise_notices
+from core.quality.review.wording import PROMISE_NOTICES
 from core.store import stored
 from core.study import Validation
 from core.tables import find_column
@@ -176,16 +176,16 @@ def grade_chances(model: FusionClassifier, run: Runs) -> pd.DataFrame:
     )
 
 
-def mass_table(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
+def mass_table(model: FusionClassifier, run: Runs) -> pd.DataFrame:
     """Each SVM's masses for one run, and the fused ones below."""
     index = pd.Index([*model.ensemble_.names, FUSED], name="Source")
-    masses = np.vstack([runs.source_masses[at], runs.masses[at]])
+    masses = np.vstack([run.source_masses[0], run.masses[0]])
     return pd.DataFrame(masses, index, pd.Index(model.class_names, name="Grade"))
 
 
-def fusion_steps(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
+def fusion_steps(model: FusionClassifier, run: Runs) -> pd.DataFrame:
     """The masses after each SVM joins, the conflict of that step, and last the correction for dependence."""
-    (first, *others), masses = model.ensemble_.names, runs.source_masses[at]
+    (first, *others), masses = model.ensemble_.names, run.source_masses[0]
     state = masses[0]
     steps = {f"{first} alone": [*state, np.nan]}
     for name, source in zip(others, masses[1:], strict=True):
@@ -193,7 +193,7 @@ def fusion_steps(model: FusionClassifier, runs: Runs, at: int) -> pd.DataFrame:
         state = combined.masses[0]
         steps[f"Fused with {name}"] = [*state, combined.conflict[0]]
     if model.preset != "published":
-        steps["Shared evidence counted once"] = [*runs.masses[at], np.nan]
+        steps["Shared evidence counted once"] = [*run.masses[0], np.nan]
     columns = [*map(model.grades.heading, range(len(state))), STEP_CONFLICT]
     return pd.DataFrame(list(steps.values()), pd.Index(steps, name="Fusion, step by step"), columns)
 
@@ -244,7 +244,6 @@ class TradeOff:
     notices: tuple[Notice, ...]
 
 
-def trade_off(model: FusionClassifier, validation: Validation | None) -> TradeOff:
-    found, policy = outcome(model, validation), model.policy_
-    notices = (*promise_notices(policy, model.grades, model.held_out_), *found.shortfalls(policy))
-    return TradeOff(found, policy.curve(model.held_out_), policy.accuracy, notices)
+def trade_off(model: FusionClassifier, found: Outcome) -> TradeOff:
+    notices = tuple(notice for notice in model.notices_ if notice.name in PROMISE_NOTICES)
+    return TradeOff(found, model.policy_.curve(model.held_out_), model.policy_.accuracy, notices)

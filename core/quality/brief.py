@@ -106,6 +106,11 @@ class QualityBrief(Brief[FusionClassifier]):
             name: spelled(cell) for name, cell in self.design.items() if cell != self.run.readings.get(name)
         }
 
+    def with_critical(self, grade: str, critical: bool) -> Self:
+        """The brief with a grade marked as critical, or no longer so."""
+        others = tuple(name for name in self.critical if label_key(name) != label_key(grade))
+        return replace(self, critical=(*others, grade) if critical else others)
+
     def opening(self, run: OpenRun) -> Self:
         """The brief on another run, with its own readings."""
         return replace(self, run=run, design={})

@@ -9,9 +9,9 @@ from core.charts import (
     LEGEND_BELOW,
     MAIN,
     MUTED,
+    PALETTE,
     SECOND,
     bars,
-    colour,
     curve,
     dots,
     faded,
@@ -27,9 +27,13 @@ from core.charts import (
 from core.quality.answers import TradeOff
 from core.validation import percent
 
-_MOST_POINTS = 400
+_MOST_POINTS = 150
 _MOST_GRADES = 8
-_RUN_HEIGHT = 270
+_RULE_SHADES = (MAIN, SECOND, PALETTE[3])  # Not the third, since green means good.
+
+
+def _height(bars_shown: int) -> int:
+    return 90 + 26 * max(bars_shown, 3)
 
 
 def chances_figure(chances: pd.DataFrame) -> Figure:
@@ -48,10 +52,10 @@ def chances_figure(chances: pd.DataFrame) -> Figure:
     return figure(
         traces,
         "How likely each grade is",
-        height=_RUN_HEIGHT,
+        height=_height(len(shown)),
         xaxis={"range": [-0.02, 1.22], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
         yaxis=names,
-        fixed_margin={"l": room_for(names["ticktext"]), "b": 52},
+        fixed_margin={"l": room_for(names["ticktext"]), "b": 46},
         showlegend=True,
         legend=LEGEND_BELOW,
     )
@@ -63,7 +67,7 @@ def masses_figure(masses: pd.DataFrame) -> Figure:
         "Each SVM's belief (mass), and their fusion",
         "Mass",
         digits=".0%",
-        height=_RUN_HEIGHT,
+        height=270,
     )
     # The scale stops short of its darkest shade, on which the numbers are hard to read.
     chart.data[0].update(zmin=0, zmax=1.4, showscale=False)
@@ -95,8 +99,8 @@ def standouts_figure(standouts: pd.DataFrame) -> Figure:
         "Low or high, in deviations",
         xaxis={"range": [-reach, reach], "nticks": 5},
         showlegend=False,
-        height=_RUN_HEIGHT,
-        fixed_margin={"l": room_for(names["ticktext"]), "b": 52},
+        height=_height(len(standouts)),
+        fixed_margin={"l": room_for(names["ticktext"]), "b": 46},
         yaxis=names,
     )
 
@@ -124,16 +128,17 @@ def trade_off_figure(trade: TradeOff) -> Figure:
         "Accuracy against share graded without review",
         "Share of held-out runs graded without review",
         "Accuracy of those grades",
-        height=360,
+        height=300,
+        fixed_margin={"l": 64, "b": 52},
         xaxis={"tickformat": ".0%", "range": [0, 1.02]},
         yaxis={"tickformat": ".0%", "range": [max(0, lowest - 0.12), 1.01]},
-        legend=LEGEND_BELOW,
+        legend={"x": 0.01, "y": 0.02},
     )
 
 
 def fate_figure(fates: pd.DataFrame, title: str) -> Figure:
     """Stacked shares of three columns of counts: graded rightly, reviewed, graded wrongly."""
-    totals = fates.sum(axis=1).clip(lower=1)
+    totals, names = fates.sum(axis=1).clip(lower=1), rows(fates.index)
     text = "%{customdata} runs (%{x:.0%})"
     traces = [
         bars(counts / totals, shade, name=name, customdata=counts.to_numpy(), hovertemplate=text)
@@ -142,12 +147,12 @@ def fate_figure(fates: pd.DataFrame, title: str) -> Figure:
     return figure(
         traces,
         title,
-        "Share of the grade's runs",
-        "True grade",
-        height=max(300, 150 + 26 * len(fates)),
+        y="True grade",
+        height=_height(len(fates)),
+        fixed_margin={"l": 20 + room_for(names["ticktext"]), "r": 20, "b": 46},
         barmode="stack",
-        xaxis={"tickformat": ".0%"},
-        yaxis=rows(fates.index),
+        xaxis={"tickformat": ".0%", "range": [0, 1]},
+        yaxis=names,
         legend=LEGEND_BELOW | {"traceorder": "normal"},
     )
 
@@ -162,10 +167,10 @@ def rules_figure(intervals: pd.DataFrame) -> Figure:
                 chance,
                 np.arange(len(grades)) + 0.24 * (at - 1),
                 rule,
-                colour(at),
+                _RULE_SHADES[at],
                 10,
                 ("circle", "square", "diamond")[at],
-                error_x=spans(chance, belief, plausibility, colour(at), 3),
+                error_x=spans(chance, belief, plausibility, _RULE_SHADES[at], 3),
                 customdata=np.c_[belief, plausibility],
                 hovertemplate="%{x:.3f} (belief %{customdata[0]:.3f}, plausibility %{customdata[1]:.3f})",
             )
@@ -175,7 +180,7 @@ def rules_figure(intervals: pd.DataFrame) -> Figure:
         "Belief to plausibility under each rule",
         "Support, with a mark at the pignistic probability",
         "Grade",
-        height=int(np.clip(140 + 46 * len(grades), 300, 900)),
+        height=int(np.clip(110 + 40 * len(grades), 240, 900)),
         xaxis={"range": [-0.02, 1.02], "showgrid": True},
         yaxis=rows(grades),
         legend=LEGEND_BELOW,

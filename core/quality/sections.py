@@ -8,7 +8,7 @@ from core.quality import answers, figures
 from core.quality.answers import FUSED
 from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA
 from core.quality.model import FusionClassifier, Runs
-from core.quality.review.outcomes import FATES, tested_runs
+from core.quality.review.outcomes import tested_runs
 from core.study import Checks, Section, Validation
 from core.validation import class_scores, confusion, reliability
 
@@ -19,7 +19,7 @@ _SHARES = ("Accuracy", "Low", "High", "Mean confidence", "Share accepted", "Accu
 
 def run_section(model: FusionClassifier, run: Runs) -> Section:
     """The verdict on one run, with its chances and the masses behind them."""
-    verdict, masses = answers.verdict(model, run), answers.mass_table(model, run, 0)
+    verdict, masses = answers.verdict(model, run), answers.mass_table(model, run)
     text = f"{verdict.status}. {verdict.text}"
     chart = figures.chances_figure(answers.grade_chances(model, run))
     return Section(verdict.title, masses, chart, text, verdict.notices)
@@ -135,7 +135,7 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
 
 def _per_grade(model: FusionClassifier, validation: Validation | None) -> list[Section]:
     outcome, title = answers.outcome(model, validation), "What becomes of each grade's runs"
-    table, fates = outcome.by_grade, outcome.by_grade[list(FATES)]
+    table, fates = outcome.by_grade, outcome.fates
     text = "These runs set the thresholds. Score on held-out rows to test them on others."
     if validation is not None:
         runs = tested_runs(validation.tables)

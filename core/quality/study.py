@@ -53,7 +53,7 @@ training run, or lacks too many readings.
 leads by more than 0.34, less than 0.06 lies outside the best two, and the best exceeds 0.6. The paper builds its
 frame from the engineer's grade, which a new run does not have; both presets fuse over all grades instead.
 
-The sample is synthetic, in the shape of the paper's stringer line.
+The sample is synthetic, in the shape of the paper's case.
 
 Pei, Li, Tong and He (2017), *Process service quality evaluation based on Dempster-Shafer theory and support vector
 machine*, PLoS ONE, doi:10.1371/journal.pone.0189189.
@@ -62,7 +62,7 @@ machine*, PLoS ONE, doi:10.1371/journal.pone.0189189.
 
 class QualityStudy(Study[FusionClassifier, QualityBrief]):
     key = "quality"
-    title = "Quality fusion"
+    title = "Grade production"
     sample_name = "Solar-cell stringer line"
     method = METHOD
     brief = QualityBrief

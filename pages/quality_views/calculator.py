@@ -1,112 +1,127 @@
-"""The evidence calculator, for people who have masses and no SVMs."""
+"""The evidence calculator, for people who have masses from inspectors or gauges."""
 
-import pandas as pd
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
-from pages.shared.drafts import Draft
 
 from core import quality
-from core.errors import InputError
-from core.quality import EVIDENCE_EXAMPLES
-from pages.shared import files, show
-from pages.shared.show import literal
-from pages.shared.view import View
+from core.quality import EVIDENCE_TITLES, OWN_TABLE, TypedEvidence
+from pages import live
+from pages.quality_views import View
+from pages.shared import files, look, show, widgets
 
-EVIDENCE, OWN = "tab.evidence", "Your own table"
-
-
-def _draft(view: View) -> Draft | None:
-    chosen = view.inputs.choice(
-        EVIDENCE,
-        "Evidence",
-        [*EVIDENCE_EXAMPLES, OWN],
-        next(iter(EVIDENCE_EXAMPLES)),
-        st.segmented_control,
-        label_visibility="collapsed",
-    )
-    file = None
-    if chosen == OWN:
-        file = files.uploader(
-            view.space, "evidence", "A row a source, and a column a grade or set (CSV or Excel)"
-        )
-        if file is None:
-            show.download(
-                quality.example_evidence(list(EVIDENCE_EXAMPLES)[-1]),
-                "evidence example",
-                "evidence-example",
-                "An example",
-            )
-            return None
-
-    def table() -> pd.DataFrame:
-        return quality.editable_evidence(
-            quality.load_evidence(file.data) if file else quality.example_evidence(chosen)
-        )
-
-    return Draft.of(view, "evidence", table, file.stamp if file else chosen)
+_TABLE = "evidence"
 
 
-def _edit(draft: Draft) -> bool:
-    """Draw the editor. Returns whether mass that a source leaves over means "don't know"."""
-    share = st.column_config.NumberColumn(format="%.3g", step=1e-6)
-    numbers = dict.fromkeys(draft.base.select_dtypes("number"), share)
-    draft.edit(num_rows="dynamic", column_config=numbers, row_height=30)
-
-    def add_set() -> None:
-        name = " ".join(st.session_state["new-set"].split())
-        if name and name not in draft.latest:
-            draft.restart(draft.latest.assign(**{name: 0.0}))
-        st.session_state["new-set"] = ""
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text_input(
-            "Add a set",
-            key="new-set",
-            on_change=add_set,
-            placeholder="Add a set, such as 2 or 3",
-            label_visibility="collapsed",
-            width=230,
-        )
-        return st.toggle(
-            "What a row leaves over is “don't know”", key="rest-unknown", persist_state="session"
-        )
+def _chosen(view: View) -> tuple[str, TypedEvidence]:
+    typed_in = (title for title in view.brief.evidence if title in EVIDENCE_TITLES)
+    title = view.shown(_TABLE, EVIDENCE_TITLES, next(typed_in, EVIDENCE_TITLES[0]))
+    return title, view.brief.evidence.get(title) or quality.example_evidence(title)
 
 
-def tab(view: View) -> None:
-    draft = _draft(view)
-    if draft is None:
-        return
-    left, right = st.columns([6, 5], gap="medium")
-    with left:
-        rest_unknown = _edit(draft)
-        st.caption(
+def _keep(view: View, title: str, table: TypedEvidence) -> None:
+    view.show(_TABLE, title)
+    view.put("the evidence", "evidence", {title: table})
+
+
+@live.part
+def tables(view: View) -> live.Content:
+    """The examples and the user's own table. Each keeps what was typed in it."""
+    show_table = partial(view.show, _TABLE)
+    return live.options("table", "Evidence", EVIDENCE_TITLES, _chosen(view)[0], show_table, labelled=False)
+
+
+@live.part
+def sets(view: View) -> live.Content:
+    """The means to add and remove the table's columns."""
+    title, table = _chosen(view)
+
+    def with_sets(names: list[str]) -> None:
+        _keep(view, title, table.with_sets(names))
+
+    def add(typed: str) -> None:
+        if name := " ".join(typed.split()):
+            with_sets([*table.sets, name])
+
+    def start_again() -> None:
+        view.show(_TABLE, title)
+        others = {other: kept for other, kept in view.brief.evidence.items() if other != title}
+        view.change("starting again", lambda brief: replace(brief, evidence=others))
+
+    present = table.sets
+    without = {name: [other for other in present if other != name] for name in present}
+    return [
+        live.row(
+            live.text_box("add", "Add a grade or set", "", add, placeholder="such as 2 or 3"),
+            live.select("remove", "Remove one", without, None, with_sets, placeholder="Choose"),
+            live.button("Start again", start_again, look="quiet", disabled=title not in view.brief.evidence),
+            live.download(table.frame, "evidence", "This table"),
+        ),
+        live.checkbox(
+            "rest",
+            "What a row leaves over is “don't know”",
+            view.brief.rest_unknown,
+            lambda on: view.edit("the mass left over", rest_unknown=on),
+        ),
+        live.caption(
             "Each source spreads a mass of 1 over grades and sets; a set named “any” means it does not know. "
             "A reliability under 1 discounts it. Belief is the support that a grade surely has, plausibility the "
             "most it could have; they are equal when all mass lies on single grades."
+        ),
+    ]
+
+
+@live.part
+def combined(view: View) -> live.Content:
+    """The three rules side by side."""
+    table, rest_unknown = _chosen(view)[1], view.brief.rest_unknown
+    frame = table.frame()
+    if frame[table.sets].isna().to_numpy().all():
+        return live.caption("Type each source's masses in the table, or load a file.")
+    evidence = view.memo(
+        "evidence", lambda: quality.read_evidence(frame, rest_unknown=rest_unknown), table, rest_unknown
+    )
+    cases = list(evidence.cases)
+    control, case = live.choice(view, "case", "Case", cases, cases[0], labelled=False)
+    sentence, notices = evidence.verdict(case)
+    return [
+        control if len(cases) > 1 else None,
+        live.text(live.strong(sentence)),
+        live.notices(notices),
+        live.chart(quality.rules_figure(evidence.intervals(case))),
+        live.table(evidence.fused_masses(case)),
+        live.download(evidence.summary, "combined evidence", "Numbers, for every case"),
+    ]
+
+
+def draw(view: View) -> None:
+    """The table of masses beside what the rules make of it."""
+    title, table = _chosen(view)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tables(view, width="content")
+        if not view.presenting:
+            with look.menu("Load a file", "load-evidence", 480, ":material/upload:")[0]:
+                files.uploader(
+                    view.source,
+                    _TABLE,
+                    "A row a source, and a column a grade or set. It takes the place of your own table.",
+                    lambda _, data: _keep(view, OWN_TABLE, quality.load_evidence(data)),
+                )
+                example = quality.example_evidence(EVIDENCE_TITLES[2]).frame()
+                show.download(example, "evidence example", "evidence-example", "An example")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        frame, share = table.frame(), st.column_config.NumberColumn(format="%.3g", step=1e-6)
+        widgets.editor(
+            view.key(f"evidence-{title}"),
+            frame,
+            lambda edited: _keep(view, title, TypedEvidence.of(edited)),
+            num_rows="dynamic",
+            column_config=dict.fromkeys(frame.select_dtypes("number"), share),
+            row_height=30,
+            height=min(30 * len(frame) + 68, 280),
         )
-        if not draft.latest.equals(draft.base) or draft.version:
-            st.caption("Edits and uploads stay in this browser: a link does not carry them.")
-        show.download(draft.latest, "evidence", "evidence-table", "This table")
+        sets(view)
     with right:
-        try:
-            evidence = quality.read_evidence(draft.latest, rest_unknown=rest_unknown)
-        except InputError as error:
-            show.error(error)
-            return
-        cases = list(evidence.cases)
-        case = cases[0]
-        if len(cases) > 1:
-            case = view.inputs.choice("tab.case", "Case", cases, case, label_visibility="collapsed")
-        sentence, notices = evidence.verdict(case)
-        st.markdown(f"**{literal(sentence)}**")
-        show.notices(notices)
-        show.chart(quality.rules_figure(evidence.intervals(case)), "rules")
-        show.table(evidence.fused_masses(case))
-        st.download_button(
-            "Numbers, for every case",
-            lambda: show.csv_bytes(evidence.summary()),
-            "combined-evidence.csv",
-            "text/csv",
-            on_click="ignore",
-            type="tertiary",
-            icon=":material/download:",
-        )
+        combined(view)

@@ -1,161 +1,149 @@
-"""The review settings, what they trade, and the runs that they send to a person."""
+"""The runs at hand, and those of them that go to a person."""
 
-import json
-from dataclasses import asdict
+from contextlib import suppress
 from functools import partial
-from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from core import quality
-from core.quality import PUBLISHED_THRESHOLDS, FusionClassifier, Thresholds
-from pages.quality_views.run import RUN, runs_in_use
-from pages.shared import show
-from pages.shared.show import literal
-from pages.shared.view import View
+from core.errors import InputError
+from core.quality import NEW_RUNS, OpenRun, Runs
+from core.store import Part
+from core.store.record import Table
+from core.tables import read_cells, read_table
+from pages import live
+from pages.quality_views import View, run
+from pages.shared import files, look, show
 
-MODE, CRITICAL = "review.mode", "review.critical"
-BY_ACCURACY, BY_HAND = "Name the accuracy", "Set thresholds"
-# Name: label, lowest, highest, step.
-_SLIDERS = {
-    "accuracy": ("Accuracy needed (%)", 50.0, 99.9, 0.1),
-    "confidence": ("Best grade's mass above (ε3)", 0.0, 1.0, 0.005),
-    "lead": ("Its lead over the second above (ε1)", 0.0, 1.0, 0.01),
-    "rest": ("Mass outside those two below (ε2)", 0.0, 1.0, 0.01),
-    "critical_chance": ("Review if one is at least this likely (%)", 0.1, 50.0, 0.1),
-}
+NEW, TRAINING = "New runs", "Training runs"
+_RUNS = "runs"
+_MOST_RUNS, _MOST_LISTED = 50_000, 200
 
 
-def _defaults(model: FusionClassifier) -> dict[str, Any]:
-    return {
-        "mode": BY_ACCURACY if model.policy_.accuracy is not None else BY_HAND,
-        "critical": [model.class_names[grade] for grade in model.policy_.critical],
-        "accuracy": round(100 * model.accuracy, 6),
-        "critical_chance": round(100 * model.critical_chance, 6),
-        **{name: float(value) for name, value in asdict(model.policy_.thresholds).items()},
-    }
+def _slot(view: View) -> files.Slot:
+    return files.Slot.working(view.source, _RUNS)
 
 
-def _settings(view: View) -> dict[str, Any]:
-    """The settings as they stand. They apply to the whole page, also while their tab is closed."""
-    grades = view.model.class_names
+def _uploaded(view: View, file: Table) -> Runs | str:
+    """The file's runs, or why it has none. A refusal is remembered too, so that a drag never reads the file."""
 
-    def parse(name: str, text: str) -> Any:
-        value: Any
-        if name == "mode":
-            value, fits = text, text in (BY_ACCURACY, BY_HAND)
-        elif name == "critical":
-            value = json.loads(text)
-            fits = isinstance(value, list) and all(grade in grades for grade in value)
-        else:
-            value = float(text)
-            fits = _SLIDERS[name][1] <= value <= _SLIDERS[name][2]
-        if not fits:
-            raise ValueError(text)
-        return value
+    def observe() -> Runs | str:
+        try:
+            table = _slot(view).loaded(file, read_cells).table
+            if len(table) > _MOST_RUNS:
+                return f"The queue holds {_MOST_RUNS:,} runs, and the file has {len(table):,}. Use Batch, under Data."
+            return quality.new_runs(view.model, table)
+        except InputError as error:
+            return str(error)
 
-    return {
-        name: view.inputs.get(
-            f"review.{name}", default, partial(parse, name), json.dumps if name == "critical" else str
-        )
-        for name, default in _defaults(view.unadjusted).items()
-    }
+    return view.memo("uploaded runs", observe, file)
 
 
-def adjust(view: View) -> tuple[FusionClassifier, object]:
-    """The model under the visitor's review settings."""
-    settings = _settings(view)
-    if settings == _defaults(view.unadjusted):
-        return view.unadjusted, None
-    by_hand = Thresholds(settings["lead"], settings["rest"], settings["confidence"])
-    adjusted = view.unadjusted.with_review(
-        accuracy=settings["accuracy"] / 100,
-        thresholds=by_hand if settings["mode"] == BY_HAND else None,
-        critical=settings["critical"],
-        critical_chance=settings["critical_chance"] / 100,
-    )
-    return adjusted, settings
+def _offered(view: View) -> dict[str, Runs]:
+    """The sets of runs to choose from. The first is in use until the user chooses."""
+    offered = {TRAINING: view.memo("training runs", partial(quality.training_runs, view.model))}
+    if (file := _slot(view).table) and isinstance(uploaded := _uploaded(view, file), Runs):
+        return {NEW: uploaded} | offered
+    if view.is_sample:
+        with suppress(InputError):  # Refitted on other columns, it no longer reads the sample's runs.
+            offered[NEW] = view.memo(
+                "sample runs", lambda: quality.new_runs(view.model, read_table(NEW_RUNS))
+            )
+    return offered
 
 
-def _controls(view: View) -> None:
-    settings, inputs = _settings(view), view.inputs
+def _in_use(view: View) -> tuple[str, Runs]:
+    offered = _offered(view)
+    name = view.shown(_RUNS, list(offered), next(iter(offered)))
+    return name, offered[name]
 
-    def slider(name: str, digits: str) -> None:
-        label, low, high, step = _SLIDERS[name]
-        shown = min(max(settings[name], low), high)
-        st.slider(label, low, high, step=step, format=digits, **inputs.bind(f"review.{name}", shown))
 
-    st.segmented_control(
-        "Accept by",
-        [BY_ACCURACY, BY_HAND],
-        required=True,
-        label_visibility="collapsed",
-        **inputs.bind(MODE, settings["mode"]),
-    )
-    if settings["mode"] == BY_ACCURACY:
-        slider("accuracy", "%.1f")
-        st.caption(
-            f"At least {settings['accuracy']:g}% of the grades given without review are right, and at most "
-            f"{100 - settings['accuracy']:.3g}% of any grade's runs pass as another."
+def _open(view: View, runs: Runs, name: str) -> None:
+    if name not in runs.names:
+        raise InputError(f"There is no run '{name}' among these {len(runs.names):,}. Check its name.")
+    chosen = OpenRun.of(view.model, runs, int(runs.names.get_loc(name)))
+    view.change("opening a run", lambda brief: brief.opening(chosen))
+
+
+def _use(view: View, name: str, runs: Runs) -> None:
+    view.show(_RUNS, name)
+    _open(view, runs, runs.names[quality.least_sure(runs.masses)])
+
+
+def chooser(view: View) -> live.Content:
+    """The list of runs, or a box for a name where they are too many."""
+    runs, name = _in_use(view)[1], view.brief.run.name
+    opening = partial(_open, view, runs)
+    if len(runs.names) <= _MOST_LISTED:
+        control = live.select(
+            "run", "Run", runs.names.tolist(), name, opening, placeholder=name, labelled=False
         )
     else:
-        for name in ("confidence", "lead", "rest"):
-            slider(name, "%.2f")
-        published = {f"review.{name}": value for name, value in asdict(PUBLISHED_THRESHOLDS).items()}
-        st.button("Use the paper's thresholds", on_click=inputs.set, args=(published,))
-    st.multiselect(
-        "Critical grades",
-        view.model.class_names,
-        placeholder="None",
-        help="A run with a real chance of one of these always goes to review.",
-        **inputs.bind(CRITICAL, settings["critical"]),
-    )
-    if settings["critical"]:
-        slider("critical_chance", "%.1f")
+        control = live.text_box("run", "Its name", name, lambda typed: opening(typed.strip()))
+    reset = partial(view.edit, "Reset", design={})
+    return [
+        control,
+        live.button("Reset its readings", reset, look="quiet", disabled=not view.brief.changes()),
+    ]
 
 
-def tab(view: View) -> None:
-    left, right = st.columns([2, 5], gap="medium")
-    with right:
-        state = (view.adjustment, view.model.validation_ is None)
-        trade = view.memo("trade-off", lambda: quality.trade_off(view.model), state)
-        st.markdown(f"**{literal(trade.outcome.headline())}.**")
-        basis = "In validation, which the Model tab gives for every grade."
-        if view.model.validation_ is None:
-            basis = "On the runs that set the thresholds; the Model tab tests them on others."
-        st.caption(f"{basis} {trade.outcome.detail()}")
-        with st.container():
-            show.notices(trade.notices)
-        show.chart(quality.trade_off_figure(trade), "trade-off")
-        show.download(trade.curve, "accuracy against share accepted", "numbers-trade-off")
-    with left:
-        _controls(view)
-    _queue(view)
+@live.part
+def choice(view: View) -> live.Content:
+    """Which runs the queue and the list hold."""
+    offered = {name: partial(_use, view, name, runs) for name, runs in _offered(view).items()}
+    return live.options(_RUNS, "Runs", offered, _in_use(view)[0], lambda use: use(), labelled=False)
 
 
-def _queue(view: View) -> None:
-    runs = runs_in_use(view)
-    queue = quality.review_queue(view.model, runs)
+@live.part
+def queue(view: View) -> live.Content:
+    """The runs to review, and the open one beside them."""
+    name, runs = _in_use(view)
+    depends_on = (view.brief.settings(), name, _slot(view).table)
+    table = view.memo("queue", partial(quality.review_queue, view.model, runs), *depends_on)
+    listed: list[live.Content] = [live.heading(f"{len(table):,} of {len(runs.names):,} runs to review")]
+    if len(table):
+        places = np.flatnonzero(table.index == view.brief.run.name)
+        listed += [
+            live.table(
+                table.drop(columns=["Runner-up", "Why"]),
+                shares=["Chance of error"],
+                on_pick=lambda at: _open(view, runs, table.index[at]),
+                picked=int(places[0]) if len(places) else None,
+                key="queue",
+            ),
+            live.row(
+                live.caption("Likeliest errors first. Choose a run to open it."),
+                live.download(table, "review queue", "Queue, with reasons"),
+            ),
+        ]
+    return live.columns(listed, [run.chances(view), run.standouts(view, 3)])
+
+
+def _load(view: View) -> None:
+    slot = _slot(view)
+
+    def take(name: str, data: bytes) -> None:
+        slot.keep("the upload", file := Table(name, Part.of(data)))
+        if isinstance(runs := _uploaded(view, file), Runs):
+            _use(view, NEW, runs)
+
+    if slot.table is None:
+        files.uploader(view.source, _RUNS, "A row a run, with the model's sensor columns", take)
+        show.download(view.model.schema_.example(), "runs template", "runs-template", "A template")
+        return
+    slot.uploader("")
+    with suppress(InputError):  # `draw` shows it, also while this menu is closed.
+        show.notices(slot.read(slot.table, read_cells).layout.notices)
+
+
+def draw(view: View) -> None:
+    """The view, with the means to load a file of new runs."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{len(queue):,} of {len(runs.names):,} runs to review**", width="content")
-        if queue.empty:
-            return
-        how = " Tick a run, or press Shift+Space on it, to open it at the top of the page."
-        st.caption("Likeliest errors first." + how * (not view.alone), width="content")
-        show.download(queue, "review queue", "numbers-queue", "Queue")
-    # A tick marks a position, so it must not outlive the order of the rows.
-    key = f"queue-{hash(tuple(queue.index[:1000]))}"
-
-    def open_run() -> None:
-        for row in st.session_state[key].selection.rows:
-            view.inputs.set({RUN: queue.index[row]})
-
-    chance = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
-    shown = queue.round({"Chance of error": 2})
-    show.table(
-        shown,
-        key=key,
-        on_select="ignore" if view.alone else open_run,
-        selection_mode="single-row",
-        column_config={"Chance of error": chance},
-    )
+        choice(view, width="content")
+        if not view.presenting:
+            with look.menu("Load new runs", "load-runs", 480, ":material/upload:")[0]:
+                _load(view)
+    if (file := _slot(view).table) and isinstance(problem := _uploaded(view, file), str):
+        show.error(f"{file.name} cannot be used. {problem}")
+    queue(view)

@@ -6,48 +6,48 @@ from core.quality import NEW_RUNS
 from tests.browser.driving import WINDOW, open_page, open_tab, settle, upload
 
 
-def test_the_answer_fits_the_window_and_follows_a_slider(page, dashboard):
+def test_the_first_view_fits_the_window_and_the_counts_follow_a_drag(page, dashboard):
     open_page(page, f"{dashboard}/quality")
-    expect(page.get_by_text("Needs review").first).to_be_visible()
-    for part in (page.get_by_test_id("stPlotlyChart").nth(1), page.get_by_test_id("stDataFrame").first):
-        box = part.bounding_box()
-        assert box["y"] + box["height"] <= WINDOW["height"]
-    page.get_by_role("slider").first.press("ArrowRight")
-    expect(page.get_by_text("Readings changed").first).to_be_visible()
-    settle(page)
-    open_page(page, page.url)
-    expect(page.get_by_text("Readings changed").first).to_be_visible()
+    chart = page.locator(".live .chart").last.bounding_box()
+    assert chart["y"] + chart["height"] <= WINDOW["height"]
+    track = page.get_by_role("slider", name="Accuracy needed").bounding_box()
+    page.mouse.move(track["x"] + track["width"] / 2, middle := track["y"] + track["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(track["x"] + track["width"], middle, steps=5)
+    expect(page.get_by_text("all runs reviewed").first).to_be_visible()
+    page.mouse.up()
 
 
-def test_a_tick_in_the_queue_opens_that_run(page, dashboard):
-    open_page(page, f"{dashboard}/quality?in.review.accuracy=99.9&in.review.run=R197")
-    page.get_by_test_id("stDataFrame").last.click(position={"x": 16, "y": 52})
-    expect(page.get_by_role("heading", name="R197")).to_have_count(0)
-    settle(page)
-    assert "R197" not in page.url
-
-
-def test_new_runs_can_be_loaded_and_survive_a_reload(page, dashboard, tmp_path):
+def test_new_runs_survive_a_reload_and_open_beside_the_queue(page, dashboard, tmp_path):
     (tmp_path / "today.csv").write_bytes(
         b"".join(NEW_RUNS.read_bytes().replace(b"\nR", b"\nLot ").splitlines(True)[:6])
     )
-    open_page(page, f"{dashboard}/quality")
-    page.get_by_role("button", name="Load").first.click()
+    open_page(page, f"{dashboard}/quality?set.accuracy=0.999&tab=Review+queue")
+    page.get_by_role("button", name="Load new runs").first.click()
     upload(page, tmp_path / "today.csv")
-    expect(page.get_by_text("of 5 runs to review").first).to_be_visible()
     open_page(page, page.url)
-    expect(page.get_by_role("heading", name="Lot ").first).to_be_visible()
+    expect(page.get_by_text("5 of 5 runs to review")).to_be_visible()
+    last = page.locator(".live td button").last
+    last.click()
+    expect(page.get_by_role("heading", name=last.inner_text())).to_be_in_viewport()
+    expect(page.locator(".live .chart").first).to_be_in_viewport()
 
 
-def test_an_edit_to_the_evidence_changes_the_answer_and_outlives_its_tab(page, dashboard):
-    open_page(page, f"{dashboard}/quality?in.tab.evidence=Zadeh's+paradox")
-    open_tab(page, "Evidence calculator")
+def test_typed_masses_outlive_another_table_and_another_tab(page, dashboard):
+    def choose(title):
+        page.get_by_role("button", name=title).click()
+        settle(page)
+
+    open_page(page, f"{dashboard}/quality?tab=Evidence+calculator")
+    choose("Zadeh's paradox")
     expect(page.get_by_text("Dempster favours Tumour").first).to_be_visible()
-    editor = page.get_by_test_id("stDataFrame").nth(1)
+    editor = page.get_by_test_id("stDataFrame").first
     editor.dblclick(position={"x": editor.bounding_box()["width"] - 30, "y": 50})
     page.locator("#portal input").fill("0.5")
     page.keyboard.press("Enter")
-    settle(page)
+    expect(page.get_by_text("favour Concussion").first).to_be_visible()
+    choose("Your own table")
     for tab in ("Method", "Evidence calculator"):
         open_tab(page, tab)
+    choose("Zadeh's paradox")
     expect(page.get_by_text("favour Concussion").first).to_be_visible()

@@ -1,107 +1,124 @@
 """The quality page, as a visitor uses it."""
 
+import io
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris
 
-from core.quality import NEW_RUNS
+from core import load_model
+from core.quality import NEW_RUNS, OWN_TABLE
+from core.report import report
 from core.samples import sample_model
-from pages.quality_views import run
+from core.store import library
+from tests.quality.edits import rows
 
-NEEDED = "Accuracy needed (%)"
+NEEDED, QUEUE, CALCULATOR = "Accuracy needed (%)", "Review queue", "Evidence calculator"
 
 
 def queued(page):
     return int(re.search(r"(\d+) of \d+ runs to review", page.text)[1])
 
 
-def test_it_opens_on_a_run_with_the_models_answer(visit):
-    page, decided = visit("quality"), sample_model("quality").decide(pd.read_csv(NEW_RUNS))
-    at = decided["confidence"].idxmin()
-    assert f"R{197 + at} may be grade {decided['grade'][at]}" in page.app.subheader[0].value
-    assert f"Conflict: **{decided['conflict'][at]:.0%}**" in page.text
-    assert queued(page) == (~decided["accepted"]).sum()
+def written(path, table):
+    table.to_csv(path, index=False)
+    return path
 
 
-def test_the_report_shows_the_run_on_the_page(visit, monkeypatch):
-    reported = []
+def test_the_queue_holds_the_runs_that_a_batch_would_not_accept_and_a_click_opens_one(visit):
+    page, runs = visit("quality").run(QUEUE).click("New runs"), pd.read_csv(NEW_RUNS)
+    decided = sample_model("quality").decide(runs).set_axis(runs["Run"])
+    first = decided["confidence"].idxmin()
+    assert page.headline.startswith(f"{first} may be grade {decided['grade'][first]}")
+    queue = pd.read_csv(io.BytesIO(page.download("Queue, with reasons")))["Run"]
+    assert set(queue) == set(decided.index[~decided["accepted"]])
+    assert page.click(queue.iloc[-1]).headline.startswith(queue.iloc[-1])
 
-    def present(view, shown=run.present):
-        reported.append(shown(view))
-        return reported[-1]
 
-    monkeypatch.setattr(run, "present", present)
-    page = visit("quality", {"in.review.run": "R203", "in.Welding temperature (°C)": "400"})
-    page.app.session_state["save-quality"] = True
-    assert page.run().app.subheader[0].value == reported[-1].title == "R203 cannot be graded"
+def test_a_run_from_a_private_file_is_the_same_in_link_report_saved_model_and_presentation(visit, tmp_path):
+    page = visit("quality").fit(written(tmp_path / "line.csv", rows(0, 90))).save("line")
+    page.run(QUEUE).upload(written(tmp_path / "today.csv", rows(1, 7)), -1)
+    shown = page.enter("Run", "R1003").enter("Heat", 209).headline
+    assert shown.startswith("R1003")
+    assert visit("quality", page.link).headline == page.restarted().headline == shown
+    assert shown in report(page.record, "line").decode()
+    assert visit("quality", page.save("line").link).headline == shown
+    assert "of 7 runs to review" in page.run().text
+    page.set("toggle", "Present", True)
+    assert (page.headline, page.control("Run", "select")[3].count("R100")) == (shown, 7)
+
+
+def test_a_file_of_runs_that_lacks_a_sensor_is_named(visit, tmp_path):
+    page = visit("quality").run(QUEUE).upload(written(tmp_path / "other.csv", rows(1, 7)), -1)
+    assert "other.csv cannot be used" in page.text
+    assert "of 196 runs to review" in page.text
 
 
 def test_a_confident_failure_is_red_and_never_called_accepted(visit, tmp_path):
-    heat = np.random.default_rng(0).normal(size=200) + 8 * (np.arange(200) < 40)
-    pd.DataFrame({"Heat": heat, "Result": np.where(heat > 4, "fail", "pass")}).to_csv(
-        tmp_path / "line.csv", index=False
-    )
-    page = visit("quality").fit(tmp_path / "line.csv").set("selectbox", "Run", "Row 2")
-    assert ":red-badge[Graded fail]" in page.text
+    heat = np.random.default_rng(0).normal(size=300) + 8 * (np.arange(300) < 40)
+    table = pd.DataFrame({"Heat": heat, "Result": np.where(heat > 4, "fail", "pass")})
+    page = visit("quality").fit(written(tmp_path / "line.csv", table)).enter("run", "Row 2")
+    assert [about["class"] for _, _, about, text in page.nodes() if text == "Graded fail"] == ["badge red"]
     assert "Failures: 40 of 40 caught, 0 missed" in page.text
     assert "ccepted" not in page.text
+    assert "There is no run 'Row 999'" in page.enter("run", "Row 999").refusals[0]
+    for tab, words in {
+        "Data": "300 rows",
+        "Fusion of this run": "Conflict",
+        "Caught and missed": "Low",
+    }.items():
+        assert words in page.run(tab).text
 
 
-def test_a_wild_reading_needs_review_until_another_run_is_chosen(visit):
-    page = visit("quality", {"in.review.run": "R200", "in.Welding temperature (°C)": "400"})
-    assert "R200 cannot be graded" in page.text
-    page.set("selectbox", "Run", "R201")
-    assert "Readings changed" not in page.text
-    assert set(page.app.query_params) == {"in.review.run"}
+def test_a_wild_reading_is_in_sight_and_needs_review_until_another_run_is_chosen(visit):
+    page = visit("quality", {"in.Welding temperature (°C)": "400"})
+    assert page.headline.endswith("cannot be graded")
+    assert page.value("Welding temperature (°C)") == "400"
+    assert "Readings changed" not in page.enter("Run", "R001").text
 
 
 def test_asking_for_more_accuracy_lengthens_the_queue_and_leaves_the_sample_alone(visit):
-    page = visit("quality", {"in.review.runs": "Training runs"})
-    before = queued(page)
-    assert before < queued(page.set("slider", NEEDED, 93.0)) <= 196
-    assert queued(page.set("slider", NEEDED, 99.9)) == 196
-    assert "These data cannot promise 99.9% accuracy" in page.text
+    page = visit("quality").run(QUEUE)
+    assert queued(page) < queued(page.enter(NEEDED, 93)) < queued(page.drag(NEEDED, -1)) == 196
+    assert "These data cannot promise 99.9% accuracy" in page.run("Caught and missed").text
+    assert "less than 100%" in page.enter(NEEDED, 250).refusals[0]
     assert sample_model("quality").accuracy == 0.9
 
 
-def test_a_critical_grade_travels_in_the_link_and_reaches_the_batch(visit):
-    sender = visit("quality").set("multiselect", "Critical grades", ["2"])
-    receiver = visit("quality", dict(sender.app.query_params))
-    assert queued(receiver) == queued(sender)
-    scored = receiver.run("Batch").upload(NEW_RUNS, -1).app.dataframe[-1].value
-    assert set(scored["accepted"][scored["prediction"] == 2]) == {False}
+def test_review_settings_travel_in_the_link_and_reach_the_saved_model(visit):
+    sender = visit("quality").run(QUEUE).click("By thresholds").drag("Likeliest grade above (%)", 70)
+    sender.enter("critical=2", True)
+    assert queued(visit("quality", sender.link).run(QUEUE)) == queued(sender)
+    sender.save("strict")
+    saved = load_model(library.locate("strict"))
+    assert (saved.policy_.thresholds.confidence, saved.policy_.critical) == (0.7, (1,))
 
 
 @pytest.mark.parametrize(
-    ("name", "value"),
-    [("run", "R999"), ("accuracy", "250"), ("critical", '["9"]'), ("critical", "5"), ("mode", "x")],
+    ("name", "value"), [("accuracy", "250"), ("critical", '["9"]'), ("accept_by", '"x"')]
 )
 def test_a_link_that_does_not_fit_is_named(visit, name, value):
-    assert f"review.{name} = {value} does not fit" in visit("quality", {f"in.review.{name}": value}).text
+    assert value.strip('["]') in " ".join(
+        box.value for box in visit("quality", {f"set.{name}": value}).app.warning
+    )
 
 
-def test_the_calculator_opens_on_the_paper_and_shows_zadehs_paradox(visit):
-    assert "All three rules favour 5" in visit("quality").run("Evidence calculator").text
-    zadeh = visit("quality", {"in.tab.evidence": "Zadeh's paradox"}).run("Evidence calculator")
-    assert "Dempster favours Tumour" in zadeh.text
+def test_the_calculator_keeps_each_tables_edits_and_can_start_again(visit):
+    page = visit("quality").run(CALCULATOR)
+    assert "All three rules favour 5" in page.text
+    assert "Dempster favours Tumour" in page.click("Zadeh's paradox").text
+    page.enter("remove", "Tumour").enter("rest", True)
+    assert "Type each source's masses" in page.click(OWN_TABLE).text
+    assert "Tumour" not in page.click("Zadeh's paradox").text
+    assert "Dempster favours Tumour" in page.click("Start again").text
+    assert "are the same set" in page.enter("add", "{Tumour}").errors[0]
+    assert not page.enter("remove", "{Tumour}").errors
 
 
 def test_uploaded_evidence_that_does_not_add_up_is_named_and_can_be_completed(visit, tmp_path):
     (tmp_path / "gauges.csv").write_text("Source,2,3,2 or 3,1\nEye,0.2,0,0.7,0.1\nGauge,0,0.6,0,0\n")
-    page = visit("quality", {"in.tab.evidence": "Your own table"}).run("Evidence calculator")
-    assert "Source 'Gauge': the masses sum to 0.6" in page.upload(tmp_path / "gauges.csv", -1).text
-    assert (
-        "All three rules favour 3" in page.set("toggle", "What a row leaves over is “don't know”", True).text
-    )
-
-
-def test_an_upload_is_fitted_and_every_tab_draws(visit, tmp_path):
-    iris = load_iris(as_frame=True)
-    iris.data.assign(Grade=iris.target_names[iris.target]).to_csv(tmp_path / "iris.csv", index=False)
-    page = visit("quality").fit(tmp_path / "iris.csv")
-    assert "Row 2 is setosa" in page.set("selectbox", "Run", "Row 2").text
-    for tab, words in {"Data": "150 rows", "Model": "Fusion gains nothing", "Method": "Dempster"}.items():
-        assert words in page.run(tab).settle().text
+    page = visit("quality").run(CALCULATOR).upload(tmp_path / "gauges.csv", -1)
+    assert "Source 'Gauge': the masses sum to 0.6" in page.text
+    assert "All three rules favour 3" in page.enter("rest", True).text
+    assert "All three rules favour 3" in visit("quality", page.link).run(CALCULATOR).text

@@ -140,7 +140,7 @@ def test_training_runs_are_shown_as_held_out(model):
 
 def test_steps_multiply_to_the_runs_conflict_and_end_on_its_masses(model, sensors):
     runs = model.observe(sensors.head(1))
-    steps = answers.fusion_steps(model, runs, 0)
+    steps = answers.fusion_steps(model, runs)
     product = runs.source_masses[0].prod(axis=0)
     assert steps.iloc[2, :-1].tolist() == pytest.approx(product / product.sum())
     assert steps.iloc[3, :-1].tolist() == pytest.approx(model.predict_proba(sensors.head(1))[0])

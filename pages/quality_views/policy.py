@@ -1,0 +1,146 @@
+"""The review settings, and what they catch, miss and send to a person."""
+
+from dataclasses import replace
+from functools import partial
+
+from core import quality
+from core.errors import InputError
+from core.quality import PUBLISHED_THRESHOLDS, Outcome
+from pages import live
+from pages.quality_views import View
+
+_WAYS = {"By accuracy": "accuracy", "By thresholds": "thresholds"}
+_THRESHOLDS = {
+    "confidence": "Likeliest grade above (%)",
+    "lead": "Its lead above (%)",
+    "rest": "Beyond the best two, below (%)",
+}
+_MOST_GRADES_IN_VIEW = 8
+
+
+def _stops(*percents: float) -> live.Stops[float]:
+    return live.Stops(percents, [f"{percent:g}" for percent in percents])
+
+
+_ACCURACIES = _stops(*range(50, 90), *(half / 2 for half in range(180, 200)), 99.8, 99.9)
+_CHANCES = _stops(0.1, 0.2, 0.5, *range(1, 51))
+_SHARES = _stops(*range(101))
+
+
+def controls(view: View) -> live.Content:
+    """They apply to the whole page, to batches, to links and to a saved model."""
+    brief, by_hand = view.brief, view.brief.by_hand(view.model)
+    way = live.options(
+        "way",
+        "When to review",
+        _WAYS,
+        list(_WAYS)[by_hand],
+        lambda way: view.edit("the way to review", accept_by=way),
+        labelled=False,
+    )
+    return [
+        live.heading("When to review"),
+        way,
+        _thresholds(view) if by_hand else _share(view, "accuracy", "Accuracy needed", _ACCURACIES),
+        _critical(view),
+        _share(view, "critical_chance", "Review from a chance of", _CHANCES) if brief.critical else None,
+    ]
+
+
+def _share(view: View, field: str, label: str, stops: live.Stops[float]) -> live.Node:
+    def move(percent: float) -> None:
+        if not 0 < percent < 100:
+            raise InputError(f"{label}: expected more than 0 and less than 100%, found {percent:g}.")
+        view.edit(f"the {field.replace('_', ' ')}", **{field: round(percent / 100, 10)})
+
+    percent = round(100 * getattr(view.brief, field), 8)
+    return live.slider(field, f"{label} (%)", stops, percent, move, typed=True)
+
+
+def _thresholds(view: View) -> live.Content:
+    def move(name: str, percent: float) -> None:
+        if not 0 <= percent <= 100:
+            raise InputError(f"{_THRESHOLDS[name]}: expected 0 to 100, found {percent:g}.")
+        share = {name: round(percent / 100, 10)}
+        view.change(
+            "the thresholds", lambda brief: replace(brief, thresholds=replace(brief.thresholds, **share))
+        )
+
+    limits = view.brief.thresholds
+    sliders = [
+        live.slider(
+            name, label, _SHARES, round(100 * getattr(limits, name), 8), partial(move, name), typed=True
+        )
+        for name, label in _THRESHOLDS.items()
+    ]
+    reset = partial(view.edit, "the paper's thresholds", thresholds=PUBLISHED_THRESHOLDS)
+    return [
+        sliders,
+        live.button(
+            "Use the paper's thresholds", reset, look="quiet", disabled=limits == PUBLISHED_THRESHOLDS
+        ),
+    ]
+
+
+def _critical(view: View) -> live.Content:
+    def mark(grade: str, critical: bool) -> None:
+        view.change("the critical grades", lambda brief: brief.with_critical(grade, critical))
+
+    grades, marked = view.model.class_names, view.brief.critical
+    boxes = live.row(
+        live.checkbox(f"critical={grade}", grade, grade in marked, partial(mark, grade)) for grade in grades
+    )
+    if len(grades) <= _MOST_GRADES_IN_VIEW:
+        return live.node("div.field", live.node("span", "Critical grades, always reviewed"), boxes)
+    return [live.more("Critical grades", boxes), live.caption(", ".join(marked)) if marked else None]
+
+
+def _outcome(view: View) -> Outcome:
+    version = view.version
+    return view.memo(
+        "outcome",
+        lambda: quality.outcome(view.model, version.checks.validation),
+        view.brief.settings(),
+        version.validation,
+    )
+
+
+def summary(view: View) -> live.Content:
+    """The policy in a line, and a warning where the runs break its promise."""
+    outcome = _outcome(view)
+    basis = "in validation" if view.version.validation else "on the runs that set the thresholds"
+    return [
+        live.text(live.strong(outcome.headline()), f", {basis}."),
+        live.notices(outcome.shortfalls(view.model.policy_)),
+    ]
+
+
+def fates(view: View) -> live.Content:
+    """How many runs of each grade are graded rightly, reviewed and graded wrongly."""
+    table, title = _outcome(view).fates, "What becomes of each grade's runs"
+    return [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
+
+
+@live.part
+def caught(view: View) -> live.Content:
+    """What the settings give for each grade, and what others would."""
+    model, outcome = view.model, _outcome(view)
+    trade = view.memo(
+        "trade-off", lambda: quality.trade_off(model, outcome), view.brief.settings(), view.version.validation
+    )
+    promise = "Thresholds set by hand promise nothing."
+    if trade.needed is not None:
+        promise = (
+            f"You ask that at least {100 * trade.needed:g}% of the grades given without review are right, and that "
+            f"at most {100 - 100 * trade.needed:.3g}% of any grade's runs pass as another."
+        )
+    return [
+        live.notices(trade.notices),
+        live.chart(quality.trade_off_figure(trade)),
+        live.row(live.caption(promise), live.download(trade.curve, "accuracy against share graded")),
+        live.table(outcome.by_grade, shares=("Caught", "Low", "High")),
+        live.row(
+            live.caption(f"{outcome.detail()} Low and High bound the share caught, with 95% certainty."),
+            live.download(outcome.by_grade, "caught and missed by grade"),
+        ),
+    ]
