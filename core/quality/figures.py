@@ -9,9 +9,9 @@ from core.charts import (
     LEGEND_BELOW,
     MAIN,
     MUTED,
-    PALETTE,
     SECOND,
     bars,
+    colour,
     curve,
     dots,
     faded,
@@ -29,7 +29,7 @@ from core.validation import percent
 
 _MOST_POINTS = 150
 _MOST_GRADES = 8
-_RULE_SHADES = (MAIN, SECOND, PALETTE[3])  # Not the third, since green means good.
+_RULE_SHADES = (MAIN, SECOND, colour(3))  # Not the third, since green means good.
 
 
 def _height(bars_shown: int) -> int:

@@ -112,6 +112,8 @@ def draw(view: View) -> None:
                 show.download(example, "evidence example", "evidence-example", "An example")
     left, right = st.columns([3, 2], gap="medium")
     with left:
+        # Also the room for the editor's toolbar, which would cover the buttons above.
+        st.markdown("**Each source's masses**")
         frame, share = table.frame(), st.column_config.NumberColumn(format="%.3g", step=1e-6)
         widgets.editor(
             view.key(f"evidence-{title}"),
@@ -120,7 +122,7 @@ def draw(view: View) -> None:
             num_rows="dynamic",
             column_config=dict.fromkeys(frame.select_dtypes("number"), share),
             row_height=30,
-            height=min(30 * len(frame) + 68, 280),
+            height=min(30 * len(frame) + 68, 250),
         )
         sets(view)
     with right:
