@@ -147,7 +147,7 @@ def _told(
     lean = np.array(
         [(value - scale.low) / scale.span - 0.5 for value, scale in zip(estimate, survey.scales, strict=True)]
     )
-    named = [*(map(survey.position, wished) if wished else np.argsort(-np.abs(lean)))][:MOST_NAMED]
+    named = (sorted(map(survey.position, wished)) or np.argsort(-np.abs(lean)).tolist())[:MOST_NAMED]
     felt, scored = [], []
     for at in named:
         scale, word, value = survey.scales[at], survey.words[at], estimate[at]

@@ -23,6 +23,7 @@ from core.charts import (
     room_for,
     rows,
     spans,
+    ticks,
 )
 from core.kansei.conjoint.analysis import SemanticMap
 from core.kansei.conjoint.kepso import Flight
@@ -66,7 +67,9 @@ def profile(table: pd.DataFrame, scales: Sequence[Scale], title: str, height: in
         *table[["Predicted", "Wish"]].stack().dropna(),
     ]
     pad = 0.05 * (max(ends) - min(ends))
-    left, right = (rows([scale.ends[side] for scale in scales], 18) for side in (0, 1))
+    lines = int(np.clip((height - 114) // (17 * len(scales)), 1, 4))
+    left, right = (rows(y) | ticks([scale.ends[side] for scale in scales], 15, lines) for side in (0, 1))
+    room = [room_for("<br>".join(side["ticktext"]).split("<br>")) for side in (left, right)]
     return figure(
         traces,
         title,
@@ -82,7 +85,7 @@ def profile(table: pd.DataFrame, scales: Sequence[Scale], title: str, height: in
         yaxis2=right | {"overlaying": "y", "side": "right", "automargin": False},
         legend=LEGEND_BELOW,
         showlegend=True,
-        fixed_margin={"l": room_for(left["ticktext"]), "r": room_for(right["ticktext"]), "t": 34, "b": 80},
+        fixed_margin={"l": room[0], "r": room[1], "t": 34, "b": 80},
     )
 
 

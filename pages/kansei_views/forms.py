@@ -66,9 +66,13 @@ def form(view: KanseiView) -> live.Content:
         offered = {each.name: rank for rank, each in enumerate(answers, 1)}
         ranks = live.options("rank", "Form", offered, shown.name, partial(_choose, view), labelled=False)
     notes = " ".join(notice.text for notice in shown.notices if notice.severity == "info")
-    parts = [_picture(view, shown.levels, 15), live.table(sections.level_table(view.model, shown))]
+    parts = [
+        _picture(view, shown.levels, 10 if view.presenting else 13),
+        live.heading("The levels, and the points that each adds to a feeling"),
+        live.table(sections.level_table(view.model, shown)),
+    ]
     feeling = [live.chart(result.figure), live.download(result.table, "profile")]
-    return live.row(ranks, live.caption(notes)), live.columns(parts, feeling, widths=(1, 3))
+    return live.row(ranks, live.caption(notes)), live.columns(parts, feeling)
 
 
 def _cards(view: KanseiView, answers: Sequence[Answer], titles: Sequence[live.Content]) -> live.Node:

@@ -135,5 +135,4 @@ def _scales(form: Form, survey: Survey) -> None:
         lambda edited: form.source.attempt(partial(store, edited)),
         follows=True,
         disabled=["Word"],
-        width=760,
     )

@@ -47,7 +47,9 @@ def _reset(view: KanseiView) -> None:
 def _stops(scale: Scale) -> live.Stops[Wish]:
     step = 0.25 if 3 <= scale.span <= 10 else 1 if 10 < scale.span <= 20 else scale.span / 20
     ratings = np.arange(scale.low, scale.high + step / 2, step).round(9).tolist()
-    labels = [scale.extreme(False), *(f"{rating:g}" for rating in ratings), scale.extreme(True)]
+    # Labels of one length keep the slider still while it is dragged.
+    lowest, highest = ("◂ most", "most ▸") if scale.paired else ("lowest", "highest")
+    labels = [lowest, *(f"{rating:g}" for rating in ratings), highest]
     return live.Stops(["low", *ratings, "high"], labels)
 
 
@@ -55,7 +57,7 @@ def _slider(view: KanseiView, word: str, scale: Scale) -> live.Node:
     def wished(wish: Wish) -> None:
         view.change(word, lambda brief: replace(brief.put("wishes", {word: wish}), rank=1))
 
-    told = all(end in word for end in scale.ends) or scale.low_word.startswith("Low ")
+    told = 0 <= word.find(scale.low_word) < word.rfind(scale.high_word) or scale.low_word.startswith("Low ")
     label, wish = word if told else f"{word} ({scale.describe()})", view.brief.wishes.get(word)
     return live.slider(f"wish.{word}", label, _stops(scale), wish, wished, typed=True, unset="no wish")
 

@@ -62,6 +62,12 @@ def test_people_who_partly_agree_with_earlier_ones_are_added_whole():
     assert updated(fitted("kansei", old), pd.concat([old, new])).version.rows == 720
 
 
+def test_products_keep_their_names_when_a_later_survey_has_none_and_another_order():
+    for first in (rows(0), rows(0).merge(products())):
+        before = opened(fitted("kansei", first))
+        assert updated(before.record, rows(1)[::-1]).model.survey_.products == before.model.survey_.products
+
+
 def test_no_name_or_address_is_saved():
     for record in (fitted("kansei", rows(0)), updated(fitted("kansei", rows(0)), rows(1)).record):
         table = records.task_of(opened(record)).table

@@ -45,7 +45,7 @@ def test_the_page_shows_the_models_best_form(visit):
 def test_no_wish_is_no_stop_of_a_slider(visit):
     page = visit("kansei")
     assert page.control("Cheap–Expensive", "range")[2]["data-unset"]
-    assert page.drag("Cheap–Expensive", 0).value("Cheap–Expensive") == "most Cheap"
+    assert page.drag("Cheap–Expensive", 0).value("Cheap–Expensive") == "◂ most"
 
 
 def test_a_link_and_a_restart_keep_wishes_rules_and_the_form_on_show(visit):

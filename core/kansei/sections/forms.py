@@ -43,7 +43,7 @@ def level_table(model: KanseiModel, answer: Answer) -> pd.DataFrame:
     rows, headings = [list(choice) for choice in answer.levels.items()], ["Element", "Level"]
     for at in map(survey.position, answer.named):
         scale = survey.scales[at]
-        headings.append(f"Adds to {feeling(scale.high_word) if scale.paired else survey.words[at]}")
+        headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
         for element, worth in enumerate(model.regression_.worths[at, slots].round(1)):
             points = f"{worth:+.1f}".replace("-", "−") if worth else "0"
             rows[element].append("" if element in tangled else points)
@@ -95,4 +95,4 @@ def taste_section(segments: list[KanseiModel]) -> Section:
         "The points that a level adds to a feeling. Segments are found and described on the same answers, so they "
         "look somewhat more distinct than they are."
     )
-    return Section(title, table.round(2), text=text)
+    return Section(title, table, text=text)

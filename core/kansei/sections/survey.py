@@ -38,8 +38,10 @@ def means_section(model: KanseiModel) -> Section:
         if len(means) > MOST_DRAWN_PRODUCTS
         else ""
     )
+    chart = heatmap(means.iloc[:MOST_DRAWN_PRODUCTS], title, "Mean rating", digits=".1f")
+    # Where the cells hold their numbers, the words need the room that a colour bar would take.
     return Section(
-        title, table, heatmap(means.iloc[:MOST_DRAWN_PRODUCTS], title, "Mean rating", digits=".1f"), text
+        title, table, chart.update_traces(showscale=means.size > 100, selector={"type": "heatmap"}), text
     )
 
 

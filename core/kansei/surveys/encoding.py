@@ -104,8 +104,13 @@ def _forms(
     return Design(used), np.column_stack([codes[first] for codes in columns]), form
 
 
+def unnamed(form: int) -> str:
+    """What a surveyed form is called where the survey does not name it."""
+    return f"No. {form + 1}"
+
+
 def _product_names(responses: Responses, kept: np.ndarray, form: np.ndarray) -> list[str]:
-    names = [f"Form {number}" for number in range(1, form.max() + 2)]
+    names = list(map(unnamed, range(form.max() + 1)))
     if responses.product is not None and not (
         is_personal(responses.product.rename("product"))
         or (str(responses.product.name).casefold() != "name" and is_personal(responses.product))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from core.errors import InputError, quoted
-from core.kansei.surveys.encoding import encode
+from core.kansei.surveys.encoding import encode, unnamed
 from core.kansei.surveys.exports import tidied
 from core.kansei.surveys.layouts import Responses, gather, unused_name
 from core.kansei.surveys.products import ProductTable
@@ -29,8 +29,11 @@ def long_task(survey: Survey, respondent: str | None = None, product: str | None
     for word, ratings in zip(survey.words, survey.ratings.T, strict=True):
         roles["words"].append(unused_name(word, columns))
         columns[roles["words"][-1]] = ratings
-    named = {unused_name(product or "Product", columns): pd.Categorical(survey.products)[survey.form]}
-    roles["product"] = list(named)
+    names = [None if name == unnamed(at) else name for at, name in enumerate(survey.products)]
+    named: dict[str, Any] = {}
+    if any(names):
+        roles["product"] = [unused_name(product or "Product", columns)]
+        named[roles["product"][0]] = pd.Categorical(names)[survey.form]
     if survey.identified:
         roles["respondent"] = [unused_name(respondent or "Respondent", [*columns, *named])]
         named = {roles["respondent"][0]: survey.respondent + 1} | named
@@ -69,7 +72,7 @@ def extended(task: Task, survey: Survey, cells: pd.DataFrame) -> pd.DataFrame:
     rows = long_task(later, task.column("respondent"), task.column("product")).table
     if respondent := task.column("respondent"):
         rows[respondent] += task.table[respondent].max()
-    return append_rows(task.table, rows)
+    return append_rows(task.table, rows, needed=())
 
 
 def _later_responses(task: Task, survey: Survey, cells: pd.DataFrame) -> Responses:
