@@ -180,7 +180,7 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             regressors.append(
                 regressor.fit_encoded(rows, part_of(progress, at / len(names), (at + 1) / len(names)))
             )
-        model = PerformanceModel(regressors, limits, settings["level"], numbers)
+        model = PerformanceModel(regressors, limits, task.options.get("level"), numbers)
         if "candidates" in task.extras:
             model.candidates_ = read_candidates(model, task.extras["candidates"])
         return model

@@ -37,17 +37,17 @@ def _winklers(actual: np.ndarray, low: np.ndarray, high: np.ndarray, level: floa
 
 
 def losses(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
-    """Each row's error and interval score. Several responses count by their spread among these rows."""
+    """Each row's error and 90% interval score. Several responses count by their spread among these rows."""
     designs, errors, winklers = model.reconcile(model.encode(rows).values)[0], {}, {}
     several = len(model.regressors_) > 1
     for name, regressor in model.regressors_.items():
         actual, forecast = as_numbers(rows[name]), regressor.assess(designs).forecast
-        (low, high), unit = forecast.interval(0.95).T, 1.0
+        (low, high), unit = forecast.interval(0.9).T, 1.0
         if several:
             varies = len(np.unique(actual[np.isfinite(actual)])) > 1
             unit = float(np.nanstd(actual if varies else regressor.sound_responses))
         errors[name] = np.abs(actual - forecast.prediction) / unit
-        winklers[name] = _winklers(actual, low, high, 0.95) / unit
+        winklers[name] = _winklers(actual, low, high, 0.9) / unit
     units = " in standard deviations" if several else ""
     measures = {f"Mean error{units}": errors, f"Interval score{units}": winklers}
     return pd.DataFrame({label: pd.DataFrame(each).mean(axis=1) for label, each in measures.items()})

@@ -80,6 +80,14 @@ def inputs(view: View) -> live.Content:
         for each in model.dependents_
     )
     levels = {f"{100 * level:g}%": level for level in sorted({*_LEVELS, brief.level})}
+    level = live.select(
+        "level",
+        "Interval",
+        levels,
+        f"{100 * brief.level:g}%",
+        lambda new: view.edit("the level", level=new),
+        labelled=False,
+    )
     reset = live.button(
         "Reset",
         partial(load, view, model.start_),
@@ -87,16 +95,11 @@ def inputs(view: View) -> live.Content:
         disabled=np.array_equal(design[free], model.start_[free]),
         hint="Back to a typical design from the data",
     )
+    sliders = live.design_inputs(view, [columns[at] for at in free], design[free], usual=model.start_[free])
     return [
         _limits(view),
-        live.node("div.row", live.heading("Design"), reset, style="justify-content:space-between"),
-        live.design_inputs(view, [columns[at] for at in free], design[free], usual=model.start_[free]),
+        live.node("div.line", live.node("span", "Interval"), level),
+        live.node("div.line", live.node("span", live.heading("Design")), reset),
+        sliders,
         live.caption(f"Set by the others: {following}.") if following else None,
-        live.options(
-            "level",
-            "Interval",
-            levels,
-            f"{100 * brief.level:g}%",
-            lambda level: view.edit("the level", level=level),
-        ),
     ]

@@ -50,7 +50,9 @@ def _curves(view: View, switch: live.Node) -> live.Content:
     )
     curves = profiles(model, view.brief.values(model), groups[chosen])
     figure = figures.profiler_figure(curves, found.limits, found.verdicts())
-    idle = [model.schema_.names[at] for at in sorted({*model.free} - {*model.acting})]
+    note = "Click a curve to move there."
+    if idle := [model.schema_.names[at] for at in sorted({*model.free} - {*model.acting})]:
+        note += f" No effect was found for {quoted(idle) if len(idle) < 3 else f'the last {len(idle)} variables'}."
     # Where the window is too narrow for the panels' names, they scroll sideways.
     chart = live.node(
         "div",
@@ -62,14 +64,7 @@ def _curves(view: View, switch: live.Node) -> live.Content:
         live.row(
             switch,
             pager if len(groups) > 1 else None,
-            live.caption(
-                "Click a curve to move there.",
-                f" No effect was found for {len(idle)} other variables."
-                if len(idle) > 2
-                else f" No effect was found for {quoted(idle)}."
-                if idle
-                else None,
-            ),
+            live.caption(note),
             live.download(curves.table, "profiles"),
         ),
     ]

@@ -7,7 +7,7 @@ from pages import live
 from pages.live.blocks import Tone
 from pages.press_views import View
 
-TONES: dict[str, Tone] = {MEETS: "green", FAILS: "red", CANNOT_TELL: "orange"}
+_TONES: dict[str, Tone] = {MEETS: "green", FAILS: "red", CANNOT_TELL: "orange"}
 _BADGES = {MEETS: "Within limits", FAILS: "Out of limits", CANNOT_TELL: "Needs a test"}
 
 
@@ -27,16 +27,9 @@ def results(found: Judgement) -> live.Content:
             rest += f" The chance that it is {limits} is {probability}."
         elif limits.ends:
             rest += f" It must be {limits}."
-        own = len(found.limits) > 1 and limits.ends
-        lines.append(
-            live.text(
-                f"{name}: ",
-                live.strong(value),
-                rest,
-                [" ", live.badge(verdict, TONES[verdict])] if own else None,
-            )
-        )
-    return lines
+        badge = [live.badge(verdict, _TONES[verdict]), " "] if len(found.limits) > 1 and limits.ends else None
+        lines.append(live.text(badge, f"{name}: ", live.strong(value), rest))
+    return live.node("div", lines, style="line-height:1.6")
 
 
 @live.part
@@ -44,9 +37,9 @@ def answer(view: View) -> live.Content:
     """The verdict over all limits, and each response's numbers."""
     found, model = judgement(view), view.model
     verdict = found.verdict[0]
-    badges = {_BADGES[verdict]: TONES[verdict]} if model.has_limits else None
+    badges = {_BADGES[verdict]: _TONES[verdict]} if model.has_limits else None
     return [
         live.headline(found.title(view.brief.response(model)), badges),
-        live.node("div", results(found)),
+        results(found),
         live.notices(caveats(model, found)),
     ]

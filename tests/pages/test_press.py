@@ -1,12 +1,15 @@
+import io
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from core import read_table, studies
+from core import read_table, records
 from core.paths import SAMPLES
 from core.store import library
-from core.study import Task
-from tests.helpers import model_bytes
+from pages.press_views.page import PAGE
+from tests.helpers import fitted, model_bytes
 
 
 @pytest.fixture
@@ -19,107 +22,110 @@ def beams(tmp_path):
     return tmp_path / "beams.csv"
 
 
-def verdict(page):
-    return page.app.subheader[0].value
+@pytest.fixture
+def two_responses(beams):
+    table = read_table(beams)
+    table["Mass"] = table["Area"] / 500 + np.random.default_rng(1).normal(0, 0.05, 40)
+    record = fitted("performance", table, {"limits": "Load >= 40; Mass <= 11"}, responses=["Load", "Mass"])
+    library.add("beams", model_bytes(record), replace=True)
+    return {"source": "saved:beams"}
+
+
+def table_of(page, link="Numbers"):
+    return pd.read_csv(io.BytesIO(page.download(link)))
 
 
 def test_the_verdict_follows_the_limits_and_the_design(visit):
     page = visit("performance")
-    assert verdict(page) == "This design meets the limit"
-    assert "Raise Stiffness ratio" in page.text
-    assert verdict(page.set("number_input", "Upper limit", 2.9)) == "Can't tell: the interval crosses a limit"
-    assert verdict(page.set("select_slider", "Stiffness ratio", "0.3319")) == "This design fails a limit"
-    page.set("toggle", "Type numbers", True).set("number_input", "Stiffness ratio", 0.6)
-    assert verdict(page) == "Can't tell: this design is outside the data"
-    assert "must be less than the upper limit" in page.set("number_input", "Upper limit", 1.0).text
+    assert page.headline == "This design meets the limit"
+    assert "Raise Stiffness ratio" in page.click("In words").text
+    assert page.enter("At most", 2.9).headline == "Can't tell: the interval crosses a limit"
+    assert page.drag("Stiffness ratio", 0).headline == "This design fails a limit"
+    assert page.enter("Stiffness ratio", 0.6).headline == "Can't tell: this design is outside the data"
+    assert page.click("Reset").drag("At most", -1).headline == "This design meets all limits"
 
 
-def test_a_link_carries_the_design_the_limits_and_the_level(visit):
+def test_the_profiler_has_every_response_and_a_click_moves_the_design(visit, two_responses):
+    page = visit("performance", two_responses)
+    curves = table_of(page)
+    assert set(curves["response"]) == {"Load", "Mass"}
+    assert set(curves["variable"]) == {"Width", "Depth", "Wood"}
+    assert page.send(page.control("profiler", "div"), [3, 0]).value("Wood") == "Ash"
+
+
+def test_a_link_carries_all_that_the_sender_set(visit):
     sender = (
-        visit("performance").set("number_input", "Lower limit", None).set("button_group", "Interval", "80%")
+        visit("performance").enter("At least", 2.8).enter("Interval", "80%").drag("Tie rod bias (mm)", 20)
     )
-    sender.set("select_slider", "Tie rod bias (mm)", "10")
+    sender.run("Candidates").click("Keep this design as a candidate")
+    sender.run("Tolerances").enter("Tolerance of Stiffness ratio", 0.05)
     assert "80% interval" in sender.text
-    assert verdict(sender).startswith("Expect")
-    assert visit("performance", dict(sender.app.query_params)).text == sender.text
+    receiver = visit("performance", sender.link)
+    for tab in ("Tolerances", "Candidates"):
+        pd.testing.assert_frame_equal(table_of(receiver.run(tab)), table_of(sender.run(tab)))
+        assert receiver.text == sender.text
 
 
-def test_the_best_design_moves_the_sliders_and_keeps_a_lock(visit):
-    page = visit("performance").run("Best design")
-    before = {slider.label: slider.value for slider in page.app.select_slider}
-    page.set("multiselect", "Lock at this design's values", ["Stiffness ratio"]).click("Find the best design")
+def test_the_best_design_moves_the_sliders_and_keeps_a_lock_and_a_bound(visit):
+    page = visit("performance").run("Best design").settle()
+    ratio = page.value("Stiffness ratio")
+    page.enter("lock.Stiffness ratio", True).enter("Highest Tie rod bias (mm)", 33).settle()
     assert "meets every limit" in page.text
-    after = {slider.label: slider.value for slider in page.click("Move the sliders there").app.select_slider}
-    assert after["Stiffness ratio"] == before["Stiffness ratio"]
-    assert int(after["Tie rod bias (mm)"]) > int(before["Tie rod bias (mm)"])
-
-
-def test_candidates_can_be_uploaded(visit, beams):
-    page = visit("performance").run("Candidates").upload(SAMPLES / "press" / "synthetic_candidates.csv")
-    assert page.app.dataframe[0].value["Verdict"].tolist() == [
-        "meets",
-        "fails",
-        "meets",
-        "can't tell",
-        "meets",
-    ]
-    assert "lacks 'Tie rod diameter (mm)'" in page.click("Choose another file").upload(beams).text
-
-
-def test_a_removed_row_goes_back_and_the_preset_changes(visit):
-    page = visit("performance").run("Data")
-    assert "Rows removed as bad: 6" in page.text
+    page.click("Move the sliders there")
+    assert (page.value("Stiffness ratio"), page.value("Tie rod bias (mm)")) == (ratio, "33")
     assert (
-        "Rows removed as bad: 5"
-        in page.set("multiselect", "Put removed rows back", [62]).click("Fit again").text
+        "held outside the data"
+        in page.enter("Lowest Eccentricity (mm)", -9).enter("Highest Eccentricity (mm)", -5).settle().text
     )
+
+
+def test_what_was_typed_outlives_an_upload_a_refit_a_save_and_a_restart(visit, beams, tmp_path):
+    page = visit("performance").drag("Stiffness ratio", 10).enter("At least", 2.7)
+    page.run("Tolerances").enter("Tolerance of Eccentricity (mm)", 15)
+    page.run("Candidates").click("Keep this design as a candidate")
+    read_table(SAMPLES / "press" / "synthetic_designs.csv").head(1).to_csv(tmp_path / "more.csv", index=False)
+    brief, verdict = page.upload(tmp_path / "more.csv").record.brief, page.headline
+    assert [each.name for each in brief.candidates] == ["S1", "S2", "S3", "S4", "Design", "P001"]
+    assert "lacks 'Tie rod diameter (mm)'" in page.upload(beams).text
+    page.run("Data").set("multiselect", "Put removed rows back", [62]).click("Fit again")
+    assert "Rows removed as bad: 5" in page.text
+    assert page.headline == verdict
     page.run("Model").click("Fit as published, to see each of the paper's steps")
     assert "rows train the model" in page.text
-    assert (
-        "Rows removed as bad: 6"
-        in page.set("selectbox", "Source", "Sample: Press frames (synthetic)").run("Data").text
-    )
+    assert page.record.brief == brief
+    verdict = page.headline
+    assert page.save("frames").restarted().headline == verdict
+    assert records.saved("frames").brief == brief
 
 
-def test_an_upload_with_names_and_a_determined_column_works_in_every_tab(visit, beams):
-    page = visit("performance").fit(beams).set("number_input", "Lower limit", 50.0)
-    page.set("toggle", "Type numbers", True).set("number_input", "Width", 40.0).set(
-        "number_input", "Depth", 150.0
-    )
+def test_an_upload_with_names_and_a_determined_column_works_in_every_view(visit, beams):
+    page = visit("performance").fit(beams).enter("At least", 50).enter("Width", 40).enter("Depth", 150)
     assert "Set by the others: Area 6,000" in page.text
-    for tab in (
-        "Profiler",
-        "Surface",
-        "Candidates",
-        "Best design",
-        "Tolerances",
-        "Data",
-        "Model",
-        "Plan experiments",
-    ):
-        assert not page.run(tab).settle().app.error, tab
-    assert page.set("button_group", "Plan", "From bounds alone").app.dataframe[-1].value.shape == (20, 2)
-    assert "at least 99 distinct rows" in page.set("button_group", "Interval", "99%").text
+    assert not page.click("Surface").errors
+    for tab in (*PAGE.views, "Data", "Model"):
+        assert not page.run(tab).settle().errors, tab
+    page.run("Next trials").click("From bounds alone").enter("Variable 3", "Heat")
+    assert "Give 'Heat' a lowest and a highest value" in page.text
+    plan = table_of(
+        page.enter("Lowest Heat", 5).enter("Highest Heat", 9).enter("Runs", 8), "Download the 8 runs"
+    )
+    assert plan.shape == (8, 4) and plan["Heat"].between(5, 9).all()
+    assert "at least 99 distinct rows" in page.enter("Interval", "99%").text
 
 
-def test_candidates_are_judged_by_every_limit_and_their_area_follows(visit, beams, tmp_path):
-    table = read_table(beams)
-    table["Mass"] = table["Area"] / 500 + np.random.default_rng(1).normal(0, 0.05, 40)
-    roles = {"responses": ["Load", "Mass"], "inputs": ["Width", "Depth", "Area", "Wood"]}
-    model = studies.study("performance").fit(Task(table, roles, {"limits": "Load >= 40; Mass <= 11"}))
-    library.add("beams", model_bytes(model), replace=True)
+def test_candidates_are_judged_by_every_limit_and_their_area_follows(visit, two_responses, tmp_path):
     listed = pd.DataFrame({"Width": [30, 50, 30], "Depth": 140, "Area": [None, None, 7000], "Wood": "Oak"})
     listed.to_csv(tmp_path / "listed.csv", index=False)
-    page = visit("performance", {"source": "saved:beams"}).run("Candidates").upload(tmp_path / "listed.csv")
-    shown = page.app.dataframe[0].value.head(3)
-    assert shown["Verdict"].tolist() == ["meets", "fails", "meets"]
-    assert shown["Verdict"].tolist() == studies.score(model, listed)["overall verdict"].tolist()
-    assert shown["Because of"].tolist() == ["", "Mass", ""]
+    page = visit("performance", two_responses).run("Candidates").upload(tmp_path / "listed.csv")
+    assert table_of(page)["overall verdict"].head(3).tolist() == ["meets", "fails", "meets"]
+    assert "'Area' is given as 7,000" in page.text
+    assert page.click("2").headline == "This design fails a limit: Mass"
 
 
-@pytest.mark.parametrize(
-    "tab", ["Design rules", "Profiler", "Surface", "Candidates", "Best design", "Tolerances"]
-)
-def test_crossed_limits_give_no_verdict_in_any_tab(visit, tab):
-    page = visit("performance").set("number_input", "Upper limit", 1.0).run(tab)
-    assert ["must be less than" in error.value for error in page.app.error] == [True, True]
+def test_crossed_limits_give_no_verdict_in_any_view_and_can_be_mended(visit):
+    page = visit("performance").enter("At most", 1.0)
+    for tab in list(PAGE.views)[:4]:
+        page.run(tab).settle()
+        assert "must be less than" in page.errors[0]
+        assert not re.search("meets|fails|Out of specification", page.text)
+    assert page.clear("At most", "no limit").headline == "This design meets the limit"

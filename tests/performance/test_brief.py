@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -27,7 +28,9 @@ def test_putting_a_row_back_keeps_the_design_the_limits_and_the_warnings(plates)
     assert after.brief == before.brief
     assert after.highlight().title == before.highlight().title
     warnings = {
-        notice.text for notice in before.version.notices if "'Copy'" in notice.text and notice.severity != "info"
+        notice.text
+        for notice in before.version.notices
+        if "'Copy'" in notice.text and notice.severity != "info"
     }
     assert warnings and warnings <= {notice.text for notice in after.version.notices}
 
@@ -81,3 +84,12 @@ def test_new_rows_may_omit_what_follows_from_other_columns(plates):
     )
     with pytest.raises(InputError, match="'Width'"):
         records.update(before, cells(table[40:50].drop(columns="Width")), "x")
+
+
+def test_a_model_with_too_few_sound_rows_for_95_percent_can_be_fitted_again():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"Gap": random.uniform(0, 1, 19)})
+    table["Flow"] = (np.sin(3 * table["Gap"]) + random.normal(0, 0.01, 19)).mask(table.index == 4, 9)
+    before = opened(fitted("performance", table, {"level": 0.8}))
+    after = opened(records.adopt(before.record, records.refit(before, "Again", {"seed": 1})))
+    assert "80% interval" in after.highlight().text

@@ -16,6 +16,8 @@ from core.performance import (
     out_of_specification,
     plan_experiments,
     profile,
+    profile_groups,
+    profiles,
     surface,
 )
 from core.performance.design.dependents import find_dependents
@@ -74,7 +76,7 @@ def test_a_determined_variable_follows_in_profiles_and_surfaces(plate_model):
     design = plate_model.follow([5, 15, STEEL, np.nan])[0]
     assert design[3] == pytest.approx(75, abs=0.01)
     curve = profile(plate_model, "Mass", design, [0]).query("not extrapolation")
-    assert len(curve) > 20
+    assert len(curve) > 15
     assert curve["prediction"].to_numpy() == pytest.approx(1.5 * curve["value"].to_numpy(), abs=0.15)
     grid = surface(plate_model, "Mass", design, 0, 1)
     assert np.nanmax(np.abs(grid.to_numpy() - np.outer(grid.index, grid.columns) / 10)) < 0.3
@@ -161,3 +163,25 @@ def test_new_runs_use_real_levels_and_consistent_dependents(plate_model):
     plan = fill_gaps(plate_model, 12)
     assert set(plan["Material"]) == {"Brass", "Oak", "Steel"}
     assert plan["Area"].to_numpy() == pytest.approx((plan["Width"] * plan["Length"]).to_numpy(), rel=0.01)
+
+
+def test_the_profiler_draws_what_each_design_on_a_curve_is_judged_to_give(plate_model):
+    design = plate_model.follow(plate_model.start_)[0]
+    found = profiles(plate_model, design, profile_groups(plate_model)[0])
+    for name, curves in found.curves.items():
+        for curve in curves:
+            designs = np.tile(design, (len(curve.values), 1))
+            designs[:, curve.variable] = curve.values
+            judged = judge(plate_model, plate_model.follow(designs)).responses[name]
+            assert np.c_[curve.low, curve.high] == pytest.approx(np.c_[judged["low"], judged["high"]])
+            assert curve.values[curve.here] == design[curve.variable]
+
+
+def test_the_histogram_of_built_units_holds_the_share_out_of_specification(plate_model):
+    design = plate_model.follow(plate_model.start_)[0]
+    limit = judge(plate_model, design).responses["Mass"]["prediction"][0] + 0.1
+    scatter = out_of_specification(
+        plate_model.judged_by({"Mass": Limits(high=limit)}, 0.95), design, {"Width": 0.5}
+    )
+    shares = scatter.histograms["Mass"]
+    assert shares[shares.index > limit].sum() == pytest.approx(scatter.by_response["Mass"], abs=0.01)

@@ -19,7 +19,7 @@ _CURVE_POINTS = 17
 _RULE_DESIGNS = 40
 _LEAST_RULE = 0.08
 _DRAWS = 2000
-_BINS, _BINNED = 30, 500
+_BINS, _BINNED = 30, 200
 
 
 def nearest_stops(values: np.ndarray, stops: np.ndarray) -> np.ndarray:
@@ -217,8 +217,10 @@ def out_of_specification(
 
 
 def _histogram(forecast: Forecast, limits: Limits) -> pd.Series:
-    """One bin ends at the first limit."""
-    some = replace(forecast, centre=forecast.centre[:_BINNED, None], spread=forecast.spread[:_BINNED, None])
+    """From units at even ranks of the prediction. One bin ends at the first limit."""
+    ranks = np.linspace(0, len(forecast.centre), 2 * _BINNED + 1)[1::2].astype(int)
+    units = np.argsort(forecast.centre)[ranks, None]
+    some = replace(forecast, centre=forecast.centre[units], spread=forecast.spread[units])
     reach = 2 * some.errors.multiplier(0.9) * some.spread
     low, high = some.scale.back(np.quantile([some.centre - reach, some.centre + reach], [0.002, 0.998]))
     step = (high - low) / _BINS

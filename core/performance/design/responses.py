@@ -42,15 +42,19 @@ class PerformanceModel(Model):
         self,
         regressors: list[IntervalRegressor],
         limits: dict[str, Limits],
-        level: float,
+        level: float | None,
         row_numbers: np.ndarray,
-        candidates: pd.DataFrame | None = None,
     ) -> None:
+        """Without a `level` it is 95%, or 90% where gross errors leave too few rows for that."""
         self.regressors_ = {regressor.rows_.name: regressor for regressor in regressors}
-        self.limits_, self.level_ = limits, level
-        self.row_numbers_, self.candidates_ = row_numbers, candidates
+        enough = all(each.predictor_.errors.supports(0.95) for each in regressors)
+        self.limits_, self.level_ = limits, level or (0.95 if enough else 0.9)
+        self.row_numbers_, self.candidates_ = row_numbers, None
         self.schema_, self.n_rows_ = regressors[0].schema_, max(regressor.n_rows_ for regressor in regressors)
         self.notices_ = self._gathered([each.notices_ for each in regressors])
+        if not enough:
+            text = "Too few sound rows are left for a 95% interval. Unless you choose a level, it is 90%."
+            self.notices_ += (Notice("lower_level", text),)
         self.dependents_ = find_dependents(self.schema_, self.designs)
         self.start_ = self._typical_design()
 
@@ -63,7 +67,7 @@ class PerformanceModel(Model):
         if kept is None or kept.first.predictor_ is not model.predictor_:
             numbers = np.arange(len(model.rows_.values)) + 1
             # It holds a copy, or the regressor could never be freed.
-            kept = _WRAPPED[model] = cls([copy.copy(model)], {model.rows_.name: Limits()}, 0.95, numbers)
+            kept = _WRAPPED[model] = cls([copy.copy(model)], {model.rows_.name: Limits()}, None, numbers)
         return kept
 
     def judged_by(self, limits: dict[str, Limits], level: float) -> PerformanceModel:

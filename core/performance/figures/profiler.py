@@ -18,7 +18,7 @@ from core.performance.figures.designs import VERDICT_COLOURS
 from core.tables import Column
 
 _WIDTH, _INSET = 0.93, 0.03
-_NAME_HEIGHT, _FOOT_HEIGHT, _ALL_PANELS_HEIGHT = 24, 60, 390
+_NAME_HEIGHT, _LINE_HEIGHT, _ALL_PANELS_HEIGHT = 24, 17, 420
 _MOST_NAMED_LEVELS = 4
 
 
@@ -41,16 +41,22 @@ class _Row:
         shares = (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
         return (self.top + self.height * (1 - shares)).round(1)
 
+    def ticks(self) -> np.ndarray:
+        least = (self.high - self.low) / max(self.height / 22, 5)
+        steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
+        step = steps[steps >= least][0]
+        return step * np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1)
 
-def _ticks(usual: tuple[float, float], curves: list[Curve], limits: Limits) -> np.ndarray:
-    """Round values that span the data, so that the scale stays still in a drag, and any curve or near limit beyond."""
+
+def _span(usual: tuple[float, float], curves: list[Curve], limits: Limits) -> tuple[float, float]:
+    """The data's range, so that the scale stays still in a drag. It grows in steps for a curve or a near limit."""
     reach = usual[1] - usual[0]
     near = [end for end in limits.ends if usual[0] - reach <= end <= usual[1] + reach]
-    values = np.concatenate([usual, near, *(each.prediction for each in curves)])
-    least = np.ptp(values) / 5
-    steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= least][0]
-    return step * np.arange(np.floor(values.min() / step), np.ceil(values.max() / step) + 1)
+    shares = (np.concatenate([near, *(each.prediction for each in curves)]) - usual[0]) / reach
+    below, above = (
+        np.ceil(max(beyond, 0) / 0.15) * 0.15 + 0.06 for beyond in (-shares.min(), shares.max() - 1)
+    )
+    return usual[0] - below * reach, usual[1] + above * reach
 
 
 class _Drawing:
@@ -111,15 +117,15 @@ class _Drawing:
             ]
         else:
             self.texts["center"].append((centre, y + 10, plain(column.show(each.values[each.here]), letters)))
-        name = wrapped(column.name, letters)
-        self.texts["names"].append((centre, y + (35 if "<br>" in name else 27), name))
+        name = wrapped(column.name, letters, 3)
+        self.texts["names"].append((centre, y + 27 + _LINE_HEIGHT / 2 * name.count("<br>"), name))
 
     def traces(self, level: float) -> list[Trace]:
         at = {kind: np.hstack(parts) for kind, parts in self.points.items()}
         areas = [
             ("panel", "", faded(MUTED, 0.08)),
-            ("within", "Within limits", faded(GOOD, 0.13)),
-            ("band", f"{100 * level:g}% interval", faded(MAIN, 0.25)),
+            ("within", "Within limits", faded(GOOD, 0.11)),
+            ("band", f"{100 * level:g}% interval", faded(MAIN, 0.3)),
         ]
         lines = [
             ("limit", "", {"color": GOOD, "width": 1}),
@@ -134,7 +140,7 @@ class _Drawing:
         ]
         traces += [curve(*at[kind], name, line=line) for kind, name, line in lines if kind in at]
         marker = {"size": 11, "color": self.colours, "line": {"color": "white", "width": 1.5}}
-        traces.append(dots(*at["here"], "This design", marker=marker))
+        traces.append(dots(*at["here"], marker=marker))
         for kind, texts in self.texts.items():
             side, size = {"names": ("center", 13), "responses": ("right", 13)}.get(kind, (kind, 11))
             traces.append(words(*zip(*texts, strict=True), side, size))
@@ -154,7 +160,11 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
     """A point's `customdata` starts with its variable's position in the schema and its encoded value."""
     across, names, drawing = panels_across(profiles), list(profiles.curves), _Drawing()
     starts, several = range(0, len(profiles.variables), across), len(names) > 1
-    spare = _ALL_PANELS_HEIGHT - _FOOT_HEIGHT * len(starts) - (_NAME_HEIGHT * len(names) if several else 0)
+    letters = 28 if across <= 4 else 20
+    breaks = max(wrapped(profiles.schema.names[at], letters, 3).count("<br>") for at in profiles.variables)
+    foot = 44 + _LINE_HEIGHT * breaks
+    # Each further response also takes a line of the answer above the chart.
+    spare = _ALL_PANELS_HEIGHT - foot * len(starts) - ((_NAME_HEIGHT + 10) * len(names) if several else 0)
     height, y = float(np.clip(spare / len(starts) / len(names), 72, 280)), 8.0
     places: list[float] = []
     labels: list[str] = []
@@ -163,18 +173,17 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
             if several:
                 drawing.texts["responses"].append((0, y + _NAME_HEIGHT / 2, f"<b>{plain(name, 70)}</b>"))
                 y += _NAME_HEIGHT
-            ticks = _ticks(profiles.usual[name], curves, limits[name])
-            row = _Row(y, height, ticks[0], ticks[-1])
-            ticks = ticks[:: 1 if height / len(ticks) >= 16 else 2]
+            row = _Row(y, height, *_span(profiles.usual[name], curves, limits[name]))
+            ticks = row.ticks()
             places += row.y(ticks).tolist()
             labels += [f"{tick + 0.0:,.10g}" for tick in ticks]
             for left, each in enumerate(curves[start : start + across]):
                 column = profiles.schema.columns[each.variable]
                 drawing.panel(left, row, each, column, limits[name], VERDICT_COLOURS[verdicts[name]])
                 if name == names[-1]:
-                    drawing.foot(left, y + height, each, column, 28 if across <= 4 else 20)
+                    drawing.foot(left, y + height, each, column, letters)
             y += height
-        y += _FOOT_HEIGHT
+        y += foot
     side = {"tickmode": "array", "tickvals": places, "ticktext": labels, "tickfont": {"size": 11}}
     return figure(
         drawing.traces(profiles.level),
