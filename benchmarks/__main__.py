@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks import interfaces, pages
+from benchmarks import dragging, interfaces, pages
 from core.studies import KEYS
 from tests.browser.driving import chromium
 
@@ -16,7 +16,15 @@ THROUGH_CODE = {
 }
 THROUGH_PAGES = {
     part.__name__: part
-    for part in (pages.flows, pages.latency, pages.beside_a_fit, pages.first_visit, pages.memory)
+    for part in (
+        pages.flows,
+        dragging.latency,
+        dragging.drag,
+        dragging.beside_a_fit,
+        dragging.crowd,
+        pages.first_visit,
+        pages.memory,
+    )
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

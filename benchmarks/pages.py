@@ -9,15 +9,15 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import psutil
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser
 
 from benchmarks.configurator import synthetic_table
+from benchmarks.dragging import BARE
 from benchmarks.interfaces import SIZES
 from benchmarks.timing import peak_megabytes, timed, wait_until_idle
 from pages.shared.site import PAGES
-from tests.browser.driving import WINDOW, choose, open_page, open_tab, serving, settle, upload
+from tests.browser.driving import WINDOW, open_page, open_tab, serving, upload
 
-BARE = ("streamlit", "run", "benchmarks/bare_page.py", "--server.headless=true", "--server.port")
 LIBRARIES = {
     "configurator": ["pandas", "numba", "scipy.special", "sklearn.base"],
     "quality": ["pandas", "numba", "scipy.special", "sklearn.base"],
@@ -25,108 +25,7 @@ LIBRARIES = {
     "performance": ["pandas", "numba", "scipy.special", "sklearn.base"],
     "kansei": ["pandas", "numba", "scipy.special"],
 }
-WIDGETS = {
-    "sliders": "stSlider",
-    "lists": "stSelectbox",
-    "boxes": "stNumberInput",
-    "switches": "stCheckbox",
-    "groups": "stButtonGroup",
-    "buttons": "stButton",
-    "downloads": "stDownloadButton",
-    "menus": "stPopover",
-    "tabs": "stTab",
-}
-CHART = '[data-testid="stPlotlyChart"] .main-svg'
-# From the key or click to the frame after the sentence and the first chart last changed.
-WATCH = """() => {
-    window.watcher?.disconnect();
-    window.marks = {};
-    if (!window.listening) for (const kind of ["keydown", "pointerdown"])
-        window.addEventListener(kind, () => marks.start = performance.now(), true);
-    window.listening = true;
-    const first = kind => document.querySelector(`[data-testid="stMain"] ${kind}`);
-    const watched = () => [first("h3"), first('[data-testid="stPlotlyChart"]')];
-    const drawn = change => change.addedNodes.length || change.type == "characterData";
-    window.watcher = new MutationObserver(changes => {
-        const parts = watched();
-        if (changes.some(change => drawn(change) && parts.some(part => part?.contains(change.target))))
-            requestAnimationFrame(() => setTimeout(() => marks.end = performance.now()));
-    });
-    watcher.observe(document.body, {subtree: true, childList: true, characterData: true});
-}"""
-
-
-def _move(page: Page, number: int, sliders: bool) -> None:
-    if sliders:
-        slider = page.get_by_role("slider").first
-        slider.focus()
-        page.evaluate(WATCH)
-        slider.press("ArrowLeft" if number % 2 else "ArrowRight")
-    else:
-        page.get_by_test_id("stSelectbox").get_by_role("combobox").nth(1).click()
-        option = page.get_by_role("option").nth(1 + number % 2)
-        option.wait_for()
-        page.evaluate(WATCH)
-        option.click()
-    page.wait_for_function("marks.end > marks.start", polling=100)
-
-
-def _leave_the_ends(page: Page) -> None:
-    """A slider at its end cannot move both ways."""
-    for key in ("End", "ArrowLeft", "ArrowLeft", "ArrowLeft"):
-        page.get_by_role("slider").first.press(key)
-        settle(page)
-
-
-def _milliseconds(page: Page, number: int, sliders: bool) -> float:
-    _move(page, number, sliders)
-    settle(page)
-    return page.evaluate("marks.end - marks.start")
-
-
-def latency(browser: Browser, home: Path, keys: list[str]) -> None:
-    """Input to visible answer. The real and the bare page take turns."""
-    with serving(home) as (address, process), serving(home, BARE) as (bare_address, _):
-        page, bare = (browser.new_page(viewport=WINDOW) for _ in range(2))
-        wait_until_idle(process.pid)
-        for key in keys:
-            sources = ["sample", *(f"saved:{path.stem}" for path in sorted(home.glob(f"models/{key}*.dwm")))]
-            for source in sources:
-                open_page(page, f"{address}/{PAGES[key].url}?source={source}")
-                counts = {name: page.get_by_test_id(kind).count() for name, kind in WIDGETS.items()}
-                if counts["sliders"]:
-                    _leave_the_ends(page)
-                open_page(bare, f"{bare_address}?{urlencode(counts)}")
-                turns = [
-                    [_milliseconds(tab, move, counts["sliders"] > 0) for tab in (page, bare)]
-                    for move in range(14)
-                ]
-                ours, theirs = map(median, zip(*turns[2:], strict=True))
-                print(
-                    f"{key}, {source}: {ours:.0f} ms, bare {theirs:.0f} ms, ratio {ours / theirs:.2f}",
-                    flush=True,
-                )
-
-
-def beside_a_fit(browser: Browser, home: Path, keys: list[str]) -> None:
-    """One visitor's slider while the server is idle, and while another visitor fits 100,000 rows."""
-    with serving(home) as (address, process):
-        page, other = (browser.new_page(viewport=WINDOW) for _ in range(2))
-        open_page(page, f"{address}/configurator")
-        _leave_the_ends(page)
-        for key in keys:
-            open_page(other, f"{address}/{PAGES[key].url}?source=upload")
-            upload(other, home / f"{key}-{SIZES[1]}.csv")
-            wait_until_idle(process.pid)
-            idle = median(_milliseconds(page, move, sliders=True) for move in range(8))
-            other.get_by_role("button", name="Fit", exact=True).click()
-            busy = [_milliseconds(page, 0, sliders=True), _milliseconds(page, 1, sliders=True)]
-            while other.get_by_role("button", name="Stop").count():
-                busy += [_milliseconds(page, move, sliders=True) for move in range(2)]
-            print(
-                f"{key}: idle {idle:.0f} ms, during the fit {median(busy):.0f} ms, worst {max(busy):.0f} ms",
-                flush=True,
-            )
+CHART = ".main-svg"
 
 
 def flows(browser: Browser, home: Path, keys: list[str]) -> None:
@@ -145,6 +44,7 @@ def flows(browser: Browser, home: Path, keys: list[str]) -> None:
                 name: timed(partial(open_tab, page, name))[0]
                 for name in page.get_by_role("tab").all_inner_texts()
             }
+            open_tab(page, "Data")
             open_tab(page, "Batch")
             row |= {"slowest tab": max(tabs.values()), "which": max(tabs, key=tabs.__getitem__)}
             row |= {"batch": timed(partial(upload, page, data))[0], "peak MB": peak_megabytes(process.pid)}
@@ -167,7 +67,7 @@ def first_visit(browser: Browser, home: Path, keys: list[str]) -> None:
     with serving(home) as (_, process):
         wait_until_idle(process.pid)
     for key in keys:
-        imports = "?" + urlencode({"import": LIBRARIES[key], "sliders": 5}, doseq=True)
+        imports = "?" + urlencode({"import": LIBRARIES[key]}, doseq=True)
         turns = [
             (_first_chart(browser, home, f"/{PAGES[key].url}"), _first_chart(browser, home, imports, BARE))
             for _ in range(3)
@@ -176,21 +76,30 @@ def first_visit(browser: Browser, home: Path, keys: list[str]) -> None:
         print(f"{key}: {ours:.1f} s, bare {theirs:.1f} s, ratio {ours / theirs:.2f}", flush=True)
 
 
+def _megabytes(process_id: int) -> float:
+    server = psutil.Process(process_id)
+    return sum(each.memory_info().rss for each in (server, *server.children(recursive=True))) / 2**20
+
+
 def memory(browser: Browser, home: Path, keys: list[str]) -> None:
-    """The server's resident memory over 2,000 slider moves and then 50 uploads of 3 MB."""
+    """The memory of the server and its workers after twenty visitors have each uploaded 100 MB and left."""
+    some = synthetic_table(100_000, 0)[0].to_csv(index=False).encode()
+    header, _, rows = some.partition(b"\n")
     with serving(home) as (address, process):
-        page, server = browser.new_page(viewport=WINDOW), psutil.Process(process.pid)
+        open_page(first := browser.new_page(viewport=WINDOW), f"{address}/configurator")
+        first.close()
         wait_until_idle(process.pid)
-        open_page(page, f"{address}/configurator")
-        for move in range(2001):
-            _move(page, move, sliders=True)
-            if move % 250 == 0:
-                print(f"{move} moves: {server.memory_info().rss / 2**20:.0f} MB", flush=True)
-        choose(page, "Source", "Upload")
-        for number in range(51):
-            synthetic_table(20_000, number)[0].to_csv(home / f"orders-{number}.csv", index=False)
-            upload(page, home / f"orders-{number}.csv")
-            page.get_by_role("button", name="Choose another file").click()
-            settle(page)
-            if number % 10 == 0:
-                print(f"{number} uploads: {server.memory_info().rss / 2**20:.0f} MB", flush=True)
+        idle = peak = _megabytes(process.pid)
+        for number in range(20):
+            own = rows.split(b"\n", number + 1)[-1]
+            (path := home / "large.csv").write_bytes(header + b"\n" + own * -(-100 * 2**20 // len(own)))
+            page = browser.new_page(viewport=WINDOW)
+            open_page(page, f"{address}/configurator?source=upload")
+            upload(page, path)
+            page.get_by_role("button", name="Fit", exact=True).wait_for(timeout=300_000)
+            peak = max(peak, _megabytes(process.pid))
+            page.context.close()
+        time.sleep(25)
+        print(
+            f"idle {idle:.0f} MB, at most {peak:.0f} MB, 25 s after the last left {_megabytes(process.pid):.0f} MB"
+        )

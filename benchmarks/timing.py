@@ -32,12 +32,20 @@ def warm_seconds(work: Callable[[], Any], repeats: int = 5) -> float:
     return median(timed(work)[0] for _ in range(repeats))
 
 
-def wait_until_idle(process_id: int) -> None:
-    """Let a new server finish preparing its samples."""
+def processor_seconds(process_id: int) -> float:
+    """Of a server and its workers, those that have ended included."""
     import psutil
 
-    while psutil.Process(process_id).cpu_percent(2) > 5:
-        pass
+    server = psutil.Process(process_id)
+    return sum(sum(each.cpu_times()[:4]) for each in (server, *server.children(recursive=True)))
+
+
+def wait_until_idle(process_id: int) -> None:
+    """Let a new server finish preparing its samples."""
+    before = -1.0
+    while (now := processor_seconds(process_id)) - before > 0.1:
+        before = now
+        time.sleep(2)
 
 
 def peak_megabytes(process_id: int | str = "self") -> float:

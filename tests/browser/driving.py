@@ -24,9 +24,9 @@ def free_port():
 
 
 @contextmanager
-def serving(home, command=("core", "--no-browser", "--port"), **environment):
+def serving(home, command=("core", "--no-browser", "--port"), port=None, **environment):
     """The address of a running server, and its process. The command's last word takes the port."""
-    port = free_port()
+    port = port or free_port()
     process = subprocess.Popen(
         [sys.executable, "-m", *command, str(port)],
         cwd=ROOT,

@@ -35,7 +35,7 @@ def fit(page, dashboard, path):
 
 def test_the_keyboard_moves_a_slider_and_the_link_reproduces_the_answer(page, dashboard):
     open_page(page, f"{dashboard}/configurator")
-    chart = page.get_by_test_id("stPlotlyChart").first.bounding_box()
+    chart = page.locator(".chart").first.bounding_box()
     assert chart["y"] + chart["height"] < WINDOW["height"]
     before = answer(page).inner_text()
     page.get_by_role("slider").first.press("End")
@@ -59,6 +59,7 @@ def test_upload_fit_reload_and_download_a_scored_batch(page, dashboard, wines, b
     expect(stranger.get_by_text("only its own browser can see")).to_be_visible()
     stranger.close()
 
+    open_tab(page, "Data")
     open_tab(page, "Batch")
     upload(page, wines)
     with page.expect_download() as download:
@@ -93,12 +94,13 @@ def test_a_file_chosen_during_a_fit_stays_in_view_and_both_models_stay_in_reach(
     page.get_by_role("region", name="A table (CSV").locator("input").set_input_files(wines)
     expect(answer(page)).to_contain_text("likely", timeout=300_000)
     settle(page)
+    open_tab(page, "Data")
     expect(page.get_by_text("178 rows, 14 columns").first).to_be_visible()
     page.get_by_role("button", name="Fit", exact=True).click()
     expect(answer(page)).to_contain_text(MARKUP.split()[0], timeout=300_000)
     settle(page)
-    choose(page, "Source", "1 before: noise.csv")
-    expect(page.get_by_role("group", name="n0", exact=True)).to_be_attached()
+    press(page, "Undo")
+    expect(page.get_by_role("slider", name="n0", exact=True)).to_be_attached()
 
 
 def test_save_report_rename_open_and_delete(page, dashboard, tmp_path):
