@@ -12,10 +12,11 @@ from sklearn.svm import SVC
 from statsmodels.stats.proportion import proportion_confint
 
 from core import Configurator, InputError, read_table, studies
-from core.configurator import answer_section, recommend
 from core.configurator import model as estimator
+from core.configurator import recommend
 from core.configurator.orders import explanation
 from core.configurator.schemes.catalogue import contents, read_catalogue
+from core.configurator.sections import answer_section
 from core.configurator.study import CASE, STUDY
 from core.study import Task
 from core.svm import _tuned
