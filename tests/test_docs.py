@@ -27,7 +27,7 @@ def examples(path):
             yield from (
                 shlex.split(line, comments=True)[1:]
                 for line in lines
-                if re.match("designwise (fit|predict|report)", line)
+                if re.match("designwise (fit|update|predict|report|best|suggest)", line)
             )
 
 

@@ -71,7 +71,7 @@ def test_a_newer_file_asks_for_an_upgrade(data):
 
 def test_only_registered_classes_are_built(data):
     with pytest.raises(InputError, match="damaged"):
-        load_model(rewritten(data, "model.json", lambda text: text.replace(b"svm.kernel", b"pathlib.Path")))
+        load_model(rewritten(data, "record.json", lambda text: text.replace(b"record.data", b"pathlib.Path")))
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
