@@ -7,8 +7,8 @@ from core.network.inference.nodes import TIERS, Node
 from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
 from core.network.orders import tally
-from core.network.orders.wording import option_groups, reasons, share_text, verdict
-from core.network.sections import estimate_section, importance_section, probabilities_table, products_section
+from core.network.orders.wording import option_groups, product_labels, product_shares, reasons, verdict
+from core.network.sections import estimate_section, importance_section, probabilities_table
 from core.network.study import STUDY, edits_of
 
 __all__ = [
@@ -29,9 +29,9 @@ __all__ = [
     "option_groups",
     "pair_text",
     "probabilities_table",
-    "products_section",
+    "product_labels",
+    "product_shares",
     "reasons",
-    "share_text",
     "tally",
     "verdict",
 ]

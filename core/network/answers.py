@@ -164,7 +164,7 @@ def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) ->
         {"Probability": ranking.probabilities, "Low": limits[:, 0], "High": limits[:, 1]}
     )
     return Advice(
-        pd.DataFrame(products),
+        pd.DataFrame(np.array(list(products.values()), dtype=object).T, columns=list(products), dtype=object),
         probabilities,
         ranking.exact,
         full[:, 0],

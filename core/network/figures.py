@@ -80,6 +80,11 @@ def _texts(items: list[tuple[float, float, str]], side: str, size: int = 11, **m
     return words(x, y, text, side, size, **more)
 
 
+def _short(name: str, most: int) -> str:
+    """Long names often begin alike, so the middle goes."""
+    return plain(name if len(name) <= most else f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}")
+
+
 def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
     """A node with more states than its card has lines sums the rarest in its last; pointing at it lists more."""
     inference, small = network.inference, len(network.nodes) <= _SMALL_NETWORK
@@ -96,7 +101,7 @@ def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
         left, right = card.left + 0.025, card.right - 0.025
         reach = 0.79 * (right - left)  # The rest is for the percentage.
         frames[answered].append((card.left, card.right, card.top, card.bottom))
-        names.append((left, card.top + 11, f"<b>{plain(node.name, letters)}</b>"))
+        names.append((left, card.top + 11, f"<b>{_short(node.name, letters)}</b>"))
         listed = (
             f"{plain(node.states[code], 40)}: {after[code]:.1%} (before: {before[code]:.1%})"
             for code in likeliest[:8]
@@ -106,7 +111,7 @@ def network_figure(network: ProductNetwork, advice: Advice) -> Figure:
             y, share = card.top + 11 + _LINE * line, after[codes].sum()
             bars[answered].append((left, left + share * reach, y - 7, y + 7))
             marks.append((left + before[codes].sum() * reach, y + 7))
-            states.append((left + 0.01, y, plain(label, letters - 6)))
+            states.append((left + 0.01, y, _short(label, letters - 4)))
             shares.append((right, y, f"{share:.0%}"))
     edges = [_edge(cards[inference.positions[a]], cards[inference.positions[b]]) for a, b in network.edges]
     ink = faded(MUTED, 0.9 if small else 0.2)

@@ -82,15 +82,15 @@ def _edges(view: View) -> None:
             literal(f"The table set by hand for {quoted(lost)} depends on an edge that you have removed.")
         )
     with st.container(horizontal=True):
-        if _pressed(
-            view, "Use these edges and give up that table" if lost else "Use these edges", primary=True
-        ):
-            if not all(map(all, edges)):
-                raise InputError("An edge lacks its From or its To. Fill it in, or delete its row.")
-            _revise(view, "Edges set by hand", partial(network.with_edges, edges))
+        label = "Use these edges and give up that table" if lost else "Use these edges"
+        applied = _pressed(view, label, primary=True)
         _learn_again(view, "Learn the edges again", {})
         if typed is not None:
             _discard(view, lambda brief: replace(brief, typed_edges=None))
+    if applied:
+        if not all(map(all, edges)):
+            raise InputError("An edge lacks its From or its To. Fill it in, or delete its row.")
+        _revise(view, "Edges set by hand", partial(network.with_edges, edges))
 
 
 def _learn_again(view: View, label: str, tiers: dict[str, str]) -> None:
@@ -175,18 +175,19 @@ def _tables(view: View) -> None:
         view.key(f"table-{name}"), table, store, disabled=list(parents), column_config=parents | shares
     )
     with st.container(horizontal=True):
-        if _pressed(view, "Use this table", primary=True):
-            if (checked := hand.checked(name)).without_other_parents(node.parents) is None:
-                raise InputError(
-                    "This table was typed under an edge that has gone since. Discard it, and type it again."
-                )
-            tables = network.hand_tables | {name: checked}
-            _revise(view, f"Table of {name} set by hand", lambda _: network.with_hand_tables(tables))
+        applied = _pressed(view, "Use this table", primary=True)
         if name in network.edited_ and network.recipe_ and _pressed(view, "Learn it from the orders again"):
             others = replace(network, edited_=tuple(other for other in network.edited_ if other != name))
             _revise(view, f"Table of {name} learned again", partial(others.with_edges, network.edges))
         if name in view.brief.typed_tables:
             _discard(view, without)
+    if applied:
+        if (checked := hand.checked(name)).without_other_parents(node.parents) is None:
+            raise InputError(
+                "This table was typed under an edge that has gone since. Discard it, and type it again."
+            )
+        tables = network.hand_tables | {name: checked}
+        _revise(view, f"Table of {name} set by hand", lambda _: network.with_hand_tables(tables))
     if network.n_rows_:
         show.section(view.memo("estimate", partial(estimate_section, network, name), name), "estimate")
 

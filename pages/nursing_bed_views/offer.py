@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+
 from core import network
 from core.errors import InputError
 from core.network import Advice
@@ -50,19 +52,40 @@ def answer(view: View) -> live.Content:
     ]
 
 
+def _bar(label: str, amount: str, length: float, *, offered: bool) -> live.Node:
+    """A bar behind its own words, which wrap where a chart's would be cut."""
+    words = [live.node("span", label), live.node("span", amount)]
+    return live.node("div.share.offered" if offered else "div.share", words, style=f"--share:{length:.1%}")
+
+
 def _component(view: View, advice: Advice, name: str, offered: str) -> live.Node:
     inference = view.model.inference
-    shares, lines = advice.posterior[inference.spans[inference.positions[name]]], []
-    for label, codes in network.option_groups(inference.node(name), shares, _MOST_OPTIONS):
+    at, code = inference.locate(name, offered)
+    shares, bars = advice.posterior[inference.spans[at]], []
+    # The offered option is always named, even where it is not among the likeliest on its own.
+    weights = shares + (np.arange(len(shares)) == code)
+    for label, codes in network.option_groups(inference.nodes[at], weights, _MOST_OPTIONS):
         share = shares[codes].sum()
-        tag = "div.share.offered" if label == offered else "div.share"
-        lines.append(
-            live.node(
-                tag, live.node("span", label), live.node("span", f"{share:.0%}"), style=f"--share:{share:.1%}"
-            )
-        )
+        bars.append(_bar(label, f"{share:.0%}", share, offered=codes == [code]))
     return live.card(
-        live.node("div", live.caption(name), live.node("p.part", offered)), live.node("div", lines)
+        live.node("div", live.caption(name), live.node("p.part", offered)), live.node("div", bars)
+    )
+
+
+def _rivals(advice: Advice) -> live.Node:
+    shares = advice.probabilities["Probability"].tolist()
+    lines = zip(network.product_labels(advice.products), network.product_shares(advice), shares, strict=True)
+    bars = [
+        _bar(label, text, share / shares[0], offered=at == 0) for at, (label, text, share) in enumerate(lines)
+    ]
+    return live.card(
+        live.node(
+            "div.tier",
+            live.heading("The likeliest products"),
+            live.download(lambda: advice.table, "products"),
+        ),
+        live.node("div", bars),
+        None if advice.similar_orders is None else live.caption("A range in brackets is a 95% interval."),
     )
 
 
@@ -94,9 +117,8 @@ def products(view: View) -> live.Content:
         )
     else:
         parts = live.node("div.card.many-parts", live.facts(best.items()), tabindex=0)
-    rivals = network.products_section(advice)
     asking = live.card(live.heading("Ask next"), _ask_next(view))
-    return [parts, live.columns(live.section(rivals), asking, widths=(12, 1))]
+    return [parts, live.columns(_rivals(advice), asking, widths=(12, 1))]
 
 
 @live.part

@@ -12,8 +12,8 @@ def test_a_customer_answers_and_an_analyst_completes_a_batch(page, dashboard):
     offer = page.get_by_role("heading", name="Offer linear actuator, stainless steel, double board")
     expect(offer).to_be_visible()
     expect(page.get_by_text("It is the choice of 49%").first).to_be_visible()
-    chart = page.locator(".live .chart").first.bounding_box()
-    assert chart["y"] + chart["height"] <= WINDOW["height"]
+    rivals = page.locator(".live .share").last.bounding_box()
+    assert rivals["y"] + rivals["height"] <= WINDOW["height"]
 
     settle(page)
     open_page(page, page.url)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.network import ProductNetwork, advise, reasons, verdict
+from core.network import ProductNetwork, advise, network_figure, reasons, verdict
 from core.network.orders.wording import product_labels
 
 BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}
@@ -131,3 +131,10 @@ def test_five_orders_do_not_show_that_two_options_are_never_sold_together():
 def test_a_runner_up_with_half_the_share_is_not_about_as_likely():
     network = ProductNetwork.learn(pd.DataFrame({"Frame": ["steel"] * 4 + ["wood"] * 2}))
     assert verdict(advise(network, {}))[1].endswith("too few orders to be sure that it beats the runner-up.")
+
+
+def test_the_drawing_shows_a_fourth_option_and_accounts_for_any_that_it_leaves_out():
+    drives = [f"Premium comfort package with {part}" for part in ("keys", "touch", "remote", "voice")]
+    network = ProductNetwork.learn(pd.DataFrame({"Drive": drives * 9, "Colour": list("abcdefghi") * 4}))
+    labels = network_figure(network, advise(network, {})).data[7].text
+    assert (len(set(labels[:4])), len(labels), labels[-1]) == (4, 10, "4 others")

@@ -11,6 +11,8 @@ from core.validation import percent
 
 _RECOMMENDED = "Recommended"
 _ABOUT_AS_LIKELY = 0.8
+_TOO_RARE_TO_SPELL = 1e-6
+_MOST_CHANGES = 4
 
 
 def option_groups(node: Node, shares: np.ndarray, most: int) -> list[tuple[str, list[int]]]:
@@ -23,23 +25,35 @@ def option_groups(node: Node, shares: np.ndarray, most: int) -> list[tuple[str, 
 
 def product_labels(products: pd.DataFrame) -> list[str]:
     """A short product by its options; a long one by how it differs from the best."""
-    rows, names = products.to_numpy(dtype=object), products.columns
+    rows, names = products.to_numpy(dtype=object), products.columns.tolist()
     texts = [[str(state) for state in row] for row in rows]
     # 'yes, no, 3' says nothing without the components' names.
     if len(names) <= 4 and all(len(text) > 3 and not text[0].isdigit() for row in texts for text in row):
         return [", ".join(row) for row in texts]
-    changes = (
-        ", ".join(
+    labels = [_RECOMMENDED]
+    for row in texts[1:]:
+        changes = [
             f"{name}: {text}" for name, text, best in zip(names, row, texts[0], strict=True) if text != best
-        )
-        for row in texts[1:]
-    )
-    return [_RECOMMENDED, *(f"with {change}" for change in changes)]
+        ]
+        more = f" and {len(changes) - _MOST_CHANGES} more" if len(changes) > _MOST_CHANGES else ""
+        labels.append(f"with {', '.join(changes[:_MOST_CHANGES])}{more}")
+    return labels
 
 
 def share_text(share: float) -> str:
     """Among thousands of products even the best is rare, so small shares keep two digits."""
     return percent(share) if 0.0995 <= share < 1 - 1e-12 else f"{float(f'{100 * share:.2g}'):g}%"
+
+
+def product_shares(advice: Advice) -> list[str]:
+    """Each product's share of such customers, with its interval. Vanishing shares are compared with the best."""
+    rows = advice.probabilities.to_numpy().tolist()
+    if (best := rows[0][0]) < _TOO_RARE_TO_SPELL:
+        return ["under one in a million", *(f"{row[0] / best:.0%} as likely" for row in rows[1:])]
+    return [
+        f"{share_text(share)} ({share_text(low)} to {share_text(high)})" if low < high else share_text(share)
+        for share, low, high in rows
+    ]
 
 
 def verdict(advice: Advice) -> tuple[str, str]:
@@ -48,18 +62,15 @@ def verdict(advice: Advice) -> tuple[str, str]:
     offer = label
     if label == _RECOMMENDED:
         offer = f"this choice of {count} {'components' if count > 1 else 'component'}"
-    probability, low, high = advice.probabilities.iloc[0]
-    interval = (
-        "" if advice.similar_orders is None or low == high else f" ({share_text(low)} to {share_text(high)})"
-    )
-    text = f"It is the choice of {share_text(probability)}{interval} of such customers."
-    rivals = advice.probabilities[1:2]
-    if np.isclose(rivals["Probability"], probability, atol=0).any():
-        text += " The runner-up is just as likely."
-    elif (rivals["Probability"] >= _ABOUT_AS_LIKELY * probability).any():
-        text += " The runner-up is about as likely."
-    elif (rivals["High"] > low).any():
-        text += " There are too few orders to be sure that it beats the runner-up."
+    text = f"It is the choice of {product_shares(advice)[0]} of such customers."
+    (probability, low, _), *rivals = advice.probabilities.to_numpy().tolist()
+    for rival, _, high in rivals[:1]:
+        if np.isclose(rival, probability, atol=0):
+            text += " The runner-up is just as likely."
+        elif rival >= _ABOUT_AS_LIKELY * probability:
+            text += " The runner-up is about as likely."
+        elif high > low:
+            text += " There are too few orders to be sure that it beats the runner-up."
     return f"Offer {offer}", text
 
 
