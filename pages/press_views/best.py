@@ -129,10 +129,10 @@ def outcome(view: View) -> live.Content:
             partial(_lock, view, column.name),
         )
         there = live.strong(column.show(found.design[at])) if found else None
-        rows.append([lock, *bound_boxes(view, column), column.show(design[at]), there])
+        rows.append([lock, there, column.show(design[at]), *bound_boxes(view, column)])
     return [
         live.row(_aims(view), actions),
         told,
-        live.grid(["Tick to lock at this design's value", "Lowest", "Highest", "This design", "Best"], rows),
+        live.grid(["Tick to lock at this design's value", "Best", "This design", "Lowest", "Highest"], rows),
         live.caption("Designs are judged by the bad end of their interval, and only where there is data."),
     ]

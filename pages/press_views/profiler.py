@@ -11,8 +11,6 @@ from pages import live
 from pages.press_views import View
 from pages.press_views.verdict import judgement
 
-_PANEL_REM = 8.6
-
 
 @live.part
 def profiler(view: View) -> live.Content:
@@ -54,13 +52,10 @@ def _curves(view: View, switch: live.Node) -> live.Content:
     if idle := [model.schema_.names[at] for at in sorted({*model.free} - {*model.acting})]:
         note += f" No effect was found for {quoted(idle) if len(idle) < 3 else f'the last {len(idle)} variables'}."
     # Where the window is too narrow for the panels' names, they scroll sideways.
-    chart = live.node(
-        "div",
-        live.chart(figure, partial(_go_to, view), key="profiler"),
-        style=f"min-width:{figures.panels_across(curves) * _PANEL_REM + 3:.1f}rem",
-    )
+    least = max(figures.panels_across(curves) * 9 + 3, min(figures.panels_across(curves), 4) * 11.5 + 2)
+    chart = live.chart(figure, partial(_go_to, view), key="profiler")
     return [
-        live.node("div", chart, style="overflow-x:auto"),
+        live.node("div.sideways", chart, style=f"--least:{least}rem"),
         live.row(
             switch,
             pager if len(groups) > 1 else None,
@@ -88,7 +83,9 @@ def _surface(view: View, switch: live.Node) -> live.Content:
     axes = [
         live.select("across", "Across", list(free), across, partial(view.show, "across")),
         live.select("up", "Up", others, up, partial(view.show, "up")),
-        live.caption("The other variables stay as in this design. The data do not support blank cells."),
+        live.caption(
+            "The other variables stay as in this design. A dashed line is a limit. The data do not support blank cells."
+        ),
     ]
     chart = live.chart(figures.surface_figure(grid, model.schema_, design, name, model.limits[name]))
     return [

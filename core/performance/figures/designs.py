@@ -61,7 +61,7 @@ def surface_figure(
         | {
             "type": "heatmap",
             "colorscale": [[0, faded(MAIN, 0.12)], [1, MAIN]],
-            "colorbar": {"title": {"text": plain(response, 40), "side": "right"}, "thickness": 12},
+            "colorbar": {"thickness": 12},
             "hoverongaps": False,
             "hovertemplate": "%{x:.4~g}, %{y:.4~g}: %{z:.4~g}<extra></extra>",
         }

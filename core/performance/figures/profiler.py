@@ -162,7 +162,7 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
     starts, several = range(0, len(profiles.variables), across), len(names) > 1
     letters = 28 if across <= 4 else 20
     breaks = max(wrapped(profiles.schema.names[at], letters, 3).count("<br>") for at in profiles.variables)
-    foot = 44 + _LINE_HEIGHT * breaks
+    foot = 48 + _LINE_HEIGHT * breaks
     # Each further response also takes a line of the answer above the chart.
     spare = _ALL_PANELS_HEIGHT - foot * len(starts) - ((_NAME_HEIGHT + 10) * len(names) if several else 0)
     height, y = float(np.clip(spare / len(starts) / len(names), 72, 280)), 8.0
