@@ -20,6 +20,7 @@ from core.validation import Splitter
 
 MOST_KEPT_ROWS = 100_000
 MOST_EXPANDED_COLUMNS = 5_000
+MOST_COMPLETIONS = 96
 _CELLS_AT_ONCE = 2_000_000
 _PRESETS = {
     "default": SearchSettings(),
@@ -27,6 +28,11 @@ _PRESETS = {
         particles=50, iterations=50, folds=2, loss="error", components=2, bounds=((0.01, 15.0), (0.01, 15.0))
     ),
 }
+
+
+def completions_for(unstated: np.ndarray) -> np.ndarray:
+    """How many similar orders complete a row, by the share of it that is unstated: the more, the more."""
+    return np.select([unstated == 0, unstated <= 0.25], [1, 16], MOST_COMPLETIONS)
 
 
 @stored("configurator")
@@ -169,13 +175,9 @@ class Configurator(TableClassifier):
         probabilities = np.tile(self.class_shares_, (len(values), 1))
         unstated = np.isnan(values).mean(axis=1)
         widest = max(len(self.orders_.scaler.centre), len(self.svm_.classifier.svm.intercepts))
-        # The more is unstated, the more completions the average needs.
-        for count, chosen in (
-            (1, unstated == 0),
-            (16, (unstated > 0) & (unstated <= 0.25)),
-            (96, (unstated > 0.25) & (unstated < 1)),
-        ):
-            rows = np.flatnonzero(chosen)
+        counts = completions_for(unstated)
+        for count in np.unique(counts):
+            rows = np.flatnonzero((counts == count) & (unstated < 1))
             for chunk in chunks(len(rows), _CELLS_AT_ONCE // (count * widest)):
                 probabilities[rows[chunk]] = self._averaged(self.one_hot(values[rows[chunk]]), count)
         return probabilities

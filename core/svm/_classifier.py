@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -99,11 +100,20 @@ class SVM:
     def _columns_first(self) -> np.ndarray:
         return np.asfortranarray(self.vectors)
 
+    @cached_property
+    def _packed_weights(self) -> Any:
+        """A vector has weight only in its own class's pairs, so with many classes nearly all weights are zero."""
+        if np.count_nonzero(self.weights) >= 0.05 * self.weights.size:
+            return self.weights
+        from scipy.sparse import csc_array
+
+        return csc_array(self.weights)
+
     def decisions(self, X: np.ndarray) -> np.ndarray:
         """(rows, pairs), in bounded memory."""
         decisions = np.empty((len(X), len(self.intercepts)))
         for rows in chunks(len(X), CACHED_CELLS // max(1, len(self.vectors))):
-            decisions[rows] = self.kernel(X[rows], self._columns_first) @ self.weights
+            decisions[rows] = self.kernel(X[rows], self._columns_first) @ self._packed_weights
         return decisions + self.intercepts
 
 

@@ -4,26 +4,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from core.configurator.model import Configurator
+from core.chunks import CACHED_CELLS, map_chunks
+from core.configurator.model import MOST_COMPLETIONS, Configurator
+from core.configurator.orders.changes import WhatIf, changed
 from core.tables import Column
 
 _MOST_EXAMINED = 30
 _MOST_MOVES = 5
 _BEAM = 3
+_PROMISING_MOVES = 20
 _COMPARISON_ORDERS = 24
+_MOST_INCOMPLETE_ROWS = 160
 _MAPPED_ORDERS = 400
 
 
 def by_influence(model: Configurator) -> np.ndarray:
     """The columns' positions, most influential first."""
     return np.argsort(-model.importance_, kind="stable")
-
-
-def _changed(row: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Copies of a row, each with one column set to one value."""
-    rows = np.tile(row, (len(columns), 1))
-    rows[np.arange(len(columns)), columns] = values
-    return rows
 
 
 def _examined(model: Configurator, among: np.ndarray) -> np.ndarray:
@@ -34,7 +31,9 @@ def _examined(model: Configurator, among: np.ndarray) -> np.ndarray:
 def _tried(column: Column) -> np.ndarray:
     """The values of a column that are worth trying: all its levels, or a spread of its stops."""
     most = 20 if column.levels else 7
-    return np.array(column.stops)[np.unique(np.linspace(0, len(column.stops) - 1, most).round().astype(int))]
+    stops = column.stops
+    count = min(most, len(stops))
+    return np.array([stops[round(at * (len(stops) - 1) / max(1, count - 1))] for at in range(count)])
 
 
 def order_map(model: Configurator) -> pd.DataFrame:
@@ -52,19 +51,23 @@ def place_on_map(model: Configurator, row: np.ndarray) -> np.ndarray:
 def pushes(model: Configurator, row: np.ndarray, scheme: int) -> pd.DataFrame:
     """How much each stated value raises the probability of class `scheme` above past customers' values."""
     columns = _examined(model, ~np.isnan(row))
-    now = model.probabilities(row[None])[0, scheme]
-    typical = np.sort(model.values_[:: max(1, len(model.values_) // 2000), columns], axis=0)
-    changes = []
-    for at, column in enumerate(columns):
-        known = typical[~np.isnan(typical[:, at]), at]
-        spread = (
-            known[((np.arange(_COMPARISON_ORDERS) + 0.5) * len(known) / _COMPARISON_ORDERS).astype(int)]
-            if len(known)
-            else row[[column]]
+    typical = np.sort(model.values_[:: max(1, len(model.values_) // 500), columns], axis=0)
+    count = _COMPARISON_ORDERS
+    if np.isnan(row).any():
+        count = min(count, _MOST_INCOMPLETE_ROWS // max(1, len(columns)))
+    rows, weights = [row[None]], []
+    for column, cells in zip(columns, typical.T, strict=True):
+        known = cells[~np.isnan(cells)] if not np.isnan(cells[0]) else row[[column]]
+        values, counts = np.unique(
+            known[((np.arange(count) + 0.5) * len(known) / count).astype(int)], return_counts=True
         )
-        values, counts = np.unique(spread, return_counts=True)
-        others = model.probabilities(_changed(row, np.full(len(values), column), values))[:, scheme]
-        changes.append(now - np.average(others, weights=counts))
+        rows.append(changed(row, np.full(len(values), column), values))
+        weights.append(counts / count)
+    ends = np.cumsum([len(part) for part in rows])
+    found = WhatIf(model, row, scheme, ends[-1]).probabilities(np.concatenate(rows))[:, scheme]
+    changes = [
+        found[0] - part @ weight for part, weight in zip(np.split(found, ends[:-1])[1:], weights, strict=True)
+    ]
     described = [model.schema_.columns[column] for column in columns]
     table = pd.DataFrame(
         {
@@ -76,10 +79,18 @@ def pushes(model: Configurator, row: np.ndarray, scheme: int) -> pd.DataFrame:
     return table.sort_values("Push", key=abs, ascending=False)
 
 
+def _promising(columns: np.ndarray, values: np.ndarray, leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best moves, every column's best before any column's second best."""
+    order = np.argsort(-leads, kind="stable")
+    earlier = np.tril(columns[order, None] == columns[order]).sum(axis=1)
+    kept = order[np.argsort(earlier, kind="stable")[:_PROMISING_MOVES]]
+    return columns[kept], values[kept]
+
+
 def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFrame:
     """A short list of changes after which class `target` is recommended; empty if five are not enough.
 
-    A beam search: every single move is tried, so one is found if it exists, but longer lists may not be shortest.
+    A beam search: every single move is tried, then combinations of the best, so a list may not be the shortest.
     """
     examined = _examined(model, np.ones(len(row), dtype=bool))
     tried = [_tried(model.schema_.columns[column]) for column in examined]
@@ -89,14 +100,22 @@ def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFr
     def lead(probabilities: np.ndarray) -> np.ndarray:
         return np.log(probabilities[:, target]) - np.log(np.delete(probabilities, target, axis=1).max(axis=1))
 
+    what_if = WhatIf(model, row, target, len(columns))
     beam, reached = row[None], row
     for _ in range(_MOST_MOVES):
-        rows = np.concatenate([_changed(start, columns, values) for start in beam])
-        leads = lead(model.probabilities(rows))
-        if (leads > 0).any():
-            winners = rows[leads > 0]
-            reached = winners[np.nansum(np.abs(winners - row) / spans, axis=1).argmin()]
+        rows = np.concatenate([changed(start, columns, values) for start in beam])
+        leads = lead(what_if.probabilities(rows))
+        winners = rows[leads > 0]
+        winners = winners[np.nansum(np.abs(winners - row) / spans, axis=1).argsort(kind="stable")]
+        if len(winners) and not what_if.is_exact:
+            # The smallest change, or else the surest, if the model itself agrees.
+            winners = np.array([winners[0], rows[leads.argmax()]])
+            winners = winners[lead(model.probabilities(winners)) > 0]
+        if len(winners):
+            reached = winners[0]
             break
+        if len(beam) == 1:
+            columns, values = _promising(columns, values, leads)
         beam = rows[np.unique(-leads.round(9), return_index=True)[1][:_BEAM]]
     moved = np.flatnonzero((reached != row) & ~np.isnan(reached))
     moves = [
@@ -110,15 +129,17 @@ def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFr
 def worth_asking(model: Configurator, row: np.ndarray) -> pd.DataFrame:
     """For each unstated requirement: the doubt its answer should remove, and its probability of changing the scheme."""
     X, sources = model.schema_.expand(row[None])
-    completed, weights = (part[0] for part in model.orders_.completions(X, 96))
+    completed, weights = (part[0] for part in model.orders_.completions(X, MOST_COMPLETIONS))
     probabilities = model.complete_probabilities(completed)
     overall, found = weights @ probabilities, {}
+    fifths = np.arange(1, 5) * (len(completed) - 1) // 5
     for column in _examined(model, np.isnan(row)):
         cells = completed[:, sources == column]
         if cells.shape[1] > 1:
             answers = cells.argmax(axis=1)
         else:
-            answers = np.searchsorted(np.quantile(cells, [0.2, 0.4, 0.6, 0.8]), cells[:, 0] - 1e-9)
+            answers = np.searchsorted(np.sort(cells[:, 0])[fifths], cells[:, 0] - 1e-9)
+        answers = np.unique(answers, return_inverse=True)[1]
         joint = (np.eye(answers.max() + 1)[answers] * weights[:, None]).T @ probabilities
         likely = joint.sum(axis=1)
         information = entr(overall).sum() + entr(likely).sum() - entr(joint).sum()
@@ -132,13 +153,25 @@ def worth_asking(model: Configurator, row: np.ndarray) -> pd.DataFrame:
 
 def similar_orders(model: Configurator, row: np.ndarray, count: int = 8) -> pd.DataFrame:
     """The past orders nearest on the stated requirements. Distance is in standard deviations per requirement."""
-    orders, stated = model.orders_, model.one_hot(row[None])[0]
-    gaps = (model.one_hot(model.values_) - stated)[:, ~np.isnan(stated)] / orders.scaler.scale[
-        ~np.isnan(stated)
-    ]
-    # A past order's empty cell is as far off as two random orders are.
-    distances = np.sqrt(np.nan_to_num(gaps**2, nan=2.0).sum(axis=1) / max(1, gaps.shape[1]))
-    nearest = np.argsort(distances, kind="stable")[:count]
+    stated, widths = np.flatnonzero(~np.isnan(row)), np.array(model.schema_.widths)
+    scales, widths = model.orders_.scaler.scale[np.cumsum(widths) - 1][stated], widths[stated]
+    named = np.flatnonzero(widths > 1)
+
+    def squares(orders: np.ndarray) -> np.ndarray:
+        gaps = orders.take(stated, axis=1) - row[stated]
+        # Two levels of a named requirement differ in two of its one-hot columns.
+        gaps[:, named] = np.sign(gaps[:, named]) * np.sqrt(2)
+        # A past order's empty cell is as far off as two random orders are.
+        np.copyto(gaps, np.sqrt(2.0 * widths) * scales, where=np.isnan(gaps))
+        return (gaps / scales) ** 2 @ np.ones(len(stated))
+
+    distances = np.sqrt(
+        map_chunks(squares, model.values_, CACHED_CELLS // (8 * len(row))) / max(1, widths.sum())
+    )
+    close = np.flatnonzero(
+        distances <= np.partition(distances, min(count, len(distances) - 1))[: count + 1].max()
+    )
+    nearest = close[np.argsort(distances[close], kind="stable")[:count]]
     about = {
         "Order": model.order_names_[nearest],
         "Scheme": model.classes_[model.y_[nearest]],
