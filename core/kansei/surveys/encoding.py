@@ -11,17 +11,9 @@ from core.kansei.surveys.exports import is_personal
 from core.kansei.surveys.layouts import Responses
 from core.kansei.surveys.rankings import with_ranks
 from core.kansei.surveys.ratings import answers_in, read_ratings
-from core.kansei.surveys.scales import (
-    Range,
-    Scale,
-    ends_of,
-    ranges_of,
-    refuse_outside,
-    scale_beside_a_code,
-    short_scale,
-)
+from core.kansei.surveys.scales import Range, Scale, ends_of, ranges_of, scale_beside_a_code, short_scale
 from core.kansei.surveys.survey import Survey
-from core.tables import Schema, as_labels, label_key
+from core.tables import Schema, as_labels, label_key, place
 
 MOST_WORDS = 100
 
@@ -41,15 +33,16 @@ def _levels(cells: pd.Series) -> tuple[list[str], np.ndarray]:
     distinct = pd.Series(found, name=cells.name)
     if is_personal(distinct):
         raise InputError(f"Column '{cells.name}' holds names or addresses, so it cannot be a form element.")
-    if len(found) > MOST_LEVELS:
+    if len(distinct) > MOST_LEVELS:
         raise InputError(
-            f"Element '{cells.name}' has {len(found):,} levels; the limit is {MOST_LEVELS}. Group similar values."
+            f"Element '{cells.name}' has {len(distinct):,} levels; the limit is {MOST_LEVELS}. Group similar values."
         )
     column = Schema.infer(distinct.to_frame(), {str(cells.name): "named"}).columns[0]
     if not column.levels:
         raise InputError(f"Element '{cells.name}' is empty. Fill it in, or leave it out.")
-    position = {label_key(level): at for at, level in enumerate(column.levels)}
-    return list(column.levels), np.array([*(position.get(label_key(cell), -1) for cell in found), -1])[codes]
+    return list(column.levels), np.append(np.nan_to_num(column.encode(distinct)[0], nan=-1), -1).astype(int)[
+        codes
+    ]
 
 
 def _ratings(responses: Responses, given: Mapping[str, Range]) -> tuple[np.ndarray, list[dict[float, str]]]:
@@ -71,7 +64,11 @@ def _ratings(responses: Responses, given: Mapping[str, Range]) -> tuple[np.ndarr
     for at, (word, columns) in enumerate(responses.words.items()):
         if limits := given.get(word) or common or short_scale(ratings[:, at]):
             for cells, values in zip(columns, np.split(ratings[:, at], len(columns)), strict=True):
-                refuse_outside(cells, values, *limits)
+                if (outside := np.flatnonzero((values < limits[0]) | (values > limits[1]))).size:
+                    raise InputError(
+                        f"{place(cells, outside[0])}: {values[outside[0]]:g} lies outside the scale of {limits[0]:g} "
+                        f"to {limits[1]:g}. Empty the cell if it marks a skipped answer, or set the scale."
+                    )
     return ratings, labels
 
 
@@ -111,16 +108,17 @@ def unnamed(form: int) -> str:
 
 def _product_names(responses: Responses, kept: np.ndarray, form: np.ndarray) -> list[str]:
     names = list(map(unnamed, range(form.max() + 1)))
-    if responses.product is not None and not (
-        is_personal(responses.product.rename("product"))
-        or (str(responses.product.name).casefold() != "name" and is_personal(responses.product))
-    ):
-        pairs = pd.DataFrame({"form": form, "name": as_labels(responses.product).array[kept]})
+    cells = responses.product
+    # A product's heading may be 'Name' too, so there only addresses betray people.
+    if cells is None or is_personal(cells.rename("product") if label_key(cells.name) == "name" else cells):
+        return names
+    pairs = pd.DataFrame({"form": form, "name": as_labels(cells).array[kept]}).dropna().drop_duplicates()
+    # Many names for one form are no products' names, and may be people's.
+    if len(pairs) <= 4 * pairs["form"].nunique():
         listed: dict[int, list[str]] = {}
-        for at, name in pairs.dropna().drop_duplicates().itertuples(index=False):
+        for at, name in pairs.itertuples(index=False):
             listed.setdefault(at, []).append(f"Product {name}" if name.isdigit() else name)
-        # Many names for one form are no products' names, and may be people's.
-        for at, alike in listed.items() if sum(map(len, listed.values())) <= 4 * len(listed) else ():
+        for at, alike in listed.items():
             names[at] = " / ".join(alike[:2]) + (" / …" if len(alike) > 2 else "")
     return names
 

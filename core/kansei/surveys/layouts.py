@@ -38,12 +38,7 @@ def gather(table: pd.DataFrame, roles: Roles, products: ProductTable | None = No
     """The responses in a long table, a long table with a product table, or a wide table with a product table."""
     table, notices = tidied(table)
     _check_roles(table, roles)
-    if products is None:
-        responses = _long(table, roles, None)
-    else:
-        forms, about_products = products.forms(table)
-        notices += about_products
-        responses = _with_products(table, roles, products, forms)
+    responses = _long(table, roles, None) if products is None else _with_products(table, roles, products)
     # A survey may ask about the 'Price' of products whose table has one too.
     words = {unused_name(word, responses.elements.columns): cells for word, cells in responses.words.items()}
     return replace(responses, words=words, notices=notices + responses.notices)
@@ -83,15 +78,12 @@ def _long(table: pd.DataFrame, roles: Roles, forms: pd.DataFrame | None) -> Resp
     if forms is not None:
         joined = _joined(table[product], forms).set_axis(table.index)
         elements = pd.concat([joined, elements.drop(columns=forms.columns, errors="ignore")], axis=1)
-    elif not elements.shape[1] and headings.form_a_grid(roles["words"]):
-        raise InputError(
-            f"Columns such as {quoted(roles['words'], 2)} each rate one product. For such a survey, add a product "
-            "table with each product's name and form elements."
-        )
     elif not elements.shape[1]:
+        problem = "No column is a form element. Choose the columns that describe each product's form."
+        if headings.form_a_grid(roles["words"]):
+            problem = f"Columns such as {quoted(roles['words'], 2)} each rate one product."
         raise InputError(
-            "No column is a form element. Choose the columns that describe each product's form or, for a "
-            "survey with one row per respondent, add a product table."
+            f"{problem} If a row is a respondent, add a product table with each product's name and form elements."
         )
     return Responses(
         elements=elements,
@@ -102,10 +94,9 @@ def _long(table: pd.DataFrame, roles: Roles, forms: pd.DataFrame | None) -> Resp
     )
 
 
-def _with_products(
-    table: pd.DataFrame, roles: Roles, products: ProductTable, forms: pd.DataFrame
-) -> Responses:
+def _with_products(table: pd.DataFrame, roles: Roles, products: ProductTable) -> Responses:
     """Long if a column says which product each row rates, and wide if the headings do."""
+    forms, about_products = products.forms(table)
     names, respondent = forms.index.tolist(), _only(roles, "respondent")
     # Until the product table is at hand, a wide table's narrow ratings can pass for coded elements.
     rated = [name for name in table.columns if name in roles["words"] or name in roles.get("elements", [])]
@@ -121,7 +112,7 @@ def _with_products(
         product = _only(roles, "product")
     if product is not None:
         others = {role: [name for name in columns if name != product] for role, columns in roles.items()}
-        return _long(table, others | {"product": [product]}, forms)
+        return replace(_long(table, others | {"product": [product]}, forms), notices=about_products)
     if not layout:
         raise InputError(
             f"No heading of the survey ({quoted(rated, 3)}) names a product of the product table "
@@ -130,8 +121,8 @@ def _with_products(
     if unmatched := [column for column in rated if column not in layout]:
         text = f"Left out, as they rate no listed product: {quoted(unmatched)}."
         notices.append(Notice("columns_left_out", text))
-    responses = _wide(table, layout, respondent, forms.loc[list(dict.fromkeys([*order, *names]))])
-    return replace(responses, notices=notices + responses.notices)
+    shown = forms.loc[list(dict.fromkeys([*order, *names]))]
+    return _wide(table, layout, respondent, shown, about_products + notices)
 
 
 def _product_column(table: pd.DataFrame, roles: Roles, products: Sequence[str]) -> str | None:
@@ -162,9 +153,13 @@ def _layout(
 
 
 def _wide(
-    table: pd.DataFrame, layout: headings.Rated, respondent: str | None, forms: pd.DataFrame
+    table: pd.DataFrame,
+    layout: headings.Rated,
+    respondent: str | None,
+    forms: pd.DataFrame,
+    notices: list[Notice],
 ) -> Responses:
-    products, notices = forms.index.tolist(), []
+    products = forms.index.tolist()
     cells: dict[tuple[str, str], str] = {}
     spelling: dict[str, str] = {}
     for column, (product, word) in layout.items():

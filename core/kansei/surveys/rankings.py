@@ -12,43 +12,29 @@ from core.kansei.surveys.survey import Survey
 FEWEST_RANKED = 4
 
 
-def _orders_all_forms(column: np.ndarray, forms: int) -> bool:
-    """Whether each of 1, 2, ... `forms` occurs equally often, as in the rankings of people who are not named."""
-    if forms < FEWEST_RANKED or len(column) % forms or column.max() != forms:
-        return False
-    return np.array_equal(np.sort(column), np.repeat(np.arange(1, forms + 1), len(column) // forms))
-
-
-def _uses_each_rank_once(ranks: np.ndarray, person: np.ndarray) -> bool:
-    """Whether nearly every respondent used each of 1, 2, ... n exactly once."""
-    counts = np.bincount(person)
-    if np.sum(ranks == 1) < 0.5 * len(counts):
-        return False
-    order = np.lexsort((ranks, person))
+def _holds_ranks(survey: Survey, answers: np.ndarray) -> bool:
+    """Whether nearly every respondent used each of 1, 2, ... n once. Of people who are not named, all together."""
+    if not survey.identified:
+        forms = len(survey.forms)
+        if forms < FEWEST_RANKED or answers.max() != forms:
+            return False
+        return np.array_equal(np.sort(answers), np.repeat(np.arange(1, forms + 1), len(answers) // forms))
+    # The first respondents settle the matter, however large the survey.
+    some = survey.respondent < 200
+    ranks, person = answers[some], survey.respondent[some]
+    counts, order = np.bincount(person), np.lexsort((ranks, person))
     expected = np.arange(len(ranks)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
     exact = np.bincount(person[order], ranks[order] != expected) == 0
     return bool(np.mean(exact & (counts >= FEWEST_RANKED)) >= 0.8)
-
-
-def _ranked_words(survey: Survey) -> list[str]:
-    """The words that hold rankings. Ties, gaps and mean ranks show only in the heading."""
-    # The first respondents settle the matter, however large the survey.
-    some = np.flatnonzero(survey.respondent < 200)
-
-    def holds_ranks(column: np.ndarray) -> bool:
-        if survey.identified:
-            return _uses_each_rank_once(column[some], survey.respondent[some])
-        return _orders_all_forms(column, len(survey.forms))
-
-    columns = zip(survey.words, survey.ratings.T, strict=True)
-    return [word for word, column in columns if is_named(word, RANK) or holds_ranks(column)]
 
 
 def with_ranks(survey: Survey, best_rank: str | None) -> tuple[Survey, list[Notice]]:
     """The survey with a best and a worst end for its rankings."""
     if best_rank not in RANK_ENDS:
         raise InputError(f"The best rank must be 'lowest' or 'highest', not '{best_rank}'.")
-    ranked, scales = _ranked_words(survey), list(survey.scales)
+    # Ties, gaps and mean ranks show only in the heading.
+    columns, scales = zip(survey.words, survey.ratings.T, strict=True), list(survey.scales)
+    ranked = [word for word, answers in columns if is_named(word, RANK) or _holds_ranks(survey, answers)]
     if best_rank and not ranked:
         # The user knows of ranks that neither the answers nor the headings show.
         ranked = [word for word, scale in zip(survey.words, scales, strict=True) if not scale.paired]

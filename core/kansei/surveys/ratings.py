@@ -57,14 +57,6 @@ def _split(cell: object) -> tuple[str, str] | None:
     return (match["value"], match["label"].strip(" -–—:=")) if match else None
 
 
-def _steps(answers: set[str], in_survey: set[str], top: float | None) -> dict[str, int]:
-    """The worded scale that holds a word's answers. Other words show steps that this one left unused."""
-    fitting = [scale for scale in _WORDED if answers and answers <= scale.keys()]
-    return max(
-        fitting, key=lambda scale: (max(scale.values()) == top, len(in_survey & scale.keys())), default={}
-    )
-
-
 def answers_in(columns: Iterable[pd.Series]) -> set[str]:
     """The distinct answers that are written as text."""
     return set(map(label_key, _spellings(columns))) - _NO_ANSWER - {""}
@@ -78,7 +70,12 @@ def read_ratings(
     `in_survey` is all words' answers, and `top` the end of this one's scale, if that is known.
     """
     spellings, answers = _spellings(columns), answers_in(columns)
-    steps = _steps(answers, in_survey or answers, top)
+    in_survey = in_survey or answers
+    # Other words show the steps of a worded scale that this one left unused.
+    fitting = [scale for scale in _WORDED if answers and answers <= scale.keys()]
+    steps = max(
+        fitting, key=lambda each: (max(each.values()) == top, len(in_survey & each.keys())), default={}
+    )
     labelled = {cell: parts for cell in spellings if (parts := _split(cell))}
     plain: dict[object, str] = {cell: "" for cell in spellings if label_key(cell) in _NO_ANSWER}
     plain |= {cell: str(steps[label_key(cell)]) for cell in spellings if label_key(cell) in steps}
@@ -87,7 +84,7 @@ def read_ratings(
         as_numbers(cells.astype(object).replace(plain) if plain and cells.dtype.kind not in "biuf" else cells)
         for cells in columns
     ]
-    used = sorted(steps.keys() & (in_survey or answers))
+    used = sorted(steps.keys() & in_survey)
     labels = {float(steps[answer]): answer.capitalize() for answer in used}
     for value, label in sorted(labelled.values()):
         if label_key(labels.setdefault(number := float(value.replace("−", "-")), label)) != label_key(label):

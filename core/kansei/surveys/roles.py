@@ -172,7 +172,9 @@ def _elements(
         return [name for name in levels + numbers if _fixed_within(table, name, product)]
     if person and (shared := [name for name in levels + numbers if _same_for_all(table, name, person)]):
         # All saw the same forms, so the numbers that differ from person to person are their ratings.
-        return levels + [name for name in numbers if name in shared and not _ranks(table, name, person)]
+        ranks = table[shared].select_dtypes("number").groupby(table[person]).rank()
+        ranked = [name for name in ranks if (ranks[name] == table[name]).mean() > 0.8]
+        return levels + [name for name in numbers if name in shared and name not in ranked]
     coded: list[str] = []
     stepped = not all(_spaced(table[name]) for name in numbers + words)
     for at, name in enumerate(numbers):
@@ -181,7 +183,8 @@ def _elements(
             continue
         # Codes come before the ratings, and are few or equally frequent.
         among_levels = any(table.columns.get_loc(name) < table.columns.get_loc(level) for level in levels)
-        few = len(counts) <= 3 and (among_levels or ((person or product) and _starts_like_codes(table[name])))
+        starts_low = table[name].dtype.kind not in "iuf" or table[name].min() <= 1
+        few = len(counts) <= 3 and (among_levels or ((person or product) and starts_low))
         if (stepped and _spaced(table[name])) or (at == len(coded) and (few or counts.max() == counts.min())):
             coded.append(name)
     # With a row for each respondent, nothing but its heading tells a person's gender from a product's.
@@ -243,17 +246,6 @@ def _numbers_rows(table: pd.DataFrame, name: str, person: str | None) -> bool:
         return True
     steps = table[name].groupby(table[person]).diff() if person else table[name].diff()
     return bool((steps.dropna() == 1).all()) and table[name].nunique() > 3
-
-
-def _ranks(table: pd.DataFrame, name: str, person: str) -> bool:
-    return (
-        table[name].dtype.kind in "iuf"
-        and (table[name].groupby(table[person]).rank() == table[name]).mean() > 0.8
-    )
-
-
-def _starts_like_codes(cells: pd.Series) -> bool:
-    return cells.dtype.kind not in "iuf" or cells.min() <= 1
 
 
 def _spaced(cells: pd.Series) -> bool:

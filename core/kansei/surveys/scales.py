@@ -1,16 +1,15 @@
-"""Rating scales: their range, what each end means, and the answers that lie off them."""
+"""Rating scales: their range, and what each end means."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from core.errors import InputError
 from core.kansei.surveys.ratings import OPPOSITES
 from core.store import stored
-from core.tables import label_key, place
+from core.tables import label_key
 
 Range = tuple[float, float]
 USUAL_RANGES: list[Range] = [
@@ -136,16 +135,6 @@ def ranges_of(ratings: np.ndarray, labels: list[dict[float, str]]) -> list[Range
             )
             ranges.append(next(fitting))
     return ranges
-
-
-def refuse_outside(cells: pd.Series, values: np.ndarray, low: float, high: float) -> None:
-    """Refuse an answer that lies off its scale."""
-    if (outside := (values < low) | (values > high)).any():
-        at = int(outside.argmax())
-        raise InputError(
-            f"{place(cells, at)}: {values[at]:g} lies outside the scale of {low:g} to {high:g}. "
-            "Empty the cell if it marks a skipped answer, or set the scale."
-        )
 
 
 def short_scale(values: np.ndarray) -> Range | None:

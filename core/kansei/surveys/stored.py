@@ -1,7 +1,6 @@
 """A survey as it is kept beside its model: one long table of numbered respondents, which later surveys extend."""
 
 import re
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -101,11 +100,11 @@ def _later_responses(task: Task, survey: Survey, cells: pd.DataFrame) -> Respons
         listed = forms.assign(**{key: products})
         return gather(table, roles, ProductTable(listed, key, survey.design.elements))
 
-    responses = None
-    with suppress(InputError):
+    try:
         responses = rating([name for name, _ in names])
-    # Products that a survey only numbers are called 'Product 1' and so on.
-    responses = responses or rating([re.sub(r"^Product (?=\d+$)", "", name) for name, _ in names])
+    except InputError:
+        # Products that a survey only numbers are called 'Product 1' and so on.
+        responses = rating([re.sub(r"^Product (?=\d+$)", "", name) for name, _ in names])
     if len(names) > len(survey.products) and any(n.name == "products_by_order" for n in responses.notices):
         raise InputError(
             "Some products have the same form, so their order is not known. Name them in the headings."
