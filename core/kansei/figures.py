@@ -57,16 +57,16 @@ def profile(table: pd.DataFrame, scales: Sequence[Scale], title: str, height: in
         ("Wish", "diamond-open", SECOND, 13),
         ("Measured", "line-ns-open", MUTED, 16),
     ):
-        if table[name].notna().any():
+        if not np.isnan(marks := table[name].to_numpy()).all():
             marker = {"symbol": symbol, "color": shade, "size": size, "line": {"width": 2.5}}
             traces.append(
-                dots(table[name], y, name, marker=marker, hovertemplate=f"{name}: %{{x:.1f}}<extra></extra>")
+                dots(marks, y, name, marker=marker, hovertemplate=f"{name}: %{{x:.1f}}<extra></extra>")
             )
-    ends = [
-        *(end for scale in scales for end in (scale.low, scale.high)),
-        *table[["Predicted", "Wish"]].stack().dropna(),
+    ends = np.r_[
+        [end for scale in scales for end in (scale.low, scale.high)], value, table["Wish"].to_numpy()
     ]
-    pad = 0.05 * (max(ends) - min(ends))
+    lowest, highest = np.nanmin(ends), np.nanmax(ends)
+    pad = 0.05 * (highest - lowest)
     lines = int(np.clip((height - 114) // (17 * len(scales)), 1, 4))
     left, right = (rows(y) | ticks([scale.ends[side] for scale in scales], 15, lines) for side in (0, 1))
     room = [room_for("<br>".join(side["ticktext"]).split("<br>")) for side in (left, right)]
@@ -76,7 +76,7 @@ def profile(table: pd.DataFrame, scales: Sequence[Scale], title: str, height: in
         "Mean rating",
         height=height,
         xaxis={
-            "range": [min(ends) - pad, max(ends) + pad],
+            "range": [lowest - pad, highest + pad],
             "showgrid": True,
             "zeroline": False,
             "nticks": 11,

@@ -91,4 +91,8 @@ def known_units(
 
     (before, _), (after, unit) = side_by_side(old, old_units), side_by_side(new, new_units)
     used = before.any() | after.any()
-    return known_rows(before.loc[:, used], after.loc[:, used])[unit]
+    known = known_rows(before.loc[:, used], after.loc[:, used])
+    # A few units are too short a stretch to prove much, but all of them at one end of a file are no coincidence.
+    for end in (slice(len(before)), slice(-len(before), None)):
+        known[end] |= np.array_equal(after.to_numpy()[end], before.to_numpy())
+    return known[unit]

@@ -55,11 +55,13 @@ def test_an_update_equals_one_fit_of_all_the_people(names, first, second):
     assert after.version.contest.scores
 
 
-def test_people_who_partly_agree_with_earlier_ones_are_added_whole():
+@pytest.mark.parametrize("people", [3, 60])
+def test_people_who_partly_agree_with_earlier_ones_are_added_whole(people):
     forms = FORMS.iloc[[0, 3, 5, 6, 8, 11]]
-    old, new = (rated(forms, ["Liking"], seed, 60) for seed in (0, 1))
-    assert updated(fitted("kansei", old), new).version.rows == 720
-    assert updated(fitted("kansei", old), pd.concat([old, new])).version.rows == 720
+    old, new = (rated(forms, ["Liking"], seed, people) for seed in (0, 1))
+    before = fitted("kansei", old)
+    for later in (new, pd.concat([old, new]), pd.concat([new, old])):
+        assert updated(before, later).version.rows == 12 * people
 
 
 def test_products_keep_their_names_when_a_later_survey_has_none_and_another_order():
