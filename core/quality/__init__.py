@@ -2,6 +2,7 @@
 
 from core.quality.answers import (
     OpenRun,
+    fates,
     fusion_steps,
     grade_chances,
     least_sure,
@@ -55,6 +56,7 @@ __all__ = [
     "combine",
     "example_evidence",
     "fate_figure",
+    "fates",
     "fusion_steps",
     "grade_chances",
     "least_sure",

@@ -10,7 +10,7 @@ from core.brief import Cell, design_of, fits, values_of
 from core.errors import Notice
 from core.quality.fusion.ensemble import dempster
 from core.quality.model import FusionClassifier, Runs, run_names
-from core.quality.review.outcomes import Outcome, tested_under
+from core.quality.review.outcomes import FATES, Outcome, tested_under
 from core.quality.review.wording import PROMISE_NOTICES
 from core.store import stored
 from core.study import Validation
@@ -170,9 +170,9 @@ def grade_chances(model: FusionClassifier, run: Runs) -> pd.DataFrame:
     policy = model.policy_
     limits = np.array(policy.limits or np.full(len(model.classes_), np.inf))
     limits[list(policy.critical)] = limits[list(policy.critical)].clip(max=policy.critical_chance)
-    index = pd.Index(map(model.grades.heading, range(len(limits))), name="Grade")
     return pd.DataFrame(
-        {"Chance": run.masses[0], "Ruled out below": np.where(limits > 1, np.nan, limits)}, index
+        {"Chance": run.masses[0], "Ruled out below": np.where(limits > 1, np.nan, limits)},
+        model.grades.headings(),
     )
 
 
@@ -194,7 +194,7 @@ def fusion_steps(model: FusionClassifier, run: Runs) -> pd.DataFrame:
         steps[f"Fused with {name}"] = [*state, combined.conflict[0]]
     if model.preset != "published":
         steps["Shared evidence counted once"] = [*run.masses[0], np.nan]
-    columns = [*map(model.grades.heading, range(len(state))), STEP_CONFLICT]
+    columns = [*model.grades.headings(), STEP_CONFLICT]
     return pd.DataFrame(list(steps.values()), pd.Index(steps, name="Fusion, step by step"), columns)
 
 
@@ -232,6 +232,11 @@ def outcome(model: FusionClassifier, validation: Validation | None) -> Outcome:
         "unit": held.units,
     }
     return Outcome.of(model.grades, model.policy_, pd.DataFrame(runs), held.typical)
+
+
+def fates(model: FusionClassifier, found: Outcome) -> pd.DataFrame:
+    """How many runs of each grade are graded rightly, reviewed and graded wrongly."""
+    return found.by_grade[list(FATES)].set_axis(model.grades.headings())
 
 
 @dataclass(frozen=True)

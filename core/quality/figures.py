@@ -1,5 +1,7 @@
 """The study's own charts. Each only draws a table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -22,6 +24,7 @@ from core.charts import (
     room_for,
     rows,
     spans,
+    ticks,
     words,
 )
 from core.quality.answers import TradeOff
@@ -32,19 +35,24 @@ _MOST_GRADES = 8
 _RULE_SHADES = (MAIN, SECOND, colour(3))  # Not the third, since green means good.
 
 
-def _height(bars_shown: int) -> int:
-    return 90 + 26 * max(bars_shown, 3)
+def _frame(labels: pd.Index, right: int = 20) -> dict[str, Any]:
+    """The size, margins and upright axis for a bar a label. A long label takes two lines."""
+    axis = rows(labels) | ticks(labels, 26, 2)
+    lines = [line for text in axis["ticktext"] for line in text.split("<br>")]
+    row = 36 if len(lines) > len(labels) else 24
+    margin = {"l": room_for(lines), "r": right, "b": 46}
+    return {"yaxis": axis, "height": 90 + row * max(len(labels), 3), "fixed_margin": margin}
 
 
 def chances_figure(chances: pd.DataFrame) -> Figure:
     """A bar for each of the likeliest grades, with a mark below which it is ruled out."""
     shown = chances.iloc[np.sort(np.argsort(-chances["Chance"].to_numpy(), kind="stable")[:_MOST_GRADES])]
     chance, limits = shown.to_numpy().T
-    names, places = rows(shown.index), np.arange(len(shown))
+    places = np.arange(len(shown))
     shades = np.where(places == chance.argmax(), MAIN, faded(MUTED, 0.5)).tolist()
     traces = [
         bars(chance, shades, showlegend=False, hovertemplate="%{x:.1%}<extra></extra>"),
-        words(np.full(len(shown), 1.02), places, list(map(percent, chance)), textposition="middle right"),
+        words(np.full(len(shown), 1.02), places, list(map(percent, chance)), "right", 13, cliponaxis=False),
     ]
     if not np.isnan(limits).all():
         hover = "Ruled out below %{x:.2%}<extra></extra>"
@@ -52,10 +60,8 @@ def chances_figure(chances: pd.DataFrame) -> Figure:
     return figure(
         traces,
         "How likely each grade is",
-        height=_height(len(shown)),
-        xaxis={"range": [-0.02, 1.22], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
-        yaxis=names,
-        fixed_margin={"l": room_for(names["ticktext"]), "b": 46},
+        xaxis={"range": [-0.02, 1.02], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
+        **_frame(shown.index, 62),
         showlegend=True,
         legend=LEGEND_BELOW,
     )
@@ -84,7 +90,7 @@ def masses_figure(masses: pd.DataFrame) -> Figure:
 
 def standouts_figure(standouts: pd.DataFrame) -> Figure:
     reach = 1.1 * max(standouts["Standard deviations"].abs().max(), 0.5) if len(standouts) else 1.0
-    names, deviations = rows(standouts.index), standouts["Standard deviations"].to_numpy(dtype=float)
+    deviations = standouts["Standard deviations"].to_numpy(dtype=float)
     hover = [f"Typical: {plain(typical, 40)}" for typical in standouts["Typical"]]
     # Each reading stands across the zero line from its bar.
     readings = words(
@@ -96,12 +102,10 @@ def standouts_figure(standouts: pd.DataFrame) -> Figure:
     return figure(
         [bars(deviations, hovertext=hover, hoverinfo="text"), readings],
         "The readings that most set this run apart",
-        "Low or high, in deviations",
+        "Deviations from usual",
         xaxis={"range": [-reach, reach], "nticks": 5},
         showlegend=False,
-        height=_height(len(standouts)),
-        fixed_margin={"l": room_for(names["ticktext"]), "b": 46},
-        yaxis=names,
+        **_frame(standouts.index),
     )
 
 
@@ -138,7 +142,7 @@ def trade_off_figure(trade: TradeOff) -> Figure:
 
 def fate_figure(fates: pd.DataFrame, title: str) -> Figure:
     """Stacked shares of three columns of counts: graded rightly, reviewed, graded wrongly."""
-    totals, names = fates.sum(axis=1).clip(lower=1), rows(fates.index)
+    totals = fates.sum(axis=1).clip(lower=1)
     text = "%{customdata} runs (%{x:.0%})"
     traces = [
         bars(counts / totals, shade, name=name, customdata=counts.to_numpy(), hovertemplate=text)
@@ -147,12 +151,9 @@ def fate_figure(fates: pd.DataFrame, title: str) -> Figure:
     return figure(
         traces,
         title,
-        y="True grade",
-        height=_height(len(fates)),
-        fixed_margin={"l": 20 + room_for(names["ticktext"]), "r": 20, "b": 46},
         barmode="stack",
         xaxis={"tickformat": ".0%", "range": [0, 1]},
-        yaxis=names,
+        **_frame(fates.index),
         legend=LEGEND_BELOW | {"traceorder": "normal"},
     )
 

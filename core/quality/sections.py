@@ -135,7 +135,7 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
 
 def _per_grade(model: FusionClassifier, validation: Validation | None) -> list[Section]:
     outcome, title = answers.outcome(model, validation), "What becomes of each grade's runs"
-    table, fates = outcome.by_grade, outcome.fates
+    table, fates = outcome.by_grade, answers.fates(model, outcome)
     text = "These runs set the thresholds. Score on held-out rows to test them on others."
     if validation is not None:
         runs = tested_runs(validation.tables)

@@ -90,13 +90,13 @@ def combined(view: View) -> live.Content:
         live.text(live.strong(sentence)),
         live.notices(notices),
         live.chart(quality.rules_figure(evidence.intervals(case))),
-        live.table(evidence.fused_masses(case)),
+        live.table(masses := evidence.fused_masses(case), shares=masses.columns),
         live.download(evidence.summary, "combined evidence", "Numbers, for every case"),
     ]
 
 
 def draw(view: View) -> None:
-    """The table of masses beside what the rules make of it."""
+    """The table of masses, and what the rules make of it."""
     title, table = _chosen(view)
     with st.container(horizontal=True, vertical_alignment="center"):
         tables(view, width="content")
@@ -110,20 +110,20 @@ def draw(view: View) -> None:
                 )
                 example = quality.example_evidence(EVIDENCE_TITLES[2]).frame()
                 show.download(example, "evidence example", "evidence-example", "An example")
-    left, right = st.columns([3, 2], gap="medium")
+    # Also the room for the editor's toolbar, which would cover the buttons above.
+    st.markdown("**Each source's masses**")
+    frame, share = table.frame(), st.column_config.NumberColumn(format="%.3g", step=1e-6)
+    widgets.editor(
+        view.key(f"evidence-{title}"),
+        frame,
+        lambda edited: _keep(view, title, TypedEvidence.of(edited)),
+        num_rows="dynamic",
+        column_config=dict.fromkeys(frame.select_dtypes("number"), share),
+        row_height=28,
+        height=min(28 * len(frame) + 66, 205),
+    )
+    left, right = st.columns([2, 3], gap="medium")
     with left:
-        # Also the room for the editor's toolbar, which would cover the buttons above.
-        st.markdown("**Each source's masses**")
-        frame, share = table.frame(), st.column_config.NumberColumn(format="%.3g", step=1e-6)
-        widgets.editor(
-            view.key(f"evidence-{title}"),
-            frame,
-            lambda edited: _keep(view, title, TypedEvidence.of(edited)),
-            num_rows="dynamic",
-            column_config=dict.fromkeys(frame.select_dtypes("number"), share),
-            row_height=30,
-            height=min(30 * len(frame) + 68, 250),
-        )
         sets(view)
     with right:
         combined(view)

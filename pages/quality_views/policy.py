@@ -117,7 +117,7 @@ def summary(view: View) -> live.Content:
 
 def fates(view: View) -> live.Content:
     """How many runs of each grade are graded rightly, reviewed and graded wrongly."""
-    table, title = _outcome(view).fates, "What becomes of each grade's runs"
+    table, title = quality.fates(view.model, _outcome(view)), "What becomes of each grade's runs"
     return [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
 
 

@@ -114,7 +114,9 @@ def test_the_per_grade_table_follows_the_review_settings(model, validation):
 
     assert fates(model).sum(axis=1).tolist() == np.bincount(model.y_).tolist()
     assert (
-        fates(model.with_review(critical=[5])).loc["5", "Graded rightly"] == 0 < fates(model).loc["5"].iloc[0]
+        fates(model.with_review(critical=[5])).loc["Grade 5", "Graded rightly"]
+        == 0
+        < fates(model).loc["Grade 5"].iloc[0]
     )
 
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+import pandas as pd
+
 _BAD = re.compile(r"fail\w*|fault[ys]?|defect\w*|reject\w*|scrap\w*|bad|broken|nok|ng|nio|nonconform\w*")
 _GOOD = re.compile(r"pass(ed)?|ok(ay)?|good|accept(ed)?|conform\w*|io")
 _NEGATIONS = {"no", "not", "non"}
@@ -35,6 +37,9 @@ class Grades:
 
     def heading(self, grade: int) -> str:
         return self.label(grade).replace("grade ", "Grade ", 1).strip("“”")
+
+    def headings(self) -> pd.Index:
+        return pd.Index(map(self.heading, range(len(self.names))), name="Grade")
 
     def _answers(self) -> list[int]:
         """Each grade as 0 or 1, if the column is a question that they answer."""

@@ -55,10 +55,6 @@ class Outcome:
         accuracy = share_interval(right[kept], units[kept])
         return cls(by_grade, subject, int(own.sum()) - missed, missed, reviewed, accuracy)
 
-    @property
-    def fates(self) -> pd.DataFrame:
-        return self.by_grade[list(FATES)]
-
     def headline(self) -> str:
         """Such as 'Failures: 91 of 100 caught, 9 missed; 24% of runs reviewed'."""
         reviewed = {0.0: "no", 1.0: "all"}.get(self.reviewed, f"{percent(self.reviewed)} of")
