@@ -52,7 +52,15 @@ def chances_figure(chances: pd.DataFrame) -> Figure:
     shades = np.where(places == chance.argmax(), MAIN, faded(MUTED, 0.5)).tolist()
     traces = [
         bars(chance, shades, showlegend=False, hovertemplate="%{x:.1%}<extra></extra>"),
-        words(np.full(len(shown), 1.02), places, list(map(percent, chance)), "right", 13, cliponaxis=False),
+        words(
+            np.full(len(shown), 1.02),
+            places,
+            list(map(percent, chance)),
+            "right",
+            13,
+            cliponaxis=False,
+            showlegend=False,
+        ),
     ]
     if not np.isnan(limits).all():
         hover = "Ruled out below %{x:.2%}<extra></extra>"

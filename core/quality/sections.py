@@ -68,8 +68,13 @@ def _profile(model: FusionClassifier) -> Section:
         f"{name} ({count:,} runs)"
         for name, count in zip(model.class_names, np.bincount(model.y_), strict=True)
     )
-    chart = charts.heatmap(table, title, "Standard deviations from typical", diverging=True, digits=".1f")
-    return Section(title, table.rename_axis("Sensor"), chart, f"Grades: {counts}.")
+    chart = charts.heatmap(table, title, "Deviations", diverging=True, digits=".1f")
+    return Section(
+        title,
+        table.rename_axis("Sensor"),
+        chart,
+        f"Each grade's mean, in standard deviations from typical. Grades: {counts}.",
+    )
 
 
 def _convergence(model: FusionClassifier) -> Section:

@@ -117,8 +117,12 @@ def summary(view: View) -> live.Content:
 
 def fates(view: View) -> live.Content:
     """How many runs of each grade are graded rightly, reviewed and graded wrongly."""
-    table, title = quality.fates(view.model, _outcome(view)), "What becomes of each grade's runs"
-    return [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
+
+    def draw() -> live.Content:
+        table, title = quality.fates(view.model, _outcome(view)), "What becomes of each grade's runs"
+        return [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
+
+    return view.memo("fates", draw, view.brief.settings(), view.version.validation)
 
 
 @live.part

@@ -43,8 +43,12 @@ def chances(view: View) -> live.Content:
 
 def standouts(view: View, count: int = 5) -> live.Content:
     """The readings that lie farthest from the usual."""
-    table = quality.standouts(view.model, _run(view).readings[0], count)
-    return [live.chart(quality.standouts_figure(table)), live.download(table, "readings that stand out")]
+
+    def draw() -> live.Content:
+        table = quality.standouts(view.model, _run(view).readings[0], count)
+        return [live.chart(quality.standouts_figure(table)), live.download(table, "readings that stand out")]
+
+    return view.memo("standouts", draw, view.brief.run, view.brief.design, count)
 
 
 @live.part
