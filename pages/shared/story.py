@@ -32,10 +32,10 @@ def of_own(view: View[Any, Any], question: str) -> list[Step]:
     """A story about the user's own model, made from its record. Its steps leave the brief as it is."""
     record, version = view.record, view.version
     asked = "; ".join(f"{label}: {value}" for label, value in view.brief.describe(view.model)[:4])
-    warnings = [notice.text for notice in version.notices if notice.severity == "warning"]
+    warnings = [notice.text for notice in view.opened.notices if notice.severity == "warning"]
     checked = (
-        f"On rows that the fit never saw: {version.score}."
-        if version.score
+        f"On rows that the fit never saw: {validation.headline}."
+        if (validation := view.opened.checks.validation)
         else "It has not been validated yet."
     )
     limits = (

@@ -30,7 +30,7 @@ def data(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
     if not view.focus:
         rows = "synthetic rows" if view.is_sample else "rows"
         st.markdown(f"Fitted on {view.version.rows:,} {rows}.")
-        show.notices(view.version.notices)
+        show.notices(view.opened.notices)
     _sections(view, "data")
 
 
