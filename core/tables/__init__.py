@@ -5,7 +5,15 @@ from core.tables._export import to_csv, to_excel
 from core.tables._labels import as_labels, label_key, spelled_out
 from core.tables._meanings import Reading, append_rows, typed_like
 from core.tables._numbers import as_numbers, place, row_numbers
-from core.tables._reading import Loaded, checked, load_table, read_cells, read_table, stream_cells
+from core.tables._reading import (
+    Loaded,
+    checked,
+    load_table,
+    read_cells,
+    read_table,
+    stream_cells,
+    without_totals,
+)
 from core.tables._review import copies_of, giveaways, review_table
 from core.tables._roles import confirmed_kinds, row_counters, suggest_group, suggest_inputs, suggest_target
 from core.tables._schema import Encoded, Schema, as_frame, find_column, find_columns
@@ -56,4 +64,5 @@ __all__ = [
     "to_csv",
     "to_excel",
     "typed_like",
+    "without_totals",
 ]

@@ -67,7 +67,9 @@ def find_header(head: list[list[str]], given: int | None) -> Header:
 def _share_names(upper: dict[int, str], lower: dict[int, str], used: list[int]) -> bool:
     """Whether it takes both rows to name the columns, as a question does with the sub-headings under it."""
     spans = any(at not in upper and at - 1 in lower and at in lower for at in used)
-    lacks = any(at in upper and at not in lower for at in used) or len(set(lower.values())) < len(lower)
+    # A name that is merged over both rows stands in each.
+    lacks = any(at in upper and lower.get(at, upper[at]) == upper[at] for at in used)
+    lacks = lacks or len(set(lower.values())) < len(lower)
     return spans and lacks and len(set(upper.values())) > 1 and not any(map(is_number, upper.values()))
 
 

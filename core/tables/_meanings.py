@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.tables._column import KINDS, Column, Kind
+from core.tables._column import FEW_VALUES, KINDS, Column, Kind
 from core.tables._labels import as_labels, in_natural_order, in_scale_order, label_key, without_codes
-from core.tables._numbers import as_numbers, holds_numbers
+from core.tables._numbers import as_numbers, holds_numbers, holds_versions, some_cells
 from core.tables._schema import find_column, find_columns
 from core.tables._strays import without_usual_codes
 from core.tables._times import as_dates, holds_dates
@@ -152,6 +152,11 @@ def typed_like(
 def _like(cells: pd.Series, known: pd.Series) -> pd.Series:
     name = str(known.name)
     if known.dtype.kind in "iuf":
+        if holds_versions(some_cells(cells, 300)) and known.nunique() <= FEW_VALUES:
+            raise InputError(
+                f"The model read '{name}' as numbers, so it cannot tell codes such as 2.1 and 2.10 apart. "
+                "Fit a new model on all the rows, or spell each number one way."
+            )
         return _number_series(
             Column(name, "number", (), known.min(), known.max()).numbers(cells), cells.index
         )

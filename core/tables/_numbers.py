@@ -16,9 +16,23 @@ from core.errors import InputError
 # Empty in any column. 'None' and 'NA' are missing from this list because products have such options.
 BLANKS = frozenset(
     {"", "n/a", "nan", "null", "?", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+    # A spreadsheet writes its errors in its own language.
+    | {
+        "#nv",
+        "#wert!",
+        "#bezug!",
+        "#zahl!",
+        "#valeur!",
+        "#nombre!",
+        "#n/d",
+        "#valore!",
+        "#¡valor!",
+        "#¡div/0!",
+    }
 )
-BLANKS_AMONG_NUMBERS = BLANKS | {"na", "n.a.", "n.a", "none", "-", "--", "–", "—", ".", "*", "<na>"}
+BLANKS_AMONG_NUMBERS = BLANKS | {"na", "n.a.", "n.a", "k.a.", "none", "-", "--", "–", "—", ".", "*", "<na>"}
 
+_MOST_OPTIONS = 11
 _SIGNS = "%$€£¥"
 _IN_PERCENT = re.compile(r"%|pct|percent", re.IGNORECASE)
 _EXPONENT = r"(?:e[+-]?\d+)?"
@@ -182,13 +196,28 @@ def some_cells(cells: pd.Series, about: int) -> list[str]:
     ]
 
 
-def _holds_versions(cells: list[str]) -> bool:
-    """Whether a few codes such as 2.1 and 2.10 recur side by side. As numbers they would be one."""
+def holds_versions(cells: list[str]) -> bool:
+    """Whether a few codes such as 2.1 and 2.10 stand side by side. As numbers they would be one."""
     counts = Counter(cells)
     if len(counts) > 30 or not all(re.fullmatch(r"[1-9]\d?\.(0|[1-9]\d?)", cell) for cell in counts):
         return False
+    # Versions count on from 10 without a gap, as measurements typed by hand do not. In a list where hardly anything
+    # recurs, that has to be enough.
+    later = {int(cell[-2:]) for cell in counts if cell[-3] == "."}
+    needed = min(3, max(counts.values()) / 3) if later and max(later) == 9 + len(later) else 3
     return any(
-        cell[-2:] in (".1", ".2") and min(count, counts[cell + "0"]) >= 3 for cell, count in counts.items()
+        cell[-2:] in (".1", ".2") and min(count, counts[cell + "0"]) >= needed
+        for cell, count in counts.items()
+    )
+
+
+def _holds_codes(cells: list[str]) -> bool:
+    """Whether leading zeros, or more digits than a float holds, mark codes that must come back as written."""
+    distinct = set(cells)
+    plain = {cell for cell in distinct if cell.isdigit()}
+    dotted = len(distinct) <= 30 and all(cell.replace(".", "", 1).isdigit() for cell in distinct)
+    return (dotted or plain == distinct) and any(
+        len(cell) > 15 or (cell[0] == "0" and len(cell) > 1) for cell in plain
     )
 
 
@@ -201,11 +230,13 @@ def _holds_stamps(cells: list[str]) -> bool:
     return int(cells[0].split(":")[0]) >= 5 and rises.mean() > 0.9
 
 
-def _none_is_an_option(cells: pd.Series) -> bool:
+def _none_is_an_option(cells: pd.Series, some: list[str]) -> bool:
     """Whether 'None' is one of a few choices, as in 'None, 1 or 2 buttons', rather than a gap."""
-    counts = cells.value_counts()
-    none = sum(count for cell, count in counts.head(6).items() if str(cell).strip().lower() == "none")
-    return len(counts) <= 5 and none >= max(2, counts.mean() / 2)
+    if len(set(some)) > _MOST_OPTIONS or "0" in some or not all(map(str.isdigit, some)):
+        return False
+    counts = cells.value_counts().head(2 * _MOST_OPTIONS)
+    none = sum(count for cell, count in counts.items() if str(cell).strip().lower() == "none")
+    return bool(none >= max(2, counts.mean() / 2))
 
 
 def holds_numbers(cells: pd.Series) -> bool:
@@ -215,14 +246,7 @@ def holds_numbers(cells: pd.Series) -> bool:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return False
     some = some_cells(cells, 300)
-    # Leading zeros and more digits than a float holds mark codes, which must come back as written.
-    if all(map(str.isdigit, some)) and any(
-        len(cell) > 15 or (cell[0] == "0" and len(cell) > 1) for cell in some
-    ):
-        return False
-    if _holds_versions(some) or _holds_stamps(some):
-        return False
-    if len(set(some)) <= 4 and all(map(str.isdigit, some)) and "0" not in some and _none_is_an_option(cells):
+    if _holds_codes(some) or holds_versions(some) or _holds_stamps(some) or _none_is_an_option(cells, some):
         return False
     if some and all(map(_NUMBER.fullmatch, some)):
         return True

@@ -10,7 +10,7 @@ from typing import IO
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.tables._body import Body, left_out
 from core.tables._column import Kind
 from core.tables._header import find_header
@@ -95,16 +95,21 @@ def read_cells(source: Source, reading: Reading = _AUTOMATIC) -> Loaded:
     return Loaded(pd.concat(gathered), layout)
 
 
+def without_totals(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
+    """The cells of a file to learn from, less the rows that only sum up others, and the notice that says so."""
+    if totals := total_rows(cells):
+        return cells.drop(index=totals), [left_out(totals, "the sum or statistics of other rows")]
+    return cells, []
+
+
 def load_table(source: Source, reading: Reading = _AUTOMATIC) -> Loaded:
     """A whole file with typed columns. Numbers with a mistyped cell stay text, and fail only when used."""
     loaded = read_cells(source, reading)
     cells, layout = loaded.table, loaded.layout
     cells.attrs = {"decimal": layout.decimal}
-    if totals := total_rows(cells):
-        layout.notices.append(left_out(totals, "the sum of other rows"))
-        cells = cells.drop(index=totals)
+    cells, totals = without_totals(cells)
     table, notices = typed(cells, reading)
-    layout.notices.extend(notices)
+    layout.notices.extend([*totals, *notices])
     return Loaded(table, layout)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.errors import Notice, quoted
 from core.tables._column import Column
-from core.tables._labels import as_labels
+from core.tables._labels import as_labels, in_scale_order
 from core.tables._numbers import BLANKS_AMONG_NUMBERS
 from core.tables._schema import Schema
 
@@ -40,6 +40,7 @@ def _typos(column: Column, cells: pd.Series) -> list[str]:
         for alike in get_close_matches(level, common, 1, 0.8)
         # 'Scheme 6' is not 'Scheme 5' misspelt, nor is 'Type B' 'Type A'.
         if re.findall(r"\d+|\b\w\b", level) == re.findall(r"\d+|\b\w\b", alike)
+        and not in_scale_order([level, alike])
     ]
 
 

@@ -81,9 +81,17 @@ def suggest_group(table: pd.DataFrame, schema: Schema) -> list[str]:
             continue
         codes, found = pd.factorize(table[column.name])
         stretches = 1 + np.count_nonzero(np.diff(codes))
-        # A heat or a charge in numbers is a quantity, unless the numbers follow one another.
-        if column.kind == "number" and is_named and not re.search("batch|lot", is_named[0]):
-            is_group = column.high - column.low < len(found) == stretches
+        # A heat or a charge in numbers is a quantity, unless the numbers follow one another and are too many or too
+        # long for a factor's levels.
+        if (
+            column.kind == "number"
+            and is_named
+            and not re.search("batch|lot", is_named[0])
+            and not is_named[3]
+        ):
+            is_group = column.high - column.low < len(found) == stretches and (
+                len(found) > FEW_VALUES or column.low > 2000
+            )
         else:
             is_group = bool(is_named) or stretches == len(found)
         if is_group and 3 <= len(found) <= len(table) / 2:

@@ -1,4 +1,6 @@
-"""What looks like data and is not: rows that add up others, and codes that stand for a missing value."""
+"""What looks like data and is not: rows that sum up others, and codes that stand for a missing value."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,6 +9,13 @@ from core.errors import Notice, quoted
 from core.tables._numbers import holds_numbers, parse_numbers
 
 _SUM_WORD = r"total|totaa?l|summe|gesamt|ergebnis|\bsum\b|[合总小][计計]"
+_STATISTIC = re.compile(
+    r"(mean|average|avg|median|min(imum)?|max(imum)?|range|count|n|sum|total|variance|sd|cv|rsd|cpk?|ppk?"
+    r"|st(an)?d(ard)?[. ]*(dev|err)?\w*|mittel(wert)?|st(andard)?abw\w*|spannweite|anzahl|summe|moyenne|[ée]cart.type"
+    r"|平均值?|最[大小]值?|标准差)\W*",
+    re.IGNORECASE,
+)
+_MOST_STATISTICS = 12
 _LABEL_COLUMNS, _CHECKED_COLUMNS, _END_ROWS = 3, 8, 3
 _MOST_LABELLED = 2_000
 _MISSING_CODES = (-99, -999, -9999, -99999, -999999)
@@ -25,8 +34,33 @@ def _adds_up(row: np.ndarray, others: np.ndarray, labelled: bool) -> bool:
     return bool(filled.any() and close.sum() > filled.sum() / 2)
 
 
+def _statistics_at_end(cells: pd.DataFrame, values: np.ndarray) -> int:
+    """How many of the last rows are labelled Mean, SD, Max and so on. A product can be called Max, so the numbers of
+    one of them must bear that out."""
+    count = 0
+    for row in reversed(cells.iloc[-_MOST_STATISTICS:, :_LABEL_COLUMNS].to_numpy().tolist()):
+        if not _STATISTIC.fullmatch(next((cell.strip() for cell in row if cell.strip()), "")):
+            break
+        count += 1
+    if not count or len(values) - count < 3:
+        return 0
+    above = pd.DataFrame(values[:-count])
+    statistics = [
+        *above.agg(["mean", "median", "min", "max", "std"]).to_numpy(),
+        above.std(ddof=0).to_numpy(),
+    ]
+    rounding = 0.05 * above.std().to_numpy()
+    borne_out = any(
+        ((np.abs(row - statistic) <= rounding) | np.isnan(row)).all()
+        for row in values[-count:]
+        if not np.isnan(row).all()
+        for statistic in statistics
+    )
+    return count if borne_out else 0
+
+
 def total_rows(cells: pd.DataFrame) -> list[int]:
-    """The numbers of rows that sum all the others, or that are labelled as a sum and are one of the rows above."""
+    """The numbers of rows that sum all the others, are labelled sums of the rows above, or close with statistics."""
     numeric: dict[str, np.ndarray] = {}
     for name, column in cells.iloc[:, : 5 * _CHECKED_COLUMNS].items():
         if len(numeric) < _CHECKED_COLUMNS and holds_numbers(column):
@@ -34,7 +68,9 @@ def total_rows(cells: pd.DataFrame) -> list[int]:
     if not numeric or len(cells) < 5:
         return []
     values, labelled = np.array(list(numeric.values())).T, np.zeros(len(cells), dtype=bool)
-    values[np.abs(values) > 1e300] = np.nan
+    values[np.abs(values) > 1e150] = np.nan
+    if count := _statistics_at_end(cells, values):
+        return total_rows(cells.iloc[:-count]) + cells.index[-count:].tolist()
     for name, column in cells.iloc[:, :_LABEL_COLUMNS].items():
         worded = np.isnan(numeric[name]) if name in numeric else slice(None)
         labelled[worded] |= column[worded].str.contains(_SUM_WORD, case=False).to_numpy(dtype=bool)

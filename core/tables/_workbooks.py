@@ -37,8 +37,8 @@ class _Extent:
     height: int = 0
     width: int = 0
     has_merges: bool = False
-    percent_rows: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
-    """By column. Both count from 0."""
+    formats: dict[int, dict[str, list[int]]] = field(default_factory=lambda: defaultdict(dict))
+    """For each column, the rows that have each of `_telling_formats`. Both count from 0."""
 
 
 def _check_size(size: int) -> None:
@@ -65,23 +65,27 @@ def _sheet_part(archive: ZipFile, sheet: str) -> str:
     return "xl/" + targets[links[sheet]].removeprefix("/").removeprefix("xl/")
 
 
-def _percent_styles(archive: ZipFile) -> list[str]:
+def _telling_formats(archive: ZipFile) -> dict[str, str]:
+    """By style, the formats that change what a number says: '%', and zeros that fill a code, as in '00000'."""
     if "xl/styles.xml" not in archive.namelist():
-        return []
-    styles, formats = _xml(archive, "xl/styles.xml"), {"9", "10"}
+        return {}
+    styles, formats = _xml(archive, "xl/styles.xml"), {"9": "%", "10": "%"}
     for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+        number, code = custom.get("numFmtId", ""), custom.get("formatCode", "")
         # A quoted or escaped sign is only a suffix, and does not scale the number.
-        if "%" in re.sub(r'"[^"]*"|[\\_].', "", custom.get("formatCode", "")):
-            formats.add(custom.get("numFmtId", ""))
-    cell_styles = styles.iterfind("{*}cellXfs/{*}xf")
-    return [str(at) for at, style in enumerate(cell_styles) if style.get("numFmtId") in formats]
+        if "%" in re.sub(r'"[^"]*"|[\\_].', "", code):
+            formats[number] = "%"
+        elif re.fullmatch("0{3,20}", code):
+            formats[number] = code
+    used = [style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+    return {str(at): formats[number] for at, number in enumerate(used) if number in formats}
 
 
 def _measure_xlsx(archive: ZipFile, sheet: str) -> _Extent:
     part, extent, columns = _sheet_part(archive, sheet), _Extent(), set()
     _check_size(archive.getinfo(part).file_size)
-    styles = "|".join(_percent_styles(archive))
-    in_percent = re.compile(rf' r="([A-Z]{{1,3}})(\d+)"[^>/]* s="(?:{styles})"[^>/]*>'.encode())
+    formats = _telling_formats(archive)
+    formatted = re.compile(rf' r="([A-Z]{{1,3}})(\d+)"[^>/]* s="({"|".join(formats)})"[^>/]*>'.encode())
     with archive.open(part) as stream:
         rest = b""
         while block := stream.read(2**22):
@@ -91,8 +95,9 @@ def _measure_xlsx(archive: ZipFile, sheet: str) -> _Extent:
             columns.update(_FILLED_COLUMN.findall(cells))
             if last := _LAST_FILLED_ROW.match(cells):
                 extent.height = max(extent.height, int(last[1]))
-            for letters, row in in_percent.findall(cells) if styles else ():
-                extent.percent_rows[_column_number(letters)].add(int(row) - 1)
+            for letters, row, style in formatted.findall(cells) if formats else ():
+                rows = extent.formats[_column_number(letters)].setdefault(formats[style.decode()], [])
+                rows.append(int(row) - 1)
     extent.width = 1 + max(map(_column_number, columns), default=0)
     return extent
 
@@ -183,7 +188,7 @@ def _spelled(cell: object) -> str:
     return str(cell)
 
 
-def _as_text(column: np.ndarray, percent_rows: set[int], decimal: str) -> pa.Array:
+def _as_text(column: np.ndarray, formats: dict[str, list[int]], decimal: str) -> pa.Array:
     is_number, is_text = (
         np.fromiter(map(isinstance, column, repeat(kind)), dtype=bool, count=len(column))
         for kind in (float, str)
@@ -192,7 +197,10 @@ def _as_text(column: np.ndarray, percent_rows: set[int], decimal: str) -> pa.Arr
     text[is_number], text[is_other] = "", [_spelled(cell) for cell in column[is_other]]
     numbers = column[is_number].astype(float)
     spelled = _spelled_numbers(numbers, decimal)
-    in_percent = np.isin(np.flatnonzero(is_number), list(percent_rows))
+    for zeros in formats.keys() - {"%"}:
+        filled = np.isin(np.flatnonzero(is_number), formats[zeros]) & (numbers >= 0) & (numbers % 1 == 0)
+        spelled = pc.if_else(filled, pc.utf8_lpad(spelled, len(zeros), "0"), spelled)
+    in_percent = np.isin(np.flatnonzero(is_number), formats.get("%", []))
     if in_percent.sum() > len(numbers) / 2:
         points = np.array([float(f"{100 * number:.15g}") for number in numbers.tolist()])
         with_sign = pa.array(
@@ -236,8 +244,8 @@ def workbook_grid(data: bytes, sheet: str | int | None, decimal: str | None) -> 
     layout.decimal = decimal or shown or "."
     columns, codes = [], []
     for at, column in enumerate(np.array(rows, dtype=object).T):
-        columns.append(_as_text(column, extent.percent_rows[at], layout.decimal))
-        if _holds_codes(column):
+        columns.append(_as_text(column, extent.formats[at], layout.decimal))
+        if _holds_codes(column) or extent.formats[at].keys() - {"%"}:
             codes.append(at)
     text_cells = pa.table(columns, names=list(map(str, range(len(columns))))).to_pandas()
     text_cells = text_cells.set_axis(range(len(columns)), axis=1).set_axis(pd.RangeIndex(1, len(rows) + 1))

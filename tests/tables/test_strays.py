@@ -32,7 +32,7 @@ def test_a_row_that_sums_the_others_is_left_out_at_either_end(label):
     for parts, row in (((CLEAN, total(label)), 32), ((total(label), CLEAN), 2)):
         table = read(*parts)
         pd.testing.assert_frame_equal(table, CLEAN)
-        assert table.attrs["notices"] == [f"Row {row} left out: the sum of other rows."]
+        assert table.attrs["notices"] == [f"Row {row} left out: the sum or statistics of other rows."]
 
 
 def test_subtotals_go_and_a_level_named_total_stays():

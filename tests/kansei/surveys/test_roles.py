@@ -125,3 +125,13 @@ def test_numbers_that_the_user_calls_names_are_levels(jars):
 def test_categorical_columns_change_nothing(phones, phone_model):
     table = phones.astype(dict.fromkeys(["Respondent", "Phone", *PHONE_LEVELS], "category"))
     same_numbers(KanseiModel().fit(table), phone_model)
+
+
+def test_none_among_ratings_is_a_skipped_answer():
+    blank = plan_survey({"Shape": ["Round", "Tall"], "Lid": ["Cork", "Tin"]}).questionnaire(["Liking"], 12)
+    answers = np.resize(["1", "2", "3", "None", "4", "5", "6", "7", "5"], len(blank))
+    written, empty = (
+        read_table(io.BytesIO(blank.assign(Liking=cells).to_csv(index=False).encode()))
+        for cells in (answers, np.where(answers == "None", "", answers))
+    )
+    same_numbers(KanseiModel().fit(written), KanseiModel().fit(empty))
