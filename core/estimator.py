@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from core.errors import InputError, Notice, quoted
-from core.study import Model, Roles, Task
+from core.study import GROUP, TIME, Model, Roles, Task
 from core.tables import (
     Column,
     Kind,
@@ -27,6 +27,7 @@ from core.tables import (
 from core.validation import Splitter, encode_classes, suggest_grouping
 
 _RARE = 5
+GROUP_NUMBER, TIME_NUMBER = "Group number", "Order in time"
 
 
 class TableEstimator(BaseEstimator, Model):
@@ -135,7 +136,7 @@ def decoded_task(
 ) -> Task:
     """The task of an estimator that keeps its rows encoded. `outcomes` are the columns that it predicts, in `role`.
 
-    Its groups are known only by number, and its times not by a column's name, so later rows have neither.
+    Its groups and times are known only by number. An update numbers those of the later rows on.
     """
     table = schema.decode(values)
     for column in schema.columns:
@@ -144,7 +145,11 @@ def decoded_task(
     roles: Roles = {role: [], "inputs": schema.names}
     grouped = not np.array_equal(pd.factorize(splitter.units)[0], Splitter.of(values).units)
     added = [(role, name, cells) for name, cells in outcomes.items()]
-    for played, name, cells in [*added, *([("group", "Group number", splitter.units)] if grouped else [])]:
+    if grouped:
+        added.append((GROUP.name, GROUP_NUMBER, splitter.units))
+    if splitter.times is not None:
+        added.append((TIME.name, TIME_NUMBER, np.unique(splitter.times, return_inverse=True)[1]))
+    for played, name, cells in added:
         while name in table.columns:
             name += " (outcome)"
         table[name] = cells

@@ -9,11 +9,12 @@ from scipy.special import stdtrit
 from core.errors import InputError, Notice
 from core.records.data import task_of
 from core.records.fitting import version_of
+from core.records.joining import joined
 from core.records.opening import Opened
-from core.store import known_rows, known_units, readings
+from core.store import known_rows, readings
 from core.store.record import Contest, Version
 from core.study import TIME, B, M, Progress, Task, named, part_of, silent
-from core.tables import typed_like
+from core.tables import typed_like, without_totals
 from core.validation import Splitter
 
 _FOLDS = 3
@@ -25,43 +26,34 @@ def update(opened: Opened[M, B], cells: pd.DataFrame, source: str, progress: Pro
     """Fit on the version's rows and those `cells` that are new to it, with the same roles and options."""
     progress(0, "Reading the new rows")
     study, before = opened.study, task_of(opened)
-    table, known = _joined(opened, before, cells)
-    added = int((~known).sum())
-    if not added:
+    # Only a file's rows have row numbers, and only a file has totals.
+    cells, totals = without_totals(cells) if cells.index.name == "row" else (cells, [])
+    rows = joined(opened, before, cells)
+    task, added = replace(before, table=rows.table), rows.added
+    offered = added + rows.known + rows.corrected
+    if rows.known == offered:
         raise InputError(
-            f"The model already has all {len(known):,} rows of {source}, so there is nothing to add."
+            f"The model already has all {offered:,} rows of {source}, so there is nothing to add."
         )
-    # Old rows keep their numbers, by which the user may have put some back.
-    table = table[np.r_[np.ones(len(before.table), dtype=bool), ~known]]
-    task = replace(before, table=table)
 
-    share = 1 / (1 + _FOLDS) if len(table) <= _MOST_ROWS_FOR_ALL_FOLDS else 1 / 2
+    share = 1 / (1 + _FOLDS) if len(task.table) <= _MOST_ROWS_FOR_ALL_FOLDS else 1 / 2
     model = study.updated(opened.fitted, task, added, part_of(progress, 0, share))
-    notices = [Notice("roles", study.describe_roles(task.roles), "info")]
-    if known.any():
-        text = (
-            f"The model already had {known.sum():,} of the {len(known):,} rows of {source}. They count once."
-        )
+    notices = [Notice("roles", study.describe_roles(task.roles), "info"), *totals, *rows.notices]
+    if rows.known:
+        text = f"The model already had {rows.known:,} of the {offered:,} rows of {source}. They count once."
         notices.append(Notice("known_rows", text))
     name = opened.version.data.table.name if opened.version.data.table else source
-    change = f"Added {added:,} {'row' if added == 1 else 'rows'} from {source}"
+    done = [
+        f"{verb} {count:,} {'row' if count == 1 else 'rows'}"
+        for verb, count in (("added", added), ("corrected", rows.corrected))
+        if count
+    ]
     return replace(
         version_of(study, model, task, name, *notices, *study.review(task)),
-        change=change,
-        contest=_contest(opened, task, added, part_of(progress, share, 1)),
+        change=f"{' and '.join(done).capitalize()} from {source}",
+        contest=_contest(opened, task, added, part_of(progress, share, 1)) if added else None,
         last_reading=opened.version.last_reading,
     )
-
-
-def _joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
-    """The task's rows followed by the cells', and which of the latter it has already."""
-    table = opened.study.appended(task, opened.study.completed(opened.fitted, cells))
-    old, new = table.iloc[: len(task.table)], table.iloc[len(task.table) :]
-    renumbered = [task.column(role.name) for role in opened.study.roles if not role.tells_rows_apart]
-    telling = [name for name in table.columns if name not in renumbered and new[name].notna().any()]
-    if (unit := task.column(opened.study.unit_role)) and unit in renumbered:
-        return table, known_units(old[telling], new[telling], old[unit], new[unit])
-    return table, known_rows(old[telling], new[telling])
 
 
 def _later(version: Version, found: list[readings.Reading]) -> list[readings.Reading]:

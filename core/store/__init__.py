@@ -4,7 +4,7 @@ from core.registry import stored
 from core.store._archive import Header, read_header, read_record, record_bytes
 from core.store._database import transaction
 from core.store._files import check_writable, write_atomically
-from core.store._known import known_rows, known_units
+from core.store._known import known_rows, known_units, twin_rows
 from core.store._parts import Part
 
 __all__ = [
@@ -18,5 +18,6 @@ __all__ = [
     "record_bytes",
     "stored",
     "transaction",
+    "twin_rows",
     "write_atomically",
 ]

@@ -20,14 +20,28 @@ def known_rows(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     names = [name for name in old.columns if name in new.columns]
     if not (names and len(old) and len(new)):
         return np.zeros(len(new), dtype=bool)
-    cells = pd.DataFrame({name: _comparable(pd.concat([old[name], new[name]])) for name in names})
-    rows = pd.util.hash_pandas_object(cells, index=False).to_numpy()
-    before, after = rows[: len(old)], rows[len(old) :]
+    cells, before, after = _hashed(old[names], new[names])
     if np.array_equal(np.sort(before), np.sort(after)):
         return np.ones(len(new), dtype=bool)
-    if _rows_are_telling(cells.iloc[: len(old)], before):
+    if _rows_are_telling(cells, before):
         return np.isin(after, before)
     return _in_shared_stretches(before, after)
+
+
+def twin_rows(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """For each row of `new`, the position of the one row of `old` that equals it by more than chance, or -1."""
+    cells, before, after = _hashed(old, new)
+    if not _rows_are_telling(cells, before):
+        return np.full(len(new), -1)
+    places = pd.Series(np.arange(len(old)), before)
+    return places[~places.index.duplicated(keep=False)].reindex(after, fill_value=-1).to_numpy()
+
+
+def _hashed(old: pd.DataFrame, new: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The old cells as they are compared, and a hash of each old and each new row."""
+    cells = pd.DataFrame({name: _comparable(pd.concat([old[name], new[name]])) for name in old.columns})
+    rows = pd.util.hash_pandas_object(cells, index=False).to_numpy()
+    return cells.iloc[: len(old)], rows[: len(old)], rows[len(old) :]
 
 
 def _comparable(cells: pd.Series) -> pd.Series:
