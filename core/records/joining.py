@@ -1,6 +1,6 @@
 """Set later rows after those that a model has: which are new, which it knows, and which correct one of its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,10 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> Joined:
     study, count = opened.study, len(task.table)
     cells = _without_unreadable(task, study.completed(opened.fitted, cells))
     numbered, notices = _numbered_on(task, cells)
-    table = study.appended(task, cells.assign(**numbered))
+    roles = {role: [name for name in names if name not in numbered] for role, names in task.roles.items()}
+    table = study.appended(replace(task, roles=roles), cells)
+    for name, numbers in numbered.items():
+        table[name] = np.r_[task.table[name], numbers]
     old, new = table.iloc[:count], table.iloc[count:]
     renumbered = [task.column(role.name) for role in study.roles if not role.tells_rows_apart]
     telling = [name for name in table if name not in (*renumbered, *numbered) and new[name].notna().any()]
