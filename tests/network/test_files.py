@@ -11,7 +11,8 @@ import pytest
 from core.errors import InputError
 from core.network import STUDY, ProductNetwork
 from core.network.files.names import original
-from core.store import read_model, write_model
+from core.records import load_model
+from tests.helpers import model_bytes
 
 AWKWARD = {
     "Bed material": ["steel, brushed", 'oak "rustic"', "a_20_b"],
@@ -53,8 +54,7 @@ def test_any_name_or_state_survives_export(awkward, suffix, tmp_path):
 
 def test_a_model_file_keeps_everything(awkward):
     network = awkward.with_forbidden([(("probability", 2), ("Has node", True))])
-    write_model(network, "network", file := io.BytesIO())
-    reopened = read_model(file)
+    reopened = load_model(io.BytesIO(model_bytes(network)))
     assert_same(reopened, network)
     assert reopened.posteriors({"床板": "双"}) == network.posteriors({"床板": "双"})
     rows = pd.DataFrame({"table": ["0.5", ""]})
