@@ -22,7 +22,7 @@ def tolerances(view: View) -> live.Content:
             raise InputError(f"The tolerance of '{name}' must be 0 or more, not {size:g}.")
         view.put(f"the tolerance of {name}", "tolerances", {name: size or 0.0})
 
-    rows = [
+    rows: list[list[live.Content]] = [
         [
             name,
             live.number_box(

@@ -27,7 +27,9 @@ def results(found: Judgement) -> live.Content:
             rest += f" The chance that it is {limits} is {probability}."
         elif limits.ends:
             rest += f" It must be {limits}."
-        badge = [live.badge(verdict, _TONES[verdict]), " "] if len(found.limits) > 1 and limits.ends else None
+        badge: live.Content = (
+            [live.badge(verdict, _TONES[verdict]), " "] if len(found.limits) > 1 and limits.ends else None
+        )
         lines.append(live.text(badge, f"{name}: ", live.strong(value), rest))
     return live.node("div", lines, style="line-height:1.6")
 

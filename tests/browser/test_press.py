@@ -24,6 +24,16 @@ def test_the_verdict_and_the_curves_follow_a_drag_and_the_link_keeps_it(page, da
     expect(verdict).to_have_text("This design fails the limit")
 
 
+def test_a_click_on_a_curve_moves_its_slider(page, dashboard):
+    open_page(page, f"{dashboard}/press")
+    curve = page.locator(".live .chart .js-line").last.bounding_box()
+    dot = page.locator(".live .chart .point").first.bounding_box()
+    page.mouse.click(curve["x"] + 4, dot["y"] + 30, delay=200)
+    expect(page.get_by_role("heading", level=3).first).to_have_text(
+        "This design fails the limit", timeout=20_000
+    )
+
+
 def test_a_typed_candidate_counts_and_outlives_a_reload(page, dashboard):
     open_page(page, f"{dashboard}/press?tab=Candidates")
     first = page.locator(".live tbody tr").first

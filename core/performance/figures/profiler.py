@@ -134,19 +134,22 @@ class _Drawing:
             ("curve", "Prediction", {"color": MAIN, "width": 2.5}),
         ]
         traces = [
-            curve(*at[kind], name, mode="none", fill="toself", fillcolor=shade)
+            curve(at[kind][0], at[kind][1], name, mode="none", fill="toself", fillcolor=shade)
             for kind, name, shade in areas
             if kind in at
         ]
-        traces += [curve(*at[kind], name, line=line) for kind, name, line in lines if kind in at]
+        traces += [
+            curve(at[kind][0], at[kind][1], name, line=line) for kind, name, line in lines if kind in at
+        ]
         marker = {"size": 11, "color": self.colours, "line": {"color": "white", "width": 1.5}}
         traces.append(dots(*at["here"], marker=marker))
         for kind, texts in self.texts.items():
             side, size = {"names": ("center", 13), "responses": ("right", 13)}.get(kind, (kind, 11))
-            traces.append(words(*zip(*texts, strict=True), side, size))
+            x, y, labels = zip(*texts, strict=True)
+            traces.append(words(x, y, labels, side, size))
         traces = [trace | {"hoverinfo": "skip", "showlegend": bool(trace["name"])} for trace in traces]
         hover = "%{customdata[2]:,.4~r} (%{customdata[3]:,.4~r} to %{customdata[4]:,.4~r})<extra></extra>"
-        unseen = {"line": {"width": 0}, "showlegend": False}
+        unseen: Trace = {"line": {"width": 0}, "showlegend": False}
         return [*traces, curve(*at["hover"], customdata=np.vstack(self.facts), hovertemplate=hover, **unseen)]
 
 
@@ -193,4 +196,5 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
         xaxis={"visible": False, "range": [-0.02, across - 1 + _WIDTH + 0.02], "fixedrange": True},
         yaxis=side | {"range": [y, 0], "showgrid": False, "zeroline": False, "fixedrange": True},
         hovermode="closest",
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
     )
