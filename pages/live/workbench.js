@@ -124,9 +124,12 @@ function drawChart(element, root) {
   element.play = timing && (() => library.animate(element, null, timing));
   if (element.listening) return;
   element.listening = true;
-  if (element.key) element.on("plotly_click", ({ points }) => report(element, points[0].customdata));
+  if (element.key) element.on("plotly_click", ({ points }) => report(element, plainly(points[0].customdata)));
   if (root.playing && timing) setTimeout(element.play, 300);
 }
+
+// A row of a numeric array arrives as a typed array, which JSON would write as an object.
+const plainly = (value) => (ArrayBuffer.isView(value) ? [...value] : value);
 
 // ---- Sending
 
