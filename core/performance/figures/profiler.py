@@ -159,11 +159,16 @@ def _places(left: int, column: Column, values: np.ndarray) -> np.ndarray:
     return (left + _INSET + (_WIDTH - 2 * _INSET) * (values - values[0]) / (np.ptp(values) or 1)).round(3)
 
 
-def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: Mapping[str, str]) -> Figure:
-    """A point's `customdata` starts with its variable's position in the schema and its encoded value."""
+def profiler_figure(
+    profiles: Profiles, limits: Mapping[str, Limits], verdicts: Mapping[str, str], width: int = 930
+) -> Figure:
+    """A point's `customdata` starts with its variable's position in the schema and its encoded value.
+
+    Names are wrapped for a chart of `width` pixels.
+    """
     across, names, drawing = panels_across(profiles), list(profiles.curves), _Drawing()
     starts, several = range(0, len(profiles.variables), across), len(names) > 1
-    letters = 28 if across <= 4 else 20
+    letters = min(28, int(width / across / 7.6))
     breaks = max(wrapped(profiles.schema.names[at], letters, 3).count("<br>") for at in profiles.variables)
     foot = 48 + _LINE_HEIGHT * breaks
     # Each further response also takes a line of the answer above the chart.
@@ -191,10 +196,10 @@ def profiler_figure(profiles: Profiles, limits: Mapping[str, Limits], verdicts: 
     return figure(
         drawing.traces(profiles.level),
         f"{'Each response' if several else names[0]} as one variable moves and the others stay",
-        height=int(y) + 40,
-        fixed_margin={"l": room_for(labels) - 12, "r": 0, "t": 40, "b": 0},
+        height=int(y) + 44,
+        fixed_margin={"l": room_for(labels) - 12, "r": 0, "t": 44, "b": 0},
         xaxis={"visible": False, "range": [-0.02, across - 1 + _WIDTH + 0.02], "fixedrange": True},
         yaxis=side | {"range": [y, 0], "showgrid": False, "zeroline": False, "fixedrange": True},
         hovermode="closest",
-        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 0.98, "yanchor": "bottom"},
     )

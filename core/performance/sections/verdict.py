@@ -14,6 +14,7 @@ from core.validation import share_interval
 
 _MOST_DRAWN = 300
 _RECENT = 100
+_REPORT_WIDTH = 650
 
 
 def caveats(model: PerformanceModel, judgement: Judgement) -> tuple[Notice, ...]:
@@ -27,7 +28,7 @@ def verdict_section(model: PerformanceModel, design: np.ndarray, response: str) 
     rows = {name: judgement.of(name).iloc[0] for name in judgement.responses}
     table = pd.DataFrame.from_dict(rows, "index").rename_axis("Response").assign(notices=judgement.notices[0])
     curves = profiles(model, design, profile_groups(model)[0])
-    chart = figures.profiler_figure(curves, judgement.limits, judgement.verdicts())
+    chart = figures.profiler_figure(curves, judgement.limits, judgement.verdicts(), _REPORT_WIDTH)
     return Section(
         judgement.title(response),
         table,
