@@ -89,11 +89,11 @@ def inputs(view: View) -> live.Content:
         labelled=False,
     )
     reset = live.button(
-        "Reset",
+        "Back to typical",
         partial(load, view, model.start_),
         look="quiet",
         disabled=np.array_equal(design[free], model.start_[free]),
-        hint="Back to a typical design from the data",
+        hint="A typical design from the data",
     )
     sliders = live.design_inputs(view, [columns[at] for at in free], design[free], usual=model.start_[free])
     return [

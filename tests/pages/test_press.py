@@ -42,7 +42,7 @@ def test_the_verdict_follows_the_limits_and_the_design(visit):
     assert page.enter("At most", 2.9).headline == "Can't tell: the interval crosses a limit"
     assert page.drag("Stiffness ratio", 0).headline == "This design fails a limit"
     assert page.enter("Stiffness ratio", 0.6).headline == "Can't tell: this design is outside the data"
-    assert page.click("Reset").drag("At most", -1).headline == "This design meets all limits"
+    assert page.click("Back to typical").drag("At most", -1).headline == "This design meets all limits"
 
 
 def test_the_profiler_has_every_response_and_a_click_moves_the_design(visit, two_responses):
