@@ -92,6 +92,8 @@ class ExtraTable:
     help: str
     in_brief: bool = False
     """As for an `Option`."""
+    headings: tuple[str, ...] = ()
+    """The columns of its template. By default they are the model's inputs."""
 
 
 PRESET = Option(

@@ -1,11 +1,11 @@
-"""The home page: the five questions, and the library of saved models."""
+"""The home page: a place for the visitor's own file, the five jobs, and the work so far."""
 
 import streamlit as st
 from plotly.graph_objects import Figure
 
 from core import samples
 from core.charts import thumbnail
-from pages.shared import address, library, look
+from pages.shared import address, library, look, welcome
 from pages.shared.show import chart, literal
 from pages.shared.site import PAGES
 
@@ -14,21 +14,23 @@ from pages.shared.site import PAGES
 def preview(key: str) -> tuple[str, Figure | None]:
     """What a page answers on its sample."""
     highlight = samples.sample(key).highlight()
-    return highlight.title, highlight.figure and thumbnail(highlight.figure)
+    return highlight.title, highlight.figure and thumbnail(highlight.figure, 130)
 
 
 address.leave()
-with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", key="top"):
     st.title("Designwise", anchor=False, width="content")
-    look.switch()
-st.markdown(
-    "From a manufacturer's tables to design decisions. Each page opens on a synthetic sample and takes your own file."
-)
+    with st.container(horizontal=True, width="content"):
+        look.switch()
+welcome.own_file()
+st.subheader("Or try a job on its paper's case", anchor=False)
 pictures = {}
 with st.container(horizontal=True, key="cards"):
     for key, page in PAGES.items():
-        with st.container(border=True, height="stretch", gap="xsmall", vertical_alignment="distribute"):
-            with st.container(gap="xsmall"):
+        with st.container(
+            border=True, height="stretch", gap="xsmall", vertical_alignment="distribute", key=f"card-{key}"
+        ):
+            with st.container(gap=None):
                 st.page_link(
                     page.script,
                     label=f"**{page.title}**",
@@ -46,4 +48,4 @@ for key, place in pictures.items():
             sentence, picture = preview(key)
         if picture:
             chart(picture, f"picture-{key}")
-        st.caption(literal(sentence))
+        st.caption(f"**{PAGES[key].case}** (synthetic)  \n{literal(sentence)}")

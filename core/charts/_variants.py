@@ -1,6 +1,5 @@
 """A finished chart made small or moving."""
 
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go

@@ -64,7 +64,12 @@ class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
         SEED,
     )
     extras = (
-        ExtraTable("catalogue", "Catalogue", "A row per scheme and a column per module, or a row per part."),
+        ExtraTable(
+            "catalogue",
+            "Catalogue",
+            "A row per scheme and a column per module, or a row per part.",
+            headings=("Scheme", "Module", "Code", "Name"),
+        ),
     )
     method = """
 A support vector machine (SVM) learns which scheme past customers chose, and a quantum-behaved particle swarm (QPSO)

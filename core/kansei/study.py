@@ -149,6 +149,7 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
             "products",
             "Product table",
             "A row a product: its name, then its form elements. A wide survey needs it.",
+            headings=("Product", "Shape", "Colour"),
         ),
     )
 

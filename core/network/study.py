@@ -113,12 +113,18 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         SEED,
     )
     extras = (
-        ExtraTable("edges", "Edges", "Columns From and To. Without it, the edges are learned."),
+        ExtraTable(
+            "edges",
+            "Edges",
+            "A row is an edge, with columns From and To. Without it, the edges are learned.",
+            headings=("From", "To"),
+        ),
         ExtraTable(
             "forbidden",
             "Forbidden pairs",
-            "Columns Node, Option, Other node and Other option.",
+            "A row is a pair of options that cannot be built together.",
             in_brief=True,
+            headings=("Node", "Option", "Other node", "Other option"),
         ),
     )
     model_suffixes = tuple(formats.FORMATS)

@@ -39,6 +39,11 @@ def corrected_column(table: Table) -> str:
     return f"correct-{table.content.digest[:8]}"
 
 
+def height(rows: pd.DataFrame) -> int:
+    """Of the list and of the preview beside it, in pixels: a heading and some whole lines."""
+    return 33 * (1 + min(max(rows.shape[1], 4), 8)) + 2
+
+
 def draw(
     source: Source, table: Table, rows: pd.DataFrame, assigned: Mapping[str, str]
 ) -> tuple[Schema, Roles]:
@@ -50,8 +55,10 @@ def draw(
         roles = work.memo(source.space, "roles", (table, assigned), suggest)
     except InputError as error:
         roles, problem = records.by_role({name: assigned[name] for name in assigned if name in rows}), error
-    if problem:
-        show.error(problem)
+    # Always there, since an element that comes or goes above the list would send it back to its top.
+    with st.container():
+        if problem:
+            show.error(problem)
     labels = {name: role.label for role in study.roles for name in roles.get(role.name, [])}
     listed = pd.DataFrame(
         {
@@ -77,10 +84,10 @@ def draw(
         listed,
         keep,
         follows=True,
-        height=250,
+        height=height(rows),
         disabled=["Column", "Values"] if table.is_file else ["Column", "Kind", "Values"],
         column_config={
-            "Kind": st.column_config.SelectboxColumn(options=KINDS, required=True),
+            "Kind": st.column_config.SelectboxColumn(options=KINDS, required=True, width=90),
             "Role": st.column_config.SelectboxColumn(
                 options=[*(role.label for role in study.roles), _NO_ROLE], required=True
             ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,6 +18,11 @@ from pages.shared.source import Source
 
 
 def uploader(source: Source, key: str, label: str, take: Callable[[str, bytes], object]) -> None:
+    """A place to drop a file into a source. `label` says what a row should be."""
+    drop(key, label, lambda name, content: source.attempt(lambda: take(name, content)))
+
+
+def drop(key: str, label: str, take: Callable[[str, bytes], object]) -> None:
     """A place to drop a file, whose name and contents are handed to `take`."""
     widget = f"file-{key}-{st.session_state.get('uploads', 0)}"
 
@@ -24,7 +30,7 @@ def uploader(source: Source, key: str, label: str, take: Callable[[str, bytes], 
         if (chosen := st.session_state[widget]) is None:
             return
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        source.attempt(lambda: take(chosen.name, chosen.getvalue()))
+        take(chosen.name, chosen.getvalue())
         # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
         context = get_script_run_ctx()
         if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
@@ -68,8 +74,8 @@ class Slot:
         """Put a table here, or empty the place, from a callback."""
         self.source.change(what, lambda record: self.put(record, table))
 
-    def uploader(self, label: str) -> Table | None:
-        """The table, and the means to choose or remove it."""
+    def uploader(self, label: str, template: pd.DataFrame | None = None) -> Table | None:
+        """The table, and the means to choose or remove it. `label` says what a row should be."""
         if self.table is None:
             uploader(
                 self.source,
@@ -77,6 +83,9 @@ class Slot:
                 label,
                 lambda name, data: self.keep("the upload", Table(name, Part.of(data))),
             )
+            if template is not None:
+                name = self.name.removeprefix("extra-")
+                show.download(template, f"{name} template", f"template-{self.name}", "A template")
             return None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: **{show.literal(self.table.name)}**", width="content")

@@ -109,9 +109,7 @@ def _tools(
     if view.presenting:
         with telling:
             own = source.name != STORY
-            return story.tell(
-                source, story.of_own(view, PAGES[page.study.key].question) if own else page.steps
-            )
+            return story.tell(source, story.of_own(view, page.steps) if own else page.steps)
     with tools:
         toolbar.undo(view, width="content")
         toolbar.picker(source)
@@ -131,7 +129,7 @@ def _messages(view: View[M, B], step: story.Step | None) -> None:
             )
             st.button("Forget them", on_click=forget)
     if step:
-        st.info(show.literal(step.text))
+        story.narrate(view, step)
 
 
 def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> str:

@@ -14,7 +14,8 @@ from pages.shared.source import SAVED
 
 
 def shelf() -> None:
-    """Every saved model with what can be done to it, and the means to import one."""
+    """The visitor's drafts, then every saved model with what can be done to it, and the means to import one."""
+    _drafts()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Saved models", anchor=False)
         if st.button("Import a model", icon=":material/upload:"):
@@ -28,10 +29,10 @@ def shelf() -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             _row(entry)
     _earlier()
-    _drafts()
 
 
-def _open(study: str, source: str) -> None:
+def open_page(study: str, source: str) -> None:
+    """Go to a study's page, with this source."""
     st.switch_page(PAGES[study].script, query_params={"source": source})
 
 
@@ -47,13 +48,13 @@ def _drafts() -> None:
         st.caption(
             f"Only this browser sees them. Each is kept for {drafts.KEPT_DAYS} days after you last open it."
         )
-    for study, name, label in own:
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(
-                f"**{show.literal(label or 'A model')}** :small[{PAGES[study].title}]", width="stretch"
-            )
-            if st.button("Continue", key=f"continue-{study}-{name}"):
-                _open(study, name)
+    with st.container(horizontal=True):
+        for study, name, label in own:
+            with st.container(horizontal=True, vertical_alignment="center", border=True, width="content"):
+                text = f"**{show.literal(label or 'A model')}**  \n:small[{PAGES[study].title}]"
+                st.markdown(text, width="content")
+                if st.button("Continue", key=f"continue-{study}-{name}"):
+                    open_page(study, name)
 
 
 def _earlier() -> None:
@@ -94,7 +95,7 @@ def _row(entry: library.Entry) -> None:
         st.markdown(f"**{show.literal(name)}**{title}  \n:small[{show.literal(facts)}]", width="stretch")
     buttons = st.container(horizontal=True, width="content", gap="xsmall")
     if header and header.study in PAGES and buttons.button("Open", key=f"open-{name}", type="primary"):
-        _open(header.study, SAVED + name)
+        open_page(header.study, SAVED + name)
     buttons.download_button(
         "Download",
         lambda: library.locate(name).read_bytes(),

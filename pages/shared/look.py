@@ -1,10 +1,13 @@
 """What every page does about its look: the style sheet, the presentation switch and the keyboard's focus."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+
+from pages.shared.widgets import bind
 
 _PAGES = Path(__file__).parents[1]
 _STYLE = (_PAGES / "shared" / "style.css").read_text("utf-8") + (_PAGES / "live" / "workbench.css").read_text(
@@ -14,15 +17,19 @@ _LARGER_TYPE = "html { font-size: clamp(16.5px, 1.1vw, 22px) !important; }"
 
 
 def presenting() -> bool:
-    """Whether the presentation switch is on, which hides expert controls."""
-    return bool(st.session_state.get("present"))
+    """Whether the presentation switch is on, which hides expert controls. A reload finds it in the address."""
+    return bool(st.session_state.setdefault("presenting", st.query_params.get("present") == "true"))
 
 
 def switch() -> None:
     """Draw the presentation switch, and style the page to suit."""
-    larger = st.toggle("Present", key="present", bind="query-params", persist_state="session")
-    style = _STYLE + _LARGER_TYPE if larger else _STYLE
-    st.html(f"<style>{style}</style>")
+    on = presenting()
+    st.toggle("Present", **bind("present", on, partial(st.session_state.__setitem__, "presenting")))
+    if not on:
+        st.query_params.pop("present", None)
+    elif st.query_params.get("present") != "true":
+        st.query_params["present"] = "true"
+    st.html(f"<style>{_STYLE + _LARGER_TYPE if on else _STYLE}</style>")
 
 
 def _focus(selector: str) -> None:

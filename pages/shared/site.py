@@ -14,6 +14,8 @@ class Page:
     """The paper's case, which is its sample."""
     url: str
     question: str
+    row: str
+    """What a row of the user's table should be."""
 
     @property
     def script(self) -> Path:
@@ -28,14 +30,38 @@ class Page:
 
 PAGES = {
     "configurator": Page(
-        "Recommend a package", "Air conditioning", "configurator", "Which package fits this customer?"
+        "Recommend a package",
+        "Air conditioning",
+        "configurator",
+        "Which package fits this customer?",
+        "A row is a past order: what the customer required, and the package that they bought.",
     ),
     "network": Page(
-        "Guided selling", "Nursing bed", "nursing-bed", "Which product suits a customer, from a few answers?"
+        "Guided selling",
+        "Nursing bed",
+        "nursing-bed",
+        "Which product suits a customer, from a few answers?",
+        "A row is a past order: facts about the customer, and the option chosen for each part.",
     ),
     "quality": Page(
-        "Grade production", "Solar-cell line", "quality", "What grade is this run, and should a person look?"
+        "Grade production",
+        "Solar-cell line",
+        "quality",
+        "What grade is this run, and should a person look?",
+        "A row is a production run: its sensor readings, and the grade that it was given.",
     ),
-    "performance": Page("Design to a limit", "Hydraulic press", "press", "Will this design meet its limits?"),
-    "kansei": Page("Shape a product", "Kansei phone", "kansei", "Which form evokes these feelings?"),
+    "performance": Page(
+        "Design to a limit",
+        "Hydraulic press",
+        "press",
+        "Will this design meet its limits?",
+        "A row is a tested or simulated design: its variables, and the results that were measured.",
+    ),
+    "kansei": Page(
+        "Shape a product",
+        "Kansei phone",
+        "kansei",
+        "Which form evokes these feelings?",
+        "A row is one person's ratings of one product, or a respondent as a survey tool exports them.",
+    ),
 }

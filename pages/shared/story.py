@@ -6,7 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from core.brief import Brief
 from core.store.record import Record
+from pages import live
+from pages.live.mount import still
+from pages.shared.site import PAGES
 from pages.shared.source import STORY, Source
 from pages.shared.view import View
 from pages.shared.widgets import bind
@@ -25,46 +29,84 @@ class Step:
     tab: str | None = None
     """The view, or the part of Data or Model, that the step shows. By default it is the page's first view."""
     only: tuple[str, ...] = ()
-    """In Data or Model, words from the titles of the sections to show. By default all are shown."""
+    """In Data or Model, words from the titles of the sections to show. By default the first two are shown."""
 
 
-def of_own(view: View[Any, Any], question: str) -> list[Step]:
-    """A story about the user's own model, made from its record. Its steps leave the brief as it is."""
-    record, version = view.record, view.version
-    asked = "; ".join(f"{label}: {value}" for label, value in view.brief.describe(view.model)[:4])
-    warnings = [notice.text for notice in view.opened.notices if notice.severity == "warning"]
-    checked = (
-        f"On rows that the fit never saw: {validation.headline}."
-        if (validation := view.opened.checks.validation)
-        else "It has not been validated yet."
-    )
-    limits = (
-        " ".join(warnings[:2]) or "It holds for cases like those in the data, and says so when one is not."
-    )
+def of_own(view: View[Any, Any], sample: Sequence[Step] = ()) -> list[Step]:
+    """A story about the user's own model, made from its record. Its steps leave the brief as it is.
+
+    The answer is shown in the view that the story of the page's `sample` uses for it.
+    """
+    record, version, validation = view.record, view.version, view.opened.checks.validation
+    problem = record.notes[:400] or PAGES[view.study.key].question
+    asked = [f"{label}: {value}" for label, value in view.brief.describe(view.model)]
+    columns = view.model.schema_.columns
+    inputs = _some([column.name for column in columns], ", ")
+    rows = f"It learned from {version.rows:,} rows" if version.rows else "It was read from a file"
+    if validation:
+        checked = f"It was tested on rows that its fit never saw. {validation.headline}."
+    else:
+        checked = "It has not been tested on rows that its fit never saw."
     return [
-        Step(
-            "Problem",
-            " ".join(filter(None, (f"{record.title or view.source.label}.", record.notes[:400] or question))),
-        ),
-        Step(
-            "Data",
-            f"The model learns from {version.rows:,} rows with {version.columns:,} inputs.",
-            tab="Data",
-        ),
+        Step("Problem", f"{problem} Our brief is {_some(asked, '; ')}." if asked else problem),
+        Step("Data", f"{rows}, and its answers depend on {inputs}.", tab="Data"),
         Step("Method", f"This is version {version.number}, of {version.date[:10]}. {checked}", tab="Model"),
         Step(
             "Answer",
-            f"For {asked}. Change an input, and the answer follows."
-            if asked
-            else "The answer follows the inputs.",
+            "This is what the model makes of our brief. Change an input, and the answer follows.",
+            tab=next((step.tab for step in sample if step.title == "Answer"), None),
         ),
-        Step("Limits", limits),
+        Step("Limits", _limits(view)),
     ]
+
+
+def _some(items: list[str], between: str, most: int = 4) -> str:
+    more = f", and {len(items) - most:,} more" if len(items) > most else ""
+    return between.join(items[:most]) + more
+
+
+def _limits(view: View[Any, Any]) -> str:
+    warnings = [notice.text for notice in view.opened.notices if notice.severity == "warning"]
+    spans = [
+        f"{column.name} from {column.show(column.low)} to {column.show(column.high)}"
+        for column in view.model.schema_.columns
+        if column.kind == "number"
+    ]
+    known = _some(spans, ", ", 3) if spans else "the options that appear in them"
+    return " ".join([f"It knows only cases like those in its data: {known}.", *warnings[:2]])
+
+
+@live.part
+def _own_words(view: View[Any, Any]) -> live.Content:
+    """They quote the brief, so they follow a drag."""
+    steps = of_own(view)
+    return _words(steps[_place(view.brief, steps)])
+
+
+def _words(step: Step) -> live.Node:
+    return live.node("p.narration", step.text)
+
+
+def narrate(view: View[Any, Any], step: Step) -> None:
+    """Draw what the presenter says."""
+    if view.source.name == STORY:
+        still(_words(step), "narration")
+    else:
+        _own_words(view)
+
+
+def _titles(steps: Sequence[Step]) -> list[str]:
+    return [f"{number}. {step.title}" for number, step in enumerate(steps, 1)]
+
+
+def _place(brief: Brief[Any], steps: Sequence[Step]) -> int:
+    titles, title = _titles(steps), brief.shown.get(_STEP)
+    return titles.index(str(title)) if title in titles else 0
 
 
 def tell(source: Source, steps: Sequence[Step]) -> Step:
     """Draw the choice of step, and return the one that the presenter is on."""
-    titles = [f"{number}. {step.title}" for number, step in enumerate(steps, 1)]
+    titles = _titles(steps)
 
     def go(title: str) -> None:
         def turn(record: Record) -> Record:
@@ -79,16 +121,15 @@ def tell(source: Source, steps: Sequence[Step]) -> Step:
         source.change("", turn)
 
     assert source.record.brief
-    title = source.record.brief.shown.get(_STEP)
-    if title not in titles:
-        title = titles[0]
-        if source.name == STORY and steps[0].brief and source.draft.read() is None:
-            go(title)
-            if source.draft.read():
-                st.rerun()
+    place = _place(source.record.brief, steps)
+    title = titles[place]
+    if source.name == STORY and steps[0].brief and source.draft.read() is None:
+        go(title)
+        if source.draft.read():
+            st.rerun()
     st.segmented_control(
         "Story", titles, required=True, label_visibility="collapsed", **bind("story", title, go)
     )
     if source.name == STORY:
         st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=go, args=(titles[0],))
-    return steps[titles.index(str(title))]
+    return steps[place]

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core import records, studies
 from core.store.record import Check
 from core.study import Tab
-from core.tables import read_cells, to_excel
+from core.tables import Schema, find_column, read_cells, to_excel
 from pages.shared import files, fits, show, upload, work
 from pages.shared.view import View
 
@@ -20,14 +21,18 @@ _EXCEL_CELLS = 5_000_000
 def _sections(view: View[Any, Any], tab: Tab) -> None:
     state = (view.version.validation, view.version.comparison, view.brief.settings())
     found = view.memo(f"{tab}-sections", partial(view.opened.sections, tab), state)
-    show.sections([part for part in found if any(word in part.title for word in view.focus or [""])], tab)
+    if view.focus:
+        found = [part for part in found if any(word in part.title for word in view.focus)]
+    elif view.presenting:
+        found = found[:1] if found and found[0].wide else [part for part in found if not part.wide][:2]
+    show.sections(found, tab)
 
 
 def data(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
     """The rows behind the model, and the way to other rows."""
-    if not (view.is_sample or view.presenting):
-        _change(view, confirm)
-    if not view.focus:
+    if not view.presenting:
+        if not view.is_sample:
+            _change(view, confirm)
         rows = "synthetic rows" if view.is_sample else "rows"
         st.markdown(f"Fitted on {view.version.rows:,} {rows}.")
         show.notices(view.opened.notices)
@@ -35,17 +40,21 @@ def data(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
 
 
 def _change(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
+    key = f"change-{view.version.id}"
+    if not upload.chooser(view.source, partial(st.session_state.__setitem__, key, True)):
+        return
     table, fitted = view.record.data.table, view.version.data.table
     waiting = bool(table and table.is_file and (fitted is None or fitted.name != table.name))
-    label = "Change the file, its columns or the settings"
-    changing = st.expander(label, waiting, key=f"change-{view.version.id}", on_change="rerun")
+    if waiting:
+        st.info("This file has not been fitted yet. Check its columns and press Fit.")
+    changing = st.expander("Columns and settings", waiting, key=key, on_change="rerun")
     if not changing.open:
         return
     if table is None and view.version.rows:
         data = records.starting_data(view.opened)
         view.source.change("", lambda record: replace(record, data=data))
     with changing:
-        upload.panel(view.fresh().source, confirm)
+        upload.form(view.fresh().source, confirm)
 
 
 def _check(view: View[Any, Any], which: Check, label: str, *, at_once: bool = False) -> None:
@@ -72,12 +81,10 @@ def model(view: View[Any, Any]) -> None:
 def batch(view: View[Any, Any]) -> None:
     """Answers for every row of a file."""
     slot = files.Slot.working(view.source, "batch")
-    file = slot.uploader("A table with the model's columns (CSV, TSV, Excel or Parquet)")
+    label = "A row is one case to answer, with the model's inputs as columns. It may have a name and other columns."
+    file = slot.uploader(label, view.model.schema_.example())
     if file is None:
         st.caption("Your columns come back unchanged, followed by the answer and its uncertainty.")
-        show.download(
-            view.model.schema_.example(), "batch template", "template", "A template with one typical row"
-        )
         return
     loaded = slot.read(file, read_cells)
     show.notices(loaded.layout.notices)
@@ -99,8 +106,21 @@ def batch(view: View[Any, Any]) -> None:
         )
         if scored.size <= _EXCEL_CELLS and len(scored) < 2**20:
             st.download_button("Download Excel", partial(to_excel, scored), f"{name}.xlsx", on_click="ignore")
-    inputs = loaded.table.shape[1]
-    show.table(scored.iloc[:, [*range(inputs, scored.shape[1]), *range(inputs)]], exact=True)
+    show.table(_answers_first(scored, loaded.table, view.model.schema_), exact=True)
+
+
+def _answers_first(scored: pd.DataFrame, cells: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """For the screen: what names a row, its answer and its notices, and only then the details and the inputs."""
+    own, answers = list(scored.columns[: cells.shape[1]]), list(scored.columns[cells.shape[1] :])
+    inputs = {find_column(name, cells.columns) for name in schema.names}
+    head = cells.head(100)
+    names = [
+        shown
+        for shown, name in zip(own, cells.columns, strict=True)
+        if name not in inputs and 2 * head[name].nunique() > len(head)
+    ]
+    notices = ["notices"] if "notices" in answers and (scored["notices"] != "").any() else []
+    return scored[list(dict.fromkeys([*names[:1], answers[0], *notices, *answers, *own]))]
 
 
 def method(view: View[Any, Any]) -> None:

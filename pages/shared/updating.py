@@ -15,6 +15,7 @@ from core.store.record import MOST_VERSIONS, Contest, Version
 from core.tables import read_cells
 from pages.shared import files, fits, show
 from pages.shared.show import literal
+from pages.shared.site import PAGES
 from pages.shared.view import View
 from pages.shared.widgets import bind, editor
 
@@ -23,24 +24,27 @@ _MOST_TYPED_COLUMNS = 200
 
 
 def tab(view: View[Any, Any]) -> None:
-    """New rows on the left, the versions on the right."""
-    left, right = st.columns(2, border=True)
-    with right:
-        if contest := view.version.contest or view.record.versions[-1].contest:
-            _contest(view, view.version if view.version.contest else view.record.versions[-1], contest)
-        _history(view)
-    with left:
-        st.markdown("**Add rows**")
-        st.caption(
-            "The model is fitted again on its own rows and the new ones, with the same roles, options and brief."
-        )
+    """How the last update did, new rows, and the versions. Each has the whole width, for the sake of its table."""
+    with st.container():
+        latest = view.version if view.version.contest else view.record.versions[-1]
+        if latest.contest:
+            with st.container(border=True):
+                _contest(view, latest, latest.contest)
+    with st.container(border=True):
         ways = {_FILE: _from_file, _TYPED: _typed_in}
         if view.source.saved_name and readings.count(view.source.saved_name):
             ways[_READINGS] = _from_readings
         way = view.shown("update", list(ways), _FILE)
         binding = bind(view.key("update"), way, partial(view.show, "update"))
-        st.segmented_control("New rows", list(ways), required=True, label_visibility="collapsed", **binding)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Add rows**", width="content")
+            st.segmented_control(
+                "New rows", list(ways), required=True, label_visibility="collapsed", **binding
+            )
+            st.caption("They are fitted together with the old rows. Roles, options and brief stay.")
         ways[way](view)
+    with st.container(border=True):
+        _history(view)
 
 
 def start_from_readings(view: View[Any, Any]) -> None:
@@ -65,9 +69,8 @@ def _columns(view: View[Any, Any]) -> list[str]:
 
 def _from_file(view: View[Any, Any]) -> None:
     slot = files.Slot.working(view.source, "update")
-    table = slot.uploader("A table with the model's columns and the outcome")
+    table = slot.uploader(PAGES[view.study.key].row, pd.DataFrame(columns=_columns(view)))
     if table is None:
-        show.download(pd.DataFrame(columns=_columns(view)), "new rows", "update-template", "A template")
         return
     loaded = slot.read(table, read_cells)
     show.notices(loaded.layout.notices)

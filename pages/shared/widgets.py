@@ -43,17 +43,15 @@ def editor(
     """An editable table that shows `table` and hands it to `store` after each edit, complete or not.
 
     The editor keeps its place while its own edits come back, and starts again on any other change, such as Undo.
-    With `follows`, it also starts again when an edit comes back with other cells changed too.
+    With `follows`, an edit may come back with other cells changed too, and they are shown in place.
     """
     table = table.reset_index(drop=True)
     state: _Editor = st.session_state.setdefault(f"editor-{key}", _Editor(table, table))
     hidden = f"{key}-{state.round}" not in st.session_state
     reshaped = not table.columns.equals(state.base.columns)
-    if (
-        hidden
-        or reshaped
-        or (state.shows is not None and not table.astype("str").equals(state.shows.astype("str")))
-    ):
+    if follows and not (hidden or reshaped) and len(table) == len(state.base):
+        state.base, state.shows = table, _edited(table, st.session_state[f"{key}-{state.round}"])
+    if hidden or reshaped or (state.shows is not None and not _same(table, state.shows)):
         state.base, state.round = table, state.round + 1
     state.shows, widget = table, f"{key}-{state.round}"
 
@@ -64,6 +62,10 @@ def editor(
 
     options = {"hide_index": True, "placeholder": "", **options}
     st.data_editor(state.base, key=widget, on_change=changed, **options)
+
+
+def _same(one: pd.DataFrame, other: pd.DataFrame) -> bool:
+    return one.astype("str").equals(other.astype("str"))
 
 
 def _edited(base: pd.DataFrame, edits: Any) -> pd.DataFrame:
