@@ -16,6 +16,7 @@ _GRADE = re.compile(
 )
 _FAILED = re.compile(r"fail(ed)?|nok|not ok|ng|n\.i\.o\.?|reject(ed)?|scrap|defective|rework")
 _PACKAGE = re.compile(r"scheme|package|paket|bundle|\b(plan|tier|tariff|offer|bought|ordered)\b|方案")
+_CHOICE = re.compile(r"choice|chosen|selected|picked")
 _MONEY = re.compile(r"price|total|revenue|amount|preis|价格")
 _MOST_ALTERNATIVES = 12
 _FEWEST_ORDERS = 100
@@ -74,7 +75,9 @@ def _picks_one(cells: pd.Series) -> int:
 
 def _survey(table: pd.DataFrame, schema: Schema, columns: list[Column]) -> Match | None:
     for column in columns:
-        if len(column.stops) == 2 and (size := _picks_one(table[column.name])):
+        size = _picks_one(table[column.name]) if len(column.stops) == 2 else 0
+        # Any balanced option can fall one to a pair.
+        if size > 2 or (size and _named(_CHOICE, column)):
             return Match(
                 "kansei", f"'{column.name}' marks one row in every {size}, as a choice among products."
             )
@@ -89,7 +92,9 @@ def _survey(table: pd.DataFrame, schema: Schema, columns: list[Column]) -> Match
         return Match("kansei", f"{len(ratings)} columns hold answers on one rating scale, as in a survey.")
     people = [column for column in schema.columns if _named(_PERSON, column)]
     if people and not _named(_PACKAGE, last) and last.kind in ("number", "ordered"):
-        return Match("kansei", f"Each row has a '{people[0].name}' and a rating such as '{last.name}'.")
+        return Match(
+            "kansei", f"Each row has a '{people[0].name}' and what they answered, such as '{last.name}'."
+        )
     if _named(_OPINION, last) and all(column.stepped for column in columns[1:-1]):
         return Match("kansei", f"'{last.name}' rates products that are described by a few options each.")
     return None
@@ -136,5 +141,5 @@ def _other(table: pd.DataFrame, schema: Schema, columns: list[Column]) -> Match:
         return Match(
             "network", f"{len(options)} columns each hold one of a few options, like configured orders."
         )
-    response = next(iter(suggest_target(schema, classes=False)), numbers[-1].name)
+    response = next(iter(suggest_target(schema.usable(), classes=False)), numbers[-1].name)
     return Match("performance", f"'{response}' is a measured number, which the other columns may predict.")

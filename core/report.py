@@ -1,5 +1,8 @@
 """A model as one HTML file that needs no network and prints well."""
 
+import html
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
@@ -8,8 +11,11 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
+from plotly.graph_objects import Figure
+from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
+from core.charts import LEGEND_BELOW, room_for
 from core.errors import InputError, Notice
 from core.records import Opened, open_record
 from core.store.record import Record
@@ -17,6 +23,9 @@ from core.study import Section
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 12
+_WIDTH = 680
+"""In pixels. It fits between the margins of A4 and of Letter."""
+_TITLE_HEIGHT = 32
 
 
 @cache
@@ -28,15 +37,51 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        corner=lambda table: table.iloc[:_MOST_ROWS, :_MOST_COLUMNS], html_table=_html_table
-    )
+    environment.filters.update(corner=_corner, html_table=_html_table, chart=_chart, caption=_caption)
     return environment.get_template("report.html.jinja")
 
 
-def _html_table(table: pd.DataFrame) -> str:
+def _corner(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
+
+
+def _html_table(table: pd.DataFrame, shares: Collection[str] = ()) -> str:
     numbered = table.index.names == [None] and table.index.dtype.kind == "i"
-    return table.to_html(index=not numbered, float_format="{:.4g}".format, na_rep="", border=0)
+    formats = dict.fromkeys(shares, "{:.1%}".format)
+    return table.to_html(index=not numbered, formatters=formats, float_format=_number, na_rep="", border=0)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def _caption(figure: Figure) -> str:
+    return html.unescape(re.sub("<[^>]*>", " ", figure.layout.title.text or "")).strip()
+
+
+def _chart(figure: Figure) -> str:
+    """A figure for paper: without its title, which wraps better as text, and with room for its legend below."""
+    spec = figure.to_plotly_json()
+    traces, layout = spec["data"], spec["layout"]
+    margin, height = layout.setdefault("margin", {}), layout.get("height", 340)
+    if layout.pop("title", {}).get("text"):
+        margin["t"], height = max(6, margin.get("t", 40) - _TITLE_HEIGHT), height - _TITLE_HEIGHT
+    names = [trace["name"] for trace in traces if trace.get("name") and trace.get("showlegend", True)]
+    if names and layout.get("showlegend", len(traces) > 1):
+        # Plotly gives each entry the width of the longest.
+        abreast = max(1, _WIDTH // (room_for(names) + 30))
+        room = 12 + 20 * -(-len(names) // abreast)
+        margin["b"], height = margin.get("b", 10) + room, height + room
+        layout["legend"] = LEGEND_BELOW
+    layout.pop("updatemenus", None)
+    layout |= {"width": _WIDTH, "height": height, "font": {"family": "system-ui, sans-serif", "size": 12}}
+    return to_html(
+        {"data": traces, "layout": layout},
+        {"displayModeBar": False},
+        full_html=False,
+        include_plotlyjs=False,
+        validate=False,
+    )
 
 
 def _history(record: Record) -> list[Section]:
@@ -63,15 +108,16 @@ def report(record: Record, name: str, *notices: Notice) -> bytes:
         study=study.title,
         title=record.title,
         notes=record.notes,
-        version=f"Version {version.number} ({version.id}) of {version.date[:10]}. {version.change}.",
-        brief=pd.DataFrame(opened.brief.describe(model), columns=["Setting", "Value"]),
-        rows=version.rows,
-        score=validation.headline if (validation := opened.checks.validation) else "Not validated",
+        version=version,
+        stamp=record.stamp,
+        brief=opened.brief.describe(model),
+        width=_WIDTH,
+        score=validation.headline if (validation := opened.checks.validation) else "",
         today=datetime.now(UTC).date(),
         answer=replace(answer, notices=(*answer.notices, *opened.brief_notices())),
         checks=(*opened.notices, *notices),
         data_sections=opened.sections("data"),
-        model_sections=[Section("Settings", settings), *opened.sections("model"), *_history(record)],
+        model_sections=[*opened.sections("model"), Section("Settings", settings), *_history(record)],
         method=MarkdownIt("js-default").render(study.method),
         plotly=get_plotlyjs(),
     )

@@ -23,7 +23,7 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
     with st.container(horizontal=True, width="content"):
         look.switch()
 welcome.own_file()
-st.subheader("Or try a job on its paper's case", anchor=False)
+st.subheader("Five jobs, each with a worked case", anchor=False)
 pictures = {}
 with st.container(horizontal=True, key="cards"):
     for key, page in PAGES.items():
