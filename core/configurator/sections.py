@@ -17,14 +17,9 @@ _LOSSES = {"error": "Error rate", "brier": "Brier score"}
 
 
 def answer_section(model: Configurator, row: np.ndarray) -> Section:
-    """The recommendation with the requirements and modules spelled out, since a report has no sliders."""
-    answer, columns = recommend(model, row), model.schema_.columns
-    stated = [
-        f"{columns[at].name}: {columns[at].show(row[at])}"
-        for at in by_influence(model)
-        if not np.isnan(row[at])
-    ]
-    lines = [answer.detail, f"Requirements — {' · '.join(stated) or 'none stated'}"]
+    """The recommendation, with its modules spelled out."""
+    answer = recommend(model, row)
+    lines = [answer.detail]
     if model.catalogue_ is not None:
         lines += [
             f"{kind} — {' · '.join(map(': '.join, parts))}"
