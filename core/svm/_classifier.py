@@ -74,11 +74,8 @@ class SVM:
         shares = np.bincount(y) / len(y)
         targets, (first, second) = np.eye(count) - shares, np.triu_indices(count, 1)
 
-        def solved(gram: np.ndarray, moment: np.ndarray, ridge: float) -> "SVM":
-            weights = features.solve(gram, moment, ridge)
-            return cls(
-                kernel, centres, weights[:, first] - weights[:, second], shares[first] - shares[second]
-            )
+        def by_pair(by_class: np.ndarray) -> np.ndarray:
+            return by_class.take(first, axis=-1) - by_class.take(second, axis=-1)
 
         done = len(train) / len(y)
         gram, moment = features.normal_equations(
@@ -87,14 +84,14 @@ class SVM:
         probe = np.sort(random.permutation(held)[:_MOST_HELD_OUT])
         probed, trials = kernel(X[probe], centres), []
         for ridge in (1e-3, 1e-2, 1e-1, 1.0, 10.0):
-            trial = solved(gram, moment, ridge)
-            decisions = probed @ trial.weights + trial.intercepts
-            trials.append((loss_of(decisions, y[probe], "brier"), ridge, decisions))
-        _, ridge, decisions = min(trials, key=lambda trial: trial[0])
+            scores = probed @ features.solve(gram, moment, ridge) + shares
+            trials.append((loss_of(by_pair(scores), y[probe], "brier"), ridge, scores))
+        _, ridge, scores = min(trials, key=lambda trial: trial[0])
         held_gram, held_moment = features.normal_equations(
             X[held], targets[y[held]], None, part_of(progress, done, 1)
         )
-        return solved(gram + held_gram, moment + held_moment, ridge), probe, decisions
+        weights = features.solve(gram + held_gram, moment + held_moment, ridge)
+        return cls(kernel, centres, by_pair(weights), by_pair(shares)), probe, by_pair(scores)
 
     @cached_property
     def _columns_first(self) -> np.ndarray:
