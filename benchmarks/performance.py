@@ -1,6 +1,7 @@
 """Prediction intervals against MAPIE and a Gaussian process, and the speed and size targets.
 
 python -m benchmarks.performance intervals FOLDER [TABLE...]    CSV files with the response last
+python -m benchmarks.performance small FOLDER [TABLE...]        the same, for small or wide tables
 python -m benchmarks.performance synthetic | published | scale
 
 Times are CPU seconds on one thread.
@@ -15,7 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import gmean
+from scipy.stats import gmean, t
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import cpu_timed, each_alone, peak_megabytes
@@ -28,7 +29,7 @@ from core.validation import Splitter
 
 Intervals = Callable[[np.ndarray], np.ndarray]
 SPLITS = 10
-MOST_GAUSSIAN_ROWS = 2000
+MOST_GAUSSIAN_ROWS, MOST_LENGTH_SCALES, FEWEST_CONFORMAL_ROWS = 2000, 20, 24
 
 
 def ours(inputs: np.ndarray, response: np.ndarray, preset: str = "default") -> Intervals:
@@ -48,8 +49,9 @@ def gaussian_process(inputs: np.ndarray, response: np.ndarray) -> Intervals:
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
-    kernel = ConstantKernel() * Matern(np.ones(inputs.shape[1]), nu=2.5) + WhiteKernel(0.1)
+    mean, deviation, width = inputs.mean(axis=0), inputs.std(axis=0), inputs.shape[1]
+    lengths = np.ones(width) if width <= MOST_LENGTH_SCALES else np.sqrt(width)
+    kernel = ConstantKernel() * Matern(lengths, nu=2.5) + WhiteKernel(0.1)
     model = GaussianProcessRegressor(kernel, normalize_y=True).fit((inputs - mean) / deviation, response)
 
     def intervals(rows: np.ndarray) -> np.ndarray:
@@ -59,21 +61,60 @@ def gaussian_process(inputs: np.ndarray, response: np.ndarray) -> Intervals:
     return intervals
 
 
+def least_squares(inputs: np.ndarray, response: np.ndarray) -> Intervals:
+    from statsmodels.api import OLS
+
+    fit = OLS(response, np.c_[np.ones(len(inputs)), inputs]).fit()
+    return lambda rows: fit.get_prediction(np.c_[np.ones(len(rows)), rows]).conf_int(obs=True)
+
+
+def ridge(inputs: np.ndarray, response: np.ndarray) -> Intervals:
+    """The penalty and the t interval both come from leave-one-out error."""
+    from sklearn.linear_model import RidgeCV
+
+    mean, deviation = inputs.mean(axis=0), inputs.std(axis=0)
+    model = RidgeCV(np.logspace(-4, 4, 33)).fit((inputs - mean) / deviation, response)
+    half = t.ppf(0.975, len(response) - 1) * np.sqrt(-model.best_score_)
+    return lambda rows: model.predict((rows - mean) / deviation)[:, None] + [-half, half]
+
+
+def on_complete_columns(fit: Callable[..., Intervals], inputs: np.ndarray, response: np.ndarray) -> Intervals:
+    """A peer gets medians for empty cells, and no constant column."""
+    medians, varies = np.nanmedian(inputs, axis=0), np.nanmax(inputs, axis=0) > np.nanmin(inputs, axis=0)
+
+    def filled(rows: np.ndarray) -> np.ndarray:
+        return np.where(np.isnan(rows), medians, rows)[:, varies]
+
+    intervals = fit(filled(inputs), response)
+    return lambda rows: intervals(filled(rows))
+
+
 PEERS: dict[str, Callable[..., Intervals]] = {
     "CV+, boosting": partial(mapie, booster="GradientBoostingRegressor"),
     "CV+, histogram boosting": partial(mapie, booster="HistGradientBoostingRegressor"),
     "Gaussian process": gaussian_process,
 }
+SMALL_PEERS: dict[str, Callable[..., Intervals]] = {
+    "Least squares": least_squares,
+    "Ridge": ridge,
+    "CV+, boosting": PEERS["CV+, boosting"],
+    "Gaussian process": gaussian_process,
+}
 
 
-def on_table(name: str, inputs: np.ndarray, response: np.ndarray) -> dict[str, Any]:
+def on_table(
+    name: str, inputs: np.ndarray, response: np.ndarray, peers: dict[str, Callable[..., Intervals]] = PEERS
+) -> dict[str, Any]:
     """Print every method's scores on the same ten folds, and return ours against the better peer's."""
-    methods = {"Designwise": ours, **PEERS}
+    methods = {"Designwise": ours} | {peer: partial(on_complete_columns, fit) for peer, fit in peers.items()}
     if len(response) > MOST_GAUSSIAN_ROWS:
         del methods["Gaussian process"]
+    if len(response) < FEWEST_CONFORMAL_ROWS:
+        del methods["CV+, boosting"]
     splits, found = Splitter.of(inputs).splits(SPLITS), {}
     for method, fit in methods.items():
-        fit(inputs[:: len(inputs) // 40], response[:: len(inputs) // 40])  # Imports are not part of a fit.
+        step = max(1, len(inputs) // 40)
+        fit(inputs[::step], response[::step])  # Imports are not part of a fit.
         bounds, seconds = np.empty((len(response), 2)), []
         for train, test in splits:
             spent, intervals = cpu_timed(partial(fit, inputs[train], response[train]))
@@ -126,7 +167,7 @@ def run_intervals(arguments: argparse.Namespace) -> None:
     for path in sorted(arguments.folder.glob("*.csv")):
         if path.stem in arguments.tables or not arguments.tables:
             values = read_table(path).to_numpy(dtype=float)
-            results.append(on_table(path.stem, values[:, :-1], values[:, -1]))
+            results.append(on_table(path.stem, values[:, :-1], values[:, -1], arguments.peers))
     summarise(results)
 
 
@@ -151,12 +192,12 @@ def run_published(_: argparse.Namespace) -> None:
     points = ((inputs - inputs[rows].mean(axis=0)) / inputs[rows].std(axis=0))[:, model.steps_.used]
     targets = response - response[rows].mean()
 
-    def ridge(penalty: float, sigma: float) -> KernelRidge:
+    def kernel_ridge(penalty: float, sigma: float) -> KernelRidge:
         return KernelRidge(alpha=1 / penalty, kernel="rbf", gamma=0.5 / sigma**2)
 
     def error(at: np.ndarray) -> float:
         return -cross_val_score(
-            ridge(*at), points[rows], targets[rows], cv=5, scoring="neg_mean_squared_error"
+            kernel_ridge(*at), points[rows], targets[rows], cv=5, scoring="neg_mean_squared_error"
         ).mean()
 
     def peer() -> list[KernelRidge]:
@@ -168,7 +209,7 @@ def run_published(_: argparse.Namespace) -> None:
             iterations=published.ITERATIONS,
         )
         resamples = np.random.default_rng(0).choice(rows, (published.REFITS, len(rows)))
-        return [ridge(*10 ** search.best[0]).fit(points[drawn], targets[drawn]) for drawn in resamples]
+        return [kernel_ridge(*10 ** search.best[0]).fit(points[drawn], targets[drawn]) for drawn in resamples]
 
     theirs, refits = cpu_timed(peer)
     their_error = np.mean([refit.predict(points[160:]) for refit in refits], axis=0) - targets[160:]
@@ -198,10 +239,11 @@ def run_scale(_: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    real = commands.add_parser("intervals")
-    real.add_argument("folder", type=Path)
-    real.add_argument("tables", nargs="*")
-    real.set_defaults(run=run_intervals)
+    for name, peers in (("intervals", PEERS), ("small", SMALL_PEERS)):
+        real = commands.add_parser(name)
+        real.add_argument("folder", type=Path)
+        real.add_argument("tables", nargs="*")
+        real.set_defaults(run=run_intervals, peers=peers)
     for name, run in (("synthetic", run_synthetic), ("published", run_published), ("scale", run_scale)):
         commands.add_parser(name).set_defaults(run=run)
     arguments = parser.parse_args()

@@ -19,6 +19,7 @@ from core.performance.preparation.rows import Rows
 from core.performance.regression.assessment import Assessment
 from core.performance.regression.forecast import FEWEST_CALIBRATED, Forecast
 from core.performance.regression.gaussian_process import GaussianProcess, fit_gaussian_process
+from core.performance.regression.latent import Latent
 from core.performance.regression.outliers import stray_cells
 from core.performance.regression.polynomial import EXACT_FIT, Polynomial, fit_polynomial, is_exact
 from core.performance.regression.published import fit_published
@@ -29,7 +30,7 @@ from core.tables import Schema, as_frame, as_numbers, row_counters
 from core.validation import Splitter, one_blas_thread
 
 _FOLDS = 5
-_EFFECT_ROWS = 64
+_EFFECT_ROWS, _MOST_EFFECTS = 64, 120
 _EXPERIMENT_ROWS = 2000
 # One whole range beyond the data adds an error of this many times the variable's effect inside it.
 _PER_RANGE = 6.0
@@ -133,7 +134,7 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         self.domain_ = Domain.of(inputs[kept], holes=not small)
         self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
-        for cached in ("_aliases", "_fits_exactly"):
+        for cached in ("_aliases", "_fits_exactly", "latent"):
             self.__dict__.pop(cached, None)
         self.n_rows_ = int(np.isfinite(response).sum())
         self.removed_ = self._removed(reasons, values, response, twins)
@@ -173,10 +174,14 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         # No row shows what happens outside, so the widening is a rule of thumb. It starts gently, as a
         # sample's range falls short of the true one, and the more so the fewer its rows.
         eased = beyond**2 / (beyond + 0.05 + 8 / len(self.steps_.rows))
+        distance = np.linalg.norm(beyond, axis=1)
+        if isinstance(predictor, GaussianProcess) and predictor.is_averaged:
+            # Its slopes' own uncertainty already grows with distance.
+            eased, distance = np.log1p(eased), 0 * distance
         variance = ((_PER_RANGE * self.effects_ * eased) ** 2).sum(axis=1) + (self.variation_ * jointly) ** 2
         learned = self.inputs_.often_empty & isinstance(predictor, GaussianProcess)
         variance += (empty & ~learned) @ self.effects_**2
-        factor = 1 + np.minimum(np.linalg.norm(beyond, axis=1) + jointly, 10)
+        factor = 1 + np.minimum(distance + jointly, 10)
 
         doubt = self._aliases.doubt(inputs, empty[:, owners])
         aliased = doubt.material
@@ -202,6 +207,15 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         return Aliases.of(
             self.inputs_, values, predictor.scale.forward(self.rows_.response[rows]), usual_error
         )
+
+    @cached_property
+    def latent(self) -> Latent:
+        """The response without noise as a Gaussian process: the fit's own, or a quick one beside another fit."""
+        rows = self.steps_.rows.index[~self.steps_.rows["removed"]]
+        values, response = self.rows_.values[rows], self.rows_.response[rows]
+        if isinstance(self.predictor_, GaussianProcess):
+            return Latent.of(self.inputs_, self.predictor_, values, response)
+        return Latent.fit(self.rows_.schema, values, response, self.random_state or 0)
 
     @property
     def interval_kind_(self) -> str:
@@ -232,9 +246,15 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         """The standard deviation that each variable causes, interactions included (Jansen's total effect)."""
         usual, owners = self.predictor_.centre(inputs, gaps), self.inputs_.owners
         effects = np.zeros(len(self.steps_.used))
-        for at in np.flatnonzero(self.steps_.used):
-            changed = np.where(owners == at, np.roll(inputs, 1, axis=0), inputs)
-            effects[at] = np.sqrt(np.mean((self.predictor_.centre(changed, gaps) - usual) ** 2) / 2)
+        groups = np.flatnonzero(self.steps_.used)[:, None].tolist()
+        if len(groups) > _MOST_EFFECTS:
+            # The least telling of very many variables move in groups, and share what their group causes.
+            order = np.ravel(groups)[np.argsort(-self.steps_.information[self.steps_.used], kind="stable")]
+            groups = [*order[:24, None], *np.array_split(order[24:], 8)]
+        for group in groups:
+            changed = np.where(np.isin(owners, group), np.roll(inputs, 1, axis=0), inputs)
+            change = self.predictor_.centre(changed, gaps) - usual
+            effects[group] = np.sqrt(np.mean(change**2) / 2 / len(group))
         return effects
 
     def _removed(

@@ -184,7 +184,7 @@ def test_a_small_experiment_gets_the_t_intervals_of_least_squares():
         (lambda: IntervalRegressor().fit(X[:20], Y[:19]), "20 numbers"),
         (lambda: IntervalRegressor().fit(X[:20], np.ones(20)), "in every row"),
         (lambda: IntervalRegressor().fit(X[:20], [*Y[:19], "broke"]), "row 20.*broke"),
-        (lambda: IntervalRegressor().fit(np.tile(X[:30], 21), Y[:30]), "limit is 120"),
+        (lambda: IntervalRegressor().fit(np.tile(X[:30], 334), Y[:30]), "limit is 2,000"),
         (lambda: IntervalRegressor("paper").fit(X[:20], Y[:20]), "'published'"),
     ],
 )

@@ -15,6 +15,7 @@ _MOST_POINTS = 4000
 _THICKNESS = 0.03
 LEAST_HOLE = 0.4
 _ALLOWANCE = 1.15
+_ROWS_PER_AXIS = 8
 # The end of a range, rounded for display, is still inside it.
 _ROUNDING = 0.007
 
@@ -45,6 +46,10 @@ class Domain:
         squares = (((inputs - centre) @ axes) ** 2 / variances).sum(axis=1)
         # A new row had no say in the ellipsoid, so it lies further out than the rows that shaped it.
         radius = _ALLOWANCE * np.sqrt(squares.max() / max(1 - squares.max() / len(inputs), 0.5)) + 1e-9
+        if len(inputs) < _ROWS_PER_AXIS * inputs.shape[1]:
+            # Few rows span few directions, so most rows would lie far outside the ellipsoid of the others.
+            left_out = squares / np.maximum(1 - squares * len(inputs) / (len(inputs) - 1) ** 2, 1e-9)
+            radius = max(radius, _ALLOWANCE * np.sqrt(np.quantile(left_out, 0.95)))
         points = inputs[:_MOST_POINTS]
         hole = max(_ALLOWANCE * Neighbourhood.of(points).limit, LEAST_HOLE) if holes else np.inf
         spans = np.array([[_span(column), _span(-column)] for column in inputs.T]).T

@@ -41,10 +41,10 @@ def mutual_information(inputs: np.ndarray, owners: np.ndarray, response: np.ndar
         return rankdata(values, method="min") + random.random(len(values)) * _tie_counts(values)
 
     # More neighbours steady the estimate, which matters more for a ranking than its bias does.
-    neighbours = int(np.clip(len(rows) // 10, 3, 20))
+    neighbours = int(np.clip(len(rows) // 10, min(3, len(rows) - 1), 20))
     target, figures = untied(response[rows]), []
     for variable in range(owners.max() + 1):
-        columns = inputs[rows][:, owners == variable]
+        columns = inputs[np.ix_(rows, owners == variable)]
         values = columns[:, 0] if columns.shape[1] == 1 else columns.argmax(axis=1)
         figures.append(kraskov(untied(values), target, neighbours))
     return np.maximum(figures, 0)

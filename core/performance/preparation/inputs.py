@@ -11,7 +11,7 @@ from core.preprocessing import Scaler, impute_by_regression
 from core.store import stored
 from core.tables import Schema
 
-MOST_INPUTS = 120
+MOST_INPUTS = 2000
 _OFTEN_EMPTY = 3
 _RIDGE = 1e-3
 
@@ -41,7 +41,7 @@ class Inputs:
             )
             raise InputError(
                 f"The variables make {width:,} inputs, counting each name of a named one; the limit is "
-                f"{MOST_INPUTS}. Leave some out{hint}."
+                f"{MOST_INPUTS:,}. Leave some out{hint}."
             )
         one_hot, owners = schema.expand(values)
         scaler = Scaler.standard(one_hot)

@@ -18,8 +18,11 @@ class Errors:
     """How large errors are in units of a prediction's spread: as held-out rows showed, or by Student's t."""
 
     sizes: np.ndarray | None = None
-    """Sorted absolute errors of held-out rows."""
+    """Sorted absolute errors of held-out rows. Their number bounds the levels that can be vouched for."""
     freedom: float = math.inf
+    """If finite, the errors follow Student's t."""
+    unit: float = 1.0
+    """The scale of Student's t, in spreads."""
 
     def supports(self, level: float) -> bool:
         return self.sizes is None or len(self.sizes) >= rows_needed(level)
@@ -33,19 +36,20 @@ class Errors:
         """The half-width, in spreads, that holds a share `level` of new errors."""
         if not 0 < level < 1:
             raise InputError(f"The level must lie between 0 and 1, such as 0.95 for 95%, not {level}.")
-        if self.sizes is None:
-            return float(stdtrit(self.freedom, (1 + level) / 2))
-        if not self.supports(level):
+        if self.sizes is not None and not self.supports(level):
             raise InputError(
                 f"A {100 * level:g}% interval needs at least {rows_needed(level):,} distinct rows to calibrate "
                 f"on, and this model has {len(self.sizes):,}. Add rows or choose a lower level."
             )
+        if self.sizes is None or self.freedom < math.inf:
+            return float(self.unit * stdtrit(self.freedom, (1 + level) / 2))
         return float(self.sizes[math.ceil((len(self.sizes) + 1) * level - 1e-9) - 1])
 
     def below(self, error: np.ndarray) -> np.ndarray:
         """The probability of an error less than each of these."""
-        if self.sizes is None:
-            return stdtr(self.freedom, error)
+        if self.sizes is None or self.freedom < math.inf:
+            least = np.where(np.isinf(error), 0.0, self.least_probability)
+            return np.clip(stdtr(self.freedom, error / self.unit), least, 1 - least)
         count = len(self.sizes)
         within = np.interp(np.abs(error), np.r_[0, self.sizes], np.arange(count + 1) / (count + 1))
         return np.where(np.isinf(error), error > 0, 0.5 + np.sign(error) * within / 2)

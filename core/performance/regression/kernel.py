@@ -1,4 +1,4 @@
-"""The default kernel: two Matérn functions over two views of the inputs, and a power of the response."""
+"""The default kernel: two Matérn functions over two views of the inputs, a linear term, and a power of the response."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from core.store import stored
 
 _KNOTS = 33
 # Keeps the matrix positive definite when a simulation has no noise at all.
-_LEAST_NOISE = 1e-9
+LEAST_NOISE = 1e-9
+_MOST_EMBEDDED = 120
 
 
 @stored("performance.views")
@@ -26,23 +27,27 @@ class Views:
 
     scaler: Scaler
     ranks: Ranks
+    reach: float = np.inf
+    """Z-scores beyond this are drawn in, so that one wild value does not set a slope or ride on it."""
 
     @classmethod
-    def of(cls, inputs: np.ndarray) -> Views:
+    def of(cls, inputs: np.ndarray, reach: float = np.inf) -> Views:
         ranks = Ranks.fit(inputs, _KNOTS)
         # A rare level of a two-valued input is no further from the other than a common one is.
         two_valued = np.array([len(knots) == 2 for knots in ranks.knots])
-        return cls(Scaler.standard(inputs).with_scale(two_valued, np.ptp(inputs, axis=0) / 2), ranks)
+        return cls(Scaler.standard(inputs).with_scale(two_valued, np.ptp(inputs, axis=0) / 2), ranks, reach)
 
     def __call__(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         ranks = (self.ranks(inputs) - 0.5) * np.sqrt(12)
-        return np.column_stack([self.scaler(inputs), ranks, np.ones(len(inputs)), gaps])
+        scores = self.scaler(inputs)
+        near = np.clip(scores, -self.reach, self.reach)
+        return np.column_stack([near + np.arcsinh(scores - near), ranks, np.ones(len(inputs)), gaps])
 
 
 @stored("performance.kernel")
 @dataclass(frozen=True)
 class Kernel:
-    """k(x, x') = Matérn 5/2 on z-scores + blend · Matérn 3/2 on ranks, with a weight per input in each.
+    """k(x, x') = Matérn 5/2 on z-scores + blend · Matérn 3/2 on ranks + linear · x'x, with a weight per input.
 
     `parameters` holds a log weight for each column of a point, then the log blend, then the logit of the
     response's Box-Cox power. The weights of the noise columns are noise variances: the LSSVR's 1 / C.
@@ -53,6 +58,8 @@ class Kernel:
     """Which inputs count."""
     powered: bool = False
     """Whether the response, which must then be positive, takes a power at all."""
+    linear: float = 0.0
+    """The variance of slopes along the weighted z-scores."""
 
     def at(self, parameters: np.ndarray) -> Kernel:
         return replace(self, parameters=parameters)
@@ -76,6 +83,10 @@ class Kernel:
     def embedded(self, points: np.ndarray) -> np.ndarray:
         """Coordinates in which short distances order rows as the kernel does."""
         smooth, rough = self.weighted(points)
+        if len(smooth) > _MOST_EMBEDDED:
+            # A tree cannot search so many directions, so the weightiest stand for all.
+            leading = np.argsort(-self.parameters[np.flatnonzero(self.used)], kind="stable")[:16]
+            smooth, rough = smooth[leading], rough[leading]
         return np.vstack([smooth / np.sqrt(3), rough * np.sqrt(self.blend)]).T
 
     def noise_sources(self, points: np.ndarray) -> np.ndarray:
@@ -83,9 +94,22 @@ class Kernel:
         return points[..., first:] * np.exp(self.parameters[first:-2])
 
     def noise(self, points: np.ndarray) -> np.ndarray:
-        return self.noise_sources(points).sum(axis=-1) + _LEAST_NOISE * (1 + self.blend)
+        return self.noise_sources(points).sum(axis=-1) + LEAST_NOISE * (1 + self.blend + self._slopes.sum())
+
+    @property
+    def _slopes(self) -> np.ndarray:
+        """The variance of the slope along each z-score."""
+        return self.linear * self.used * np.exp(2 * self.parameters[: len(self.used)])
+
+    def diagonal(self, points: np.ndarray) -> np.ndarray:
+        """The kernel between each point and itself."""
+        return 1 + self.blend + points[:, : len(self.used)] ** 2 @ self._slopes
 
     def __call__(self, left: np.ndarray, right: np.ndarray | None = None) -> np.ndarray:
         """The kernel between two sets of points or, given one, the upper triangle of its own matrix."""
         rows = self.weighted(left)
-        return similarity(rows, rows if right is None else self.weighted(right), self.blend, right is None)
+        columns = rows if right is None else self.weighted(right)
+        matrix = similarity(rows, columns, self.blend, right is None)
+        if self.linear:
+            matrix += (self.linear * rows[0].T) @ columns[0]
+        return matrix

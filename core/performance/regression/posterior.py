@@ -94,7 +94,7 @@ class Exact:
     def _predict(self, points: np.ndarray) -> np.ndarray:
         solution, similarity = self._solution, self.kernel(points, self.points)
         explained = solve_triangular(solution.factor, similarity.T, lower=True, check_finite=False)
-        unexplained = 1 + self.kernel.blend - np.einsum("ij,ij->j", explained, explained)
+        unexplained = self.kernel.diagonal(points) - np.einsum("ij,ij->j", explained, explained)
         of_bias = (1 - similarity @ solution.ones) ** 2 / solution.ones.sum()
         variance = np.maximum(unexplained, 0) + of_bias + self.kernel.noise(points)
 
@@ -149,7 +149,7 @@ class LowRank:
 
     def with_correction(self, seed: int) -> LowRank:
         """Measure the local correction on a sample of rows, each left out of its own neighbourhood."""
-        rows = np.random.default_rng(seed).permutation(len(self.points))[:ROWS_AT_ONCE]
+        rows = np.random.default_rng(seed).permutation(len(self.points))[: self._rows_at_once]
         nearest = self._nearest(self.points[rows], _NEIGHBOURS + 1)
         itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
         others = np.take_along_axis(nearest, itself_last, axis=1)[:, :-1]
@@ -166,7 +166,12 @@ class LowRank:
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         """As `Exact.predict`."""
-        return map_chunks(self._predict, points, ROWS_AT_ONCE, axis=-1)
+        return map_chunks(self._predict, points, self._rows_at_once, axis=-1)
+
+    @property
+    def _rows_at_once(self) -> int:
+        """Each row brings its neighbours along, which in a wide table takes much memory."""
+        return min(ROWS_AT_ONCE, 1 + 300_000 // self.points.shape[1])
 
     def _predict(self, points: np.ndarray) -> np.ndarray:
         correction, variance, sizes = self._local(points, self._nearest(points, _NEIGHBOURS))

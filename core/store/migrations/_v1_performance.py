@@ -14,7 +14,7 @@ def _views(old: Stored) -> Stored:
     """Ranks were stored with mean 0 and variance 1, and are now shares of the rows."""
     shares = [ranks / np.sqrt(12) + 0.5 for ranks in old["ranks"]]
     ranks = Stored("preprocessing.ranks", {"knots": old["knots"], "shares": shares})
-    return _with_scaler(old, "centre", "scale").changed(drop=["knots"], add={"ranks": ranks})
+    return _with_scaler(old, "centre", "scale").changed(drop=["knots"], add={"ranks": ranks, "reach": np.inf})
 
 
 def _domain(old: Stored) -> Stored:
@@ -28,7 +28,9 @@ CHANGES: Changes = {
     ),
     "performance.bootstrapped": _with_scaler,
     "performance.domain": _domain,
+    "performance.errors": lambda old: old.changed(add={"unit": 1.0}),
     "performance.inputs": _with_scaler,
+    "performance.kernel": lambda old: old.changed(add={"linear": 0.0}),
     "performance.polynomial": _with_scaler,
     "performance.regressor": lambda old: old.changed(drop=["validation_", "comparison_"]),
     "performance.views": _views,
