@@ -33,7 +33,10 @@ class Draws:
         return self._mean_kernel(self.states)
 
     def _mean_kernel(self, states: np.ndarray) -> Kernel:
-        shared, shares = states[:, : m.SHARED].mean(axis=0), softmax(states[:, m.SHARED :], axis=1).mean(axis=0)
+        shared, shares = (
+            states[:, : m.SHARED].mean(axis=0),
+            softmax(states[:, m.SHARED :], axis=1).mean(axis=0),
+        )
         variances, weights = shared - shared[m.SMOOTH], np.log(shares) / 2
         parameters = np.r_[
             weights + shared[m.SMOOTH_WEIGHT],
@@ -55,10 +58,14 @@ class Draws:
         for at, states in enumerate(np.array_split(self.states, _DRAWS)):
             solution = solve(self._mean_kernel(states[-1:]), self.points, self.response)
             residuals[at] = solution.left_out
-            spreads[at] = np.sqrt(max(solution.misfit, 1e-200) / (len(self.response) - 1) / solution.precision)
+            spreads[at] = np.sqrt(
+                max(solution.misfit, 1e-200) / (len(self.response) - 1) / solution.precision
+            )
         weights = softmax((residuals / spreads) ** 2 / 2 + np.log(spreads), axis=0)
         own = solve(self.kernel, self.points, self.response)
-        honest, seen = ((each**2 @ own.precision) for each in ((weights * residuals).sum(axis=0), own.left_out))
+        honest, seen = (
+            (each**2 @ own.precision) for each in ((weights * residuals).sum(axis=0), own.left_out)
+        )
         return float(np.clip(np.sqrt(honest / max(seen, 1e-200)), 1, 2))
 
 

@@ -22,8 +22,8 @@ from core.performance.regression.outliers import (
     wrong_responses,
 )
 from core.performance.regression.posterior import MOST_EXACT_ROWS, Posterior, fit_posterior
-from core.performance.regression.training import Steps, Training, irreplaceable, row_report
 from core.performance.regression.search import PILOT_ROWS, Averaging, Search, Tuning
+from core.performance.regression.training import Steps, Training, irreplaceable, row_report
 from core.performance.regression.tuning import drop_idle_inputs, left_out_errors, swarm_start
 from core.store import stored
 from core.study import Progress, part_of

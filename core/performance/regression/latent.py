@@ -49,7 +49,9 @@ class Latent:
         """A fitted process on its sound rows, which are in random order. A large table gives its first."""
         points = process.views(*inputs(values[:MOST_EXACT_ROWS]))
         targets = process.scale.forward(y[:MOST_EXACT_ROWS])
-        return cls(inputs, process.views, process.posterior.kernel, process.scale, points, targets, len(points))
+        return cls(
+            inputs, process.views, process.posterior.kernel, process.scale, points, targets, len(points)
+        )
 
     @cached_property
     def _solution(self) -> Solution:

@@ -50,7 +50,11 @@ def _log_likelihood(
 ) -> float:
     """With the bias and the overall scale integrated out. `total` is the sum of the relevances."""
     count, sizes = len(response), np.exp(state[:SHARED])
-    near, far, slope = sizes[SMOOTH_WEIGHT] ** 2 / total, sizes[ROUGH_WEIGHT] ** 2 / total, sizes[LINEAR] / total
+    near, far, slope = (
+        sizes[SMOOTH_WEIGHT] ** 2 / total,
+        sizes[ROUGH_WEIGHT] ** 2 / total,
+        sizes[LINEAR] / total,
+    )
     smooth, rough = sizes[SMOOTH], sizes[ROUGH]
     least = LEAST_NOISE * (smooth + rough + sizes[LINEAR])
     matrix = np.zeros((count, count))
@@ -59,7 +63,9 @@ def _log_likelihood(
         for other in range(row + 1):
             a = min(np.sqrt(abs(first[other]) * near), FARTHEST)
             b = min(np.sqrt(abs(second[other]) * far), FARTHEST)
-            out[other] = smooth * (1 + a + a * a / 3) * decay(a) + rough * (1 + b) * decay(b) + slope * third[other]
+            out[other] = (
+                smooth * (1 + a + a * a / 3) * decay(a) + rough * (1 + b) * decay(b) + slope * third[other]
+            )
         out[row] += sizes[NOISE] + sizes[GAP_NOISE] * gaps[row] + least
         for other in range(row):
             matrix[other, row] = out[other]

@@ -20,7 +20,7 @@ _SCREENING_EFFORT = 0.35
 # One kernel stands for many, and leaves out how much they disagree.
 _LEAST_WIDENING = 1.05
 # An input is tried for removal below this part of an equal share of the relevance.
-_IDLE_SHARE, _MOST_DOUBTED = 0.05, 30
+_IDLE_SHARE, _MOST_DOUBTED = 0.3, 30
 
 
 class Tuning:
@@ -39,9 +39,7 @@ class Tuning:
         return self.kernel
 
     def fully(self, mask: np.ndarray, progress: Progress) -> Kernel:
-        kernel, rows = self.roughly(mask), np.flatnonzero(mask)
-        if kernel.power > _NEARLY_LINEAR:
-            kernel = replace(kernel, powered=False)
+        kernel, rows = _without_slight_power(self.roughly(mask)), np.flatnonzero(mask)
         cut = compact_blocks if len(mask) <= MOST_EXACT_ROWS else local_blocks
         self._pieces = [rows[at] for at in cut(kernel, self.points[rows])]
         self.kernel = tune(kernel, self.blocks(mask), progress)
@@ -56,10 +54,14 @@ class Tuning:
         if len(mask) > MOST_EXACT_ROWS:
             return self.kernel
         few = sum(map(len, self._pieces)) <= PILOT_ROWS
-        return tune(replace(self.start, powered=self.kernel.powered) if few else self.kernel, self.blocks(mask))
+        return tune(
+            replace(self.start, powered=self.kernel.powered) if few else self.kernel, self.blocks(mask)
+        )
 
-    def calibrated(self, errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, Errors]:
-        """The powers of the spread and of the local factor, and the errors under them. Even noise needs no local factor."""
+    def calibrated(
+        self, errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray
+    ) -> tuple[np.ndarray, Errors]:
+        """The powers of the spread and of the local factor that suit the held-out errors, and those errors."""
         powers = np.column_stack([np.ones(5), np.linspace(0, 1, 5)])
         logs = powers @ np.log([spreads, factors])
         scaled = errors / np.exp(logs)
@@ -84,7 +86,9 @@ class Averaging:
     def _drawn(self, mask: np.ndarray, effort: float) -> Draws:
         rows, inputs = np.flatnonzero(mask)[:MOST_SAMPLED_ROWS], len(self.start.used)
         points, response = self.points[rows], self.response[rows]
-        self._last = draw(points, response, inputs, self.start.powered, self.seed, effort=effort, after=self._last)
+        self._last = draw(
+            points, response, inputs, self.start.powered, self.seed, effort=effort, after=self._last
+        )
         return self._last
 
     def roughly(self, mask: np.ndarray) -> Kernel:
@@ -92,7 +96,7 @@ class Averaging:
 
     def fully(self, mask: np.ndarray, progress: Progress) -> Kernel:
         self._draws = self._drawn(mask, 1.0)
-        self.kernel = self._draws.kernel
+        self.kernel = _without_slight_power(self._draws.kernel)
         return self.kernel
 
     def blocks(self, mask: np.ndarray) -> list[Block]:
@@ -102,7 +106,9 @@ class Averaging:
         """The same kernel: `calibrated` allows for its having seen the fold."""
         return self.kernel
 
-    def calibrated(self, errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, Errors]:
+    def calibrated(
+        self, errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray
+    ) -> tuple[np.ndarray, Errors]:
         """As `Tuning.calibrated`."""
         sizes, rows = np.sort(errors / spreads / np.sqrt(factors)), len(self.points)
         # Held-out errors can show that the process is too sure, but a lucky few cannot show the opposite.
@@ -119,9 +125,13 @@ class Averaging:
         return np.array([1.0, 0.5]), best
 
     def doubts(self, variable: np.ndarray) -> bool:
-        """Only what the posterior has all but dropped, since choosing among many variables on few rows overfits."""
+        """Only what the posterior gives little weight, since choosing among many variables on few rows overfits."""
         shares = np.exp(2 * self.kernel.parameters[: len(variable)])
         return len(variable) <= _MOST_DOUBTED and bool(shares[variable].max() < _IDLE_SHARE * shares.mean())
 
 
 Search = Tuning | Averaging
+
+
+def _without_slight_power(kernel: Kernel) -> Kernel:
+    return replace(kernel, powered=False) if kernel.power > _NEARLY_LINEAR else kernel
