@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.interfaces import SIZES
 from benchmarks.timing import processor_seconds, wait_until_idle
@@ -46,10 +46,18 @@ _COUNT_REDRAWS = """() => {
 }"""
 
 
+def first_slider(page: Page) -> Locator:
+    """The slider of the most influential input. The press has those of its limits above it."""
+    sliders = page.get_by_role("slider")
+    return sliders.nth(
+        max(0, sliders.evaluate_all("all => all.findIndex(each => each.key?.startsWith('in.'))"))
+    )
+
+
 def move(page: Page, number: int) -> None:
     """Move the first slider to and fro or, on a page with none, change the first answer."""
     if page.get_by_role("slider").count():
-        control, key = page.get_by_role("slider").first, "ArrowLeft" if number % 2 else "ArrowRight"
+        control, key = first_slider(page), "ArrowLeft" if number % 2 else "ArrowRight"
     elif (options := page.locator(".st-key-inputs .options").first.locator('[aria-pressed="false"]')).count():
         control, key = options.first, "Enter"
     else:
@@ -72,7 +80,7 @@ def milliseconds(page: Page, number: int, quiet: int = 400) -> float:
 def leave_the_ends(page: Page) -> None:
     """A slider at its end cannot move both ways."""
     for key in ("End", "ArrowLeft", "ArrowLeft") if page.get_by_role("slider").count() else ():
-        page.get_by_role("slider").first.press(key)
+        first_slider(page).press(key)
     settle(page)
 
 
@@ -99,7 +107,7 @@ def latency(browser: Browser, home: Path, keys: list[str]) -> None:
 
 def redraws_a_second(page: Page, seconds: float = 4) -> float:
     """Drag the first slider from end to end and back with the mouse, about once a second."""
-    track = page.get_by_role("slider").first.bounding_box()
+    track = first_slider(page).bounding_box()
     assert track
     page.evaluate(_COUNT_REDRAWS)
     page.mouse.move(track["x"] + 8, y := track["y"] + track["height"] / 2)
@@ -123,8 +131,7 @@ def drag(browser: Browser, home: Path, keys: list[str]) -> None:
         ]:
             open_page(page, f"{address}/press?source={source}")
             redraws_a_second(page, 1)
-            panels = page.locator(".st-key-views .cartesianlayer > .subplot").count()
-            print(f"{source}: {redraws_a_second(page):.0f} redraws a second of {panels} panels", flush=True)
+            print(f"{source}: {redraws_a_second(page):.0f} redraws a second", flush=True)
 
 
 def beside_a_fit(browser: Browser, home: Path, keys: list[str]) -> None:

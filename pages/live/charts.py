@@ -34,8 +34,11 @@ _GLYPHS = {"square": "■", "diamond": "◆", "triangle": "▲", "star": "★", 
 
 def chart(figure: Figure, on_click: Callable[[Any], object] | None = None, *, key: str | None = None) -> Node:
     """`on_click` gets the `customdata` of the point that was clicked, which it must check, and needs a `key`."""
-    spec = figure.to_plotly_json()
-    layout = spec["layout"]
+    # Piece by piece, because the whole figure's own method spends longer encoding arrays than a model does answering.
+    layout = figure.layout.to_plotly_json()
+    spec = {"data": [trace.to_plotly_json() for trace in figure.data], "layout": layout}
+    if figure.frames:
+        spec["frames"] = [frame.to_plotly_json() for frame in figure.frames]
     title, entries = _as_text(layout.pop("title", {}).get("text", "")), _legend(spec["data"], layout)
     if title:
         margin = layout.setdefault("margin", {})

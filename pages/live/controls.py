@@ -265,7 +265,12 @@ def slider(
         aria_valuetext=words,
         data_unset=value is None,
     )
-    return node("div.slider", node("div.line", node("span", label), shown, clear), track, key=f"field-{key}")
+    return node(
+        "div.slider.unset" if value is None else "div.slider",
+        node("div.line", node("span", label), shown, clear),
+        track,
+        key=f"field-{key}",
+    )
 
 
 @lru_cache(maxsize=2048)

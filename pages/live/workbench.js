@@ -91,12 +91,14 @@ function patch(element, [, { key, value, checked, chart, ...attributes }, childr
 }
 
 const resizing = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    if (!target.isConnected) {
+  const factor = parseFloat(getComputedStyle(document.documentElement).fontSize) / 15;
+  for (const { target, contentRect } of entries) {
+    if (target.isConnected) {
+      target.size = { width: Math.round(contentRect.width), height: Math.round(contentRect.height), factor };
+      drawChart(target, target.closest(".live"));
+    } else {
       resizing.unobserve(target);
       library.purge(target);
-    } else if (target.clientWidth && target.size !== `${target.clientWidth} ${target.clientHeight}`) {
-      drawChart(target, target.closest(".live"));
     }
   }
 });
@@ -113,12 +115,10 @@ function scaled(part, factor, name = "") {
 
 function drawChart(element, root) {
   if (!library) return plotly.then(() => element.isConnected && drawChart(element, root));
-  const first = !element.size;
-  if (first) resizing.observe(element);
-  const size = { width: element.clientWidth, height: element.clientHeight };
-  element.size = `${size.width} ${size.height}`;
+  // Asking for the size would make the browser lay out the page in the middle of a move, so the observer tells it.
+  if (!element.size) return resizing.observe(element);
+  const { factor, ...size } = element.size;
   if (!size.width) return;
-  const factor = parseFloat(getComputedStyle(document.documentElement).fontSize) / 15;
   const { data, layout, frames, timing } = scaled(JSON.parse(element.spec), factor);
   library.react(element, { data, layout: { ...layout, ...size }, frames, config: { displayModeBar: false } });
   element.play = timing && (() => library.animate(element, null, timing));
@@ -188,7 +188,8 @@ function take(answer) {
 
 function settle() {
   if (sending || dragged || !status?.isConnected) return;
-  writeAddress();
+  // Changing the address takes a few milliseconds, which the frame should not wait for.
+  requestAnimationFrame(() => setTimeout(() => status.isConnected && writeAddress()));
   if (wantsRerun) rerunPage();
   wantsRerun = false;
 }

@@ -134,7 +134,7 @@ def _messages(view: View[M, B], step: story.Step | None) -> None:
 
 def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> str:
     """Draw the inputs, the answer and the open view. Returns the moves after which Streamlit has to run again."""
-    with st.container(key="workbench"):
+    with st.container(key="presenting" if step else "working"), st.container(key="workbench"):
         with st.container(key="inputs"):
             _guarded(page.inputs, view)
         with st.container(key="answer"):

@@ -28,8 +28,8 @@ def faults_at_each_width(page):
 @pytest.mark.parametrize("key", PAGES)
 def test_every_view_is_legible(page, dashboard, key):
     open_page(page, f"{dashboard}/{PAGES[key].url}")
-    last = page.locator(".st-key-views .chart").last.bounding_box()
-    assert last["y"] + last["height"] <= WINDOW["height"]
+    first = page.locator(".st-key-views").bounding_box()
+    assert first["y"] + first["height"] <= WINDOW["height"]
     found = {}
     for name in page.get_by_role("tablist").first.get_by_role("tab").all_inner_texts():
         open_tab(page, name)
