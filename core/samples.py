@@ -12,11 +12,12 @@ from core import records, studies, workers
 from core.errors import InputError
 from core.paths import SAMPLES, home
 from core.records import Opened
-from core.store.record import Check, Record, Version
+from core.store.record import Check, Record, Seller, Version
 from core.study import Progress, silent
 
 _FITTING = {key: threading.RLock() for key in studies.KEYS}
 _VALIDATING = {key: threading.Lock() for key in studies.KEYS}
+_SELLER = Seller("Sample Supplies", "A made-up firm with synthetic prices")
 _OPENED: dict[str, Opened[Any, Any]] = {}
 
 
@@ -52,7 +53,7 @@ def sample(key: str) -> Opened[Any, Any]:
                 study = studies.study(key)
                 task = study.sample()
                 version = records.version_of(study, study.fit(task), task, "the synthetic sample")
-                _keep(records.adopt(Record(key), replace(version, id=_code_digest()[:8])))
+                _keep(records.adopt(Record(key, seller=_SELLER), replace(version, id=_code_digest()[:8])))
         return _OPENED[key]
 
 

@@ -23,6 +23,7 @@ from core.charts._theme import (
     plain,
     room_for,
     rows,
+    shortened,
     ticks,
     wrapped,
 )
@@ -77,6 +78,7 @@ __all__ = [
     "room_for",
     "rows",
     "scree_section",
+    "shortened",
     "spans",
     "thumbnail",
     "ticks",

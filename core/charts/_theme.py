@@ -8,20 +8,20 @@ from unicodedata import east_asian_width
 
 import plotly.graph_objects as go
 
-# Okabe and Ito's hues, then three of Tol's. Classes take them in order.
+# Classes take them in order. Most are Okabe and Ito's. None is green, which means good for the user.
 PALETTE = (
     "#2B8CCB",
     "#E69F00",
-    "#009E73",
     "#CC79A7",
+    "#8F6A45",
     "#D55E00",
     "#56B4E9",
-    "#B8A800",
+    "#A63D6B",
     "#8C6BB1",
-    "#44AA99",
-    "#AA7744",
+    "#E8C547",
+    "#5C6FD6",
 )
-MAIN, SECOND, GOOD, BAD, MUTED = PALETTE[0], PALETTE[1], PALETTE[2], PALETTE[4], "#8A94A0"
+MAIN, SECOND, GOOD, BAD, MUTED = PALETTE[0], PALETTE[1], "#009E73", PALETTE[4], "#8A94A0"
 # For marks that stand for no class, on pages where classes have the palette.
 NEUTRAL = "#6883A0"
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
@@ -55,9 +55,31 @@ def wrapped(text: object, width: int, lines: int = 2) -> str:
     )
 
 
+def shortened(labels: Iterable[object], most: int) -> list[str]:
+    """Labels of at most this length. Those that begin alike lose their middle, and keep what tells them apart."""
+    texts = [str(label) for label in labels]
+    short = {text: text if len(text) <= most else text[: most - 1] + "…" for text in texts}
+    alike: dict[str, list[str]] = {}
+    for text, cut in short.items():
+        alike.setdefault(cut, []).append(text)
+    for group in (group for group in alike.values() if len(group) > 1 and most > 2):
+        first, last = min(group), max(group)
+        shared = first[: next((at for at, letter in enumerate(first) if letter != last[at]), len(first))]
+        head = first[: most // 3].rstrip()
+        room = most - len(head) - 1
+        word = shared.rfind(" ") + 1
+        start = word if word and len(shared) - word < room // 2 else max(1, len(shared) - room // 3)
+        tails = shortened([text[start:] for text in group], room)
+        short |= {text: f"{head}…{tail}" for text, tail in zip(group, tails, strict=True)}
+    return [short[text] for text in texts]
+
+
 def ticks(labels: Iterable[object], most: int = 32, lines: int = 1) -> dict[str, Any]:
     """An axis that names the positions 0, 1, 2... Labels that look like numbers or shorten alike stay apart."""
-    text = [wrapped(label, most, lines) if lines > 1 else plain(label, most) for label in labels]
+    labels = list(labels)
+    text = [wrapped(label, most, lines) for label in labels] if lines > 1 else []
+    if len(set(text)) < len(set(map(str, labels))):
+        text = [plain(label) for label in shortened(labels, most)]
     step = -(-len(text) // 60) or 1
     return {
         "tickmode": "array",

@@ -32,7 +32,7 @@ from core.validation import percent
 
 _MOST_POINTS = 150
 _MOST_GRADES = 8
-_RULE_SHADES = (MAIN, SECOND, colour(3))  # Not the third, since green means good.
+_RULE_SHADES = (MAIN, SECOND, colour(2))
 
 
 def _frame(labels: pd.Index, right: int = 20) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from core.records.files import (
 from core.records.fitting import adopt, check, fit, refit, revise, using, version_of
 from core.records.opening import Opened, open_record
 from core.records.updating import unseen_readings, update, update_from_readings
+from core.records.won import orders_of, unseen_quotes, update_from_quotes
 
 __all__ = [
     "Opened",
@@ -40,6 +41,7 @@ __all__ = [
     "load_model",
     "load_record",
     "open_record",
+    "orders_of",
     "prepare",
     "read",
     "record_of",
@@ -53,8 +55,10 @@ __all__ = [
     "starting_data",
     "suggested_roles",
     "task_of",
+    "unseen_quotes",
     "unseen_readings",
     "update",
+    "update_from_quotes",
     "update_from_readings",
     "using",
     "version_of",

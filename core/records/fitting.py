@@ -49,6 +49,7 @@ def revise(opened: Opened[M, B], change: str, model: M, options: Mapping[str, An
         data=replace(before.data, options=before.data.options | dict(options)),
         notices=(*about_rows, *model.notices_),
         last_reading=before.last_reading,
+        quotes=before.quotes,
     )
 
 

@@ -26,8 +26,8 @@ class Joined:
     notices: list[Notice]
 
 
-def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> Joined:
-    """A task's rows with the cells' rows, each once."""
+def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bool = False) -> Joined:
+    """A task's rows with the cells' rows, each once. With `all_new`, none is taken for a repeat."""
     study, count = opened.study, len(task.table)
     cells = _without_unreadable(task, study.completed(opened.fitted, cells))
     numbered, notices = _numbered_on(task, cells)
@@ -35,6 +35,8 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> Joined:
     table = study.appended(replace(task, roles=roles), cells)
     for name, numbers in numbered.items():
         table[name] = np.r_[task.table[name], numbers]
+    if all_new:
+        return Joined(table, len(cells), 0, 0, notices)
     old, new = table.iloc[:count], table.iloc[count:]
     renumbered = [task.column(role.name) for role in study.roles if not role.tells_rows_apart]
     telling = [name for name in table if name not in (*renumbered, *numbered) and new[name].notna().any()]

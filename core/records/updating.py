@@ -22,13 +22,20 @@ _MOST_ROWS_FOR_ALL_FOLDS = 5_000
 _FEWEST_TO_JUDGE = 5
 
 
-def update(opened: Opened[M, B], cells: pd.DataFrame, source: str, progress: Progress = silent) -> Version:
+def update(
+    opened: Opened[M, B],
+    cells: pd.DataFrame,
+    source: str,
+    progress: Progress = silent,
+    *,
+    all_new: bool = False,
+) -> Version:
     """Fit on the version's rows and those `cells` that are new to it, with the same roles and options."""
     progress(0, "Reading the new rows")
     study, before = opened.study, task_of(opened)
     # Only a file's rows have row numbers, and only a file has totals.
     cells, totals = without_totals(cells) if cells.index.name == "row" else (cells, [])
-    rows = joined(opened, before, cells)
+    rows = joined(opened, before, cells, all_new=all_new)
     task, added = replace(before, table=rows.table), rows.added
     offered = added + rows.known + rows.corrected
     if rows.known == offered:
@@ -53,6 +60,7 @@ def update(opened: Opened[M, B], cells: pd.DataFrame, source: str, progress: Pro
         change=f"{' and '.join(done).capitalize()} from {source}",
         contest=_contest(opened, task, added, part_of(progress, share, 1)) if added else None,
         last_reading=opened.version.last_reading,
+        quotes=opened.version.quotes,
     )
 
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.paths import home
+from core.store import quotes
 from core.store._database import transaction
 from core.store._files import write_atomically
 from core.store._parts import Part
@@ -67,6 +68,11 @@ class Draft:
     @property
     def _key(self) -> tuple[str, str, str]:
         return _owner(self.visitor), self.study, self.name
+
+    @property
+    def book(self) -> str:
+        """Where its quotes are kept until it is saved. No model can have this name."""
+        return "/".join(self._key)
 
     @property
     def _lock(self) -> Any:
@@ -150,7 +156,7 @@ class Draft:
                 )
 
     def discard(self) -> None:
-        """Remove the draft, and every file that only it holds."""
+        """Remove the draft, its quotes, and every file that only it holds."""
         with self._lock, _transaction(writing=True) as database:
             _remove(database, _THIS, self._key)
 
@@ -308,6 +314,8 @@ def _digests(database: sqlite3.Connection, which: str, values: tuple[Any, ...]) 
 
 def _remove(database: sqlite3.Connection, which: str, values: tuple[Any, ...]) -> None:
     held = _digests(database, which, values)
+    for key in database.execute(f"SELECT visitor, study, name FROM drafts WHERE {which}", values).fetchall():
+        quotes.move("/".join(key), None)
     database.execute(f"DELETE FROM steps WHERE draft IN (SELECT id FROM drafts WHERE {which})", values)
     database.execute(f"DELETE FROM drafts WHERE {which}", values)
     _free(database, held)

@@ -15,7 +15,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.paths import home
-from core.store import readings
+from core.store import quotes, readings
 from core.store._archive import Header, read_header, read_record, record_bytes
 from core.store._database import lock
 from core.store._files import duplicate, write_atomically
@@ -66,7 +66,7 @@ class Earlier:
 
     @property
     def readings(self) -> str:
-        """Where its readings wait. No model can have this name."""
+        """Where its readings and quotes wait. No model can have this name."""
         return f"deleted/{self.path.parent.name}"
 
 
@@ -157,6 +157,17 @@ def add_readings(name: str, rows: list[dict[str, Any]], key: str | None = None) 
         return readings.add(locate(name).stem, rows, key)
 
 
+def _move_rows(name: str, new_name: str | None) -> None:
+    """A model's quotes and readings go where it goes."""
+    quotes.move(name, new_name)
+    try:
+        readings.move(name, new_name)
+    except (OSError, InputError):
+        if new_name:
+            quotes.move(new_name, name)
+        raise
+
+
 def rename(name: str, new_name: str) -> None:
     """Give a model a name that no other has."""
     with _changing():
@@ -169,7 +180,7 @@ def rename(name: str, new_name: str) -> None:
                 f"A model named '{new_name}' already exists. Choose another name."
             ) from error
         try:
-            readings.move(old.stem, new.stem)
+            _move_rows(old.stem, new.stem)
         except (OSError, InputError):
             new.unlink()
             raise
@@ -177,10 +188,10 @@ def rename(name: str, new_name: str) -> None:
 
 
 def delete(name: str) -> None:
-    """Take a saved model and its readings out of use. They can be restored for `KEPT_DAYS`."""
+    """Take a saved model, its readings and its quotes out of use. They can be restored for `KEPT_DAYS`."""
     with _changing():
         path = locate(name)
-        readings.move(path.stem, _set_aside(path, deleted=True).readings)
+        _move_rows(path.stem, _set_aside(path, deleted=True).readings)
         path.unlink()
 
 
@@ -214,7 +225,7 @@ def restore(model: Earlier) -> str:
             number += 1
             name = f"{model.name[:54]} ({number})"
         _add(name, model.path.read_bytes(), replace=True)
-        readings.move(model.readings, name)
+        _move_rows(model.readings, name)
         shutil.rmtree(model.path.parent)
     return name
 
@@ -222,7 +233,7 @@ def restore(model: Earlier) -> str:
 def purge(model: Earlier) -> None:
     """Remove a replaced or deleted model for good."""
     with _changing():
-        readings.move(model.readings, None)
+        _move_rows(model.readings, None)
         shutil.rmtree(model.path.parent, ignore_errors=True)
 
 

@@ -47,6 +47,17 @@ class Data:
     extras: dict[str, Table] = field(default_factory=dict)
 
 
+@stored("record.seller")
+@dataclass(frozen=True)
+class Seller:
+    """The letterhead of quotes."""
+
+    name: str = ""
+    details: str = ""
+    logo: Part[bytes] | None = None
+    """A PNG that `quotes.logo_png` made."""
+
+
 @stored("record.contest")
 @dataclass(frozen=True)
 class Contest:
@@ -83,6 +94,8 @@ class Version:
     contest: Contest | None = None
     last_reading: tuple[int, str] | None = None
     """The id and the time of arrival of the latest reading among its rows."""
+    quotes: tuple[str, ...] = ()
+    """The number and the time of each won quote among its rows."""
 
     @classmethod
     def of(cls, estimator: Model, change: str, **fields: Any) -> "Version":
@@ -127,6 +140,7 @@ class Record:
     """The id of the version in use."""
     title: str = ""
     notes: str = ""
+    seller: Seller = field(default_factory=Seller)
     files: dict[str, Table] = field(default_factory=dict)
     """Files that the user works through, such as a batch, by their purpose. They are never published."""
 
@@ -146,7 +160,7 @@ class Record:
         """Changes with anything that saving would publish, except for the checks, which arrive by themselves."""
         brief = self.brief and replace(self.brief, shown={})
         versions = [version.id for version in self.versions]
-        text = json.dumps(pack([self.current, versions, brief, self.title, self.notes], []))
+        text = json.dumps(pack([self.current, versions, brief, self.title, self.notes, self.seller], []))
         return hashlib.sha256(text.encode()).hexdigest()[:8]
 
     def with_version(self, version: Version) -> "Record":

@@ -10,7 +10,7 @@ from core import records
 from core.errors import InputError, Notice, quoted
 from core.records import Opened, links
 from core.service import MOVED_COOKIE
-from core.store import drafts, library
+from core.store import drafts, library, quotes
 from core.store.record import Record
 from core.study import Study
 from pages.shared import look
@@ -151,6 +151,10 @@ def _without_base(source: Source, name: str, versions: set[str | None]) -> Sourc
 
 def move(source: Source, name: str, origin: str) -> None:
     """Give a draft another name, also for a fit that is under way."""
+    quotes.move(
+        source.draft.book,
+        name.removeprefix(SAVED) if name.startswith(SAVED) else replace(source.draft, name=name).book,
+    )
     source.draft.rename(name, origin)
     for job, draft in source.space.fitting.items():
         if draft == source.draft:

@@ -26,6 +26,7 @@ from pages.shared import (
     upload,
     visitor,
 )
+from pages.shared.quoting import counter
 from pages.shared.site import PAGES
 from pages.shared.source import STORY, Source
 from pages.shared.view import View
@@ -53,6 +54,8 @@ class Page(Generic[M, B]):
     steps: Sequence[story.Step] = ()
     confirm: upload.Confirm | None = None
     """Draws the study's own questions about an upload."""
+    customer: counter.Counter[M, B] | None = None
+    """For a selling page, what the customer view shows beside the inputs."""
 
 
 def render(page: Page[M, B]) -> None:
@@ -64,7 +67,7 @@ def render(page: Page[M, B]) -> None:
     naming, telling, tools = (
         top.container(horizontal=True, vertical_alignment="center", width="content") for _ in range(3)
     )
-    with tools:
+    with tools, st.container(key="present-switch", width="content"):
         look.switch()
     messages = st.container(key="messages")
     with (
@@ -72,13 +75,22 @@ def render(page: Page[M, B]) -> None:
         st.spinner("Preparing the sample. The first start compiles the models, which takes a while."),
     ):
         source = address.resolve(page.study, visitor.workspace(page.study.key))
-    naming.title(show.literal(source.record.title or place.title), anchor=False, width="content")
+    customer = page.customer if counter.is_on(source.record.brief) else None
+    title = (source.record.seller.name if customer else "") or source.record.title or place.title
+    naming.title(show.literal(title), anchor=False, width="content")
     if source.record.versions:
         view: View[M, B] = View.of(source, presenting=look.presenting())
-        step = _tools(page, view, telling, tools)
-        with messages:
-            _messages(view, step)
-        rerun_on = _workbench(page, view, step)
+        if customer:
+            with tools:
+                counter.switch(view)
+            with messages:
+                show.notices(view.space.take_messages())
+            rerun_on = _counter(page, customer, view)
+        else:
+            step = _tools(page, view, telling, tools)
+            with messages:
+                _messages(view, step)
+            rerun_on = _workbench(page, view, step)
         with messages:
             about = {
                 "study": page.study.key,
@@ -111,6 +123,8 @@ def _tools(
             own = source.name != STORY
             return story.tell(source, story.of_own(view, page.steps) if own else page.steps)
     with tools:
+        if page.customer:
+            counter.switch(view)
         toolbar.undo(view, width="content")
         toolbar.picker(source)
         toolbar.upload_button(source)
@@ -147,6 +161,19 @@ def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> s
     if isinstance(draw, live.Part) and isinstance(page.inputs, live.Part):
         return ""
     return "move" if name in (*page.views, *page.model) and not isinstance(draw, live.Part) else "settings"
+
+
+def _counter(page: Page[M, B], customer: counter.Counter[M, B], view: View[M, B]) -> str:
+    """`_workbench` for a customer's eyes."""
+    with st.container(key="workbench"):
+        for key, draw in (
+            ("inputs", page.inputs),
+            ("answer", customer.headline),
+            ("views", customer.product),
+        ):
+            with st.container(key=key):
+                _guarded(draw, view)
+    return ""
 
 
 def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B]]]:

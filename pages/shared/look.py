@@ -10,9 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 from pages.shared.widgets import bind
 
 _PAGES = Path(__file__).parents[1]
-_STYLE = (_PAGES / "shared" / "style.css").read_text("utf-8") + (_PAGES / "live" / "workbench.css").read_text(
-    "utf-8"
-)
+_SHEETS = ("shared/style.css", "live/workbench.css", "shared/quoting/sheet.css")
+_STYLE = "".join((_PAGES / name).read_text("utf-8") for name in _SHEETS)
 _LARGER_TYPE = "html { font-size: clamp(16.5px, 1.1vw, 22px) !important; }"
 
 

@@ -10,6 +10,7 @@ import streamlit as st
 from core import records, samples
 from core.errors import InputError, Notice
 from core.store.drafts import OWN, Draft, State
+from core.store.quotes import Book
 from core.store.record import Record
 from core.study import Study
 from pages.shared.visitor import Workspace
@@ -68,6 +69,11 @@ class Source:
     def saved_name(self) -> str | None:
         """The model's name in the library, if it is there."""
         return self.name.removeprefix(SAVED) if self.name.startswith(SAVED) and self.base else None
+
+    @property
+    def book(self) -> Book:
+        """Its quotes. Those of a saved model are shared by all who use it."""
+        return Book(self.saved_name or self.draft.book, self.study.key)
 
     @property
     def edited(self) -> bool:

@@ -19,7 +19,7 @@ from pages.shared.site import PAGES
 from pages.shared.view import View
 from pages.shared.widgets import bind, editor
 
-_FILE, _TYPED, _READINGS = "From a file", "Typed in", "From readings"
+_FILE, _TYPED, _READINGS, _WON = "From a file", "Typed in", "From readings", "Won quotes"
 _MOST_TYPED_COLUMNS = 200
 
 
@@ -34,7 +34,9 @@ def tab(view: View[Any, Any]) -> None:
         ways = {_FILE: _from_file, _TYPED: _typed_in}
         if view.source.saved_name and readings.count(view.source.saved_name):
             ways[_READINGS] = _from_readings
-        way = view.shown("update", list(ways), _FILE)
+        if records.unseen_quotes(view.version, view.source.book):
+            ways = {_WON: _from_quotes} | ways
+        way = view.shown("update", list(ways), next(iter(ways)))
         binding = bind(view.key("update"), way, partial(view.show, "update"))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Add rows**", width="content")
@@ -111,6 +113,14 @@ def _from_readings(view: View[Any, Any]) -> None:
         _button(view, count, partial(start_from_readings, view))
     else:
         st.markdown("This version has been fitted on all the readings so far.")
+
+
+def _from_quotes(view: View[Any, Any]) -> None:
+    book = view.source.book
+    orders = records.orders_of(view.opened, records.unseen_quotes(view.version, book))
+    show.table(orders)
+    job = partial(records.update_from_quotes, view.opened, book)
+    _button(view, len(orders), partial(fits.start, view.source, job))
 
 
 def _use(view: View[Any, Any], version: Version) -> None:

@@ -1,0 +1,1 @@
+"""The quote and the customer view, for both selling pages. A page supplies only its `Offer`."""
