@@ -13,13 +13,15 @@ import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.preprocessing import Neighbourhood
+from core.prices import PriceList
 from core.registry import CLASSES, NAMES, fields, stored
+from core.rules import Rules
 from core.store.migrations import MIGRATIONS, VERSION, Stored
 from core.study import Validation
 from core.tables import Column, Reading, Schema
 from core.validation import Splitter
 
-for _class in (Column, Neighbourhood, Notice, Reading, Schema, Splitter, Validation):
+for _class in (Column, Neighbourhood, Notice, PriceList, Reading, Rules, Schema, Splitter, Validation):
     stored(_class.__name__.lower())(_class)
 
 

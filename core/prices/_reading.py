@@ -1,0 +1,116 @@
+"""Price lists and budgets in users' tables."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError, quoted
+from core.prices._list import BASE, PRICE_HEADINGS, PriceLine, PriceList, money
+from core.rules import Choice, Variables, rows_of
+from core.tables import as_numbers, find_column, place
+
+BUDGET = "Budget"
+_CURRENCY = (
+    r"[$€£¥₹₩]|(?<![A-Za-z])(?:EUR|USD|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL)(?![A-Za-z])"
+)
+
+
+def currency_in(texts: Iterable[object]) -> list[str]:
+    """The currency signs and codes that some headings or cells carry."""
+    return list(dict.fromkeys(found for text in texts for found in re.findall(_CURRENCY, str(text))))
+
+
+def amounts_in(cells: pd.Series) -> np.ndarray:
+    """A column of amounts, with or without their currency. NaN where a cell is empty."""
+    if cells.dtype.kind in "iuf":
+        return as_numbers(cells)
+    bare = cells.astype("str").str.replace(_CURRENCY, "", regex=True).str.strip()
+    bare.attrs = cells.attrs
+    return as_numbers(bare)
+
+
+def _column(table: pd.DataFrame, *names: str) -> str | None:
+    """The first of these columns. A currency may follow the name, as in 'Price (EUR)'."""
+    bare = {re.sub(rf"[\s(\[]*(?:{_CURRENCY})[)\]]?\s*$", "", str(name)): name for name in table.columns}
+    return next((bare[found] for name in names if (found := find_column(name, bare))), None)
+
+
+def budgets_in(rows: pd.DataFrame) -> list[Decimal | None] | None:
+    """Each row's budget, None where its cell is empty. None for a table without that column."""
+    if (name := _column(rows, BUDGET)) is None:
+        return None
+    values = amounts_in(rows[name])
+    if (wrong := (values < 0) | (values >= 1e12)).any():
+        at = int(wrong.argmax())
+        raise InputError(
+            f"{place(rows[name], at)}: a budget of {values[at]:g} cannot be. Correct it or leave it empty."
+        )
+    return [None if np.isnan(value) else money(value) for value in values.tolist()]
+
+
+def read_prices(table: pd.DataFrame, variables: Variables) -> PriceList:
+    """The list in a table with the columns Node, Option and Price, and perhaps Quantity, Currency and Estimated.
+
+    Modules are the options of the variable named '', and need only a column Module or Part. A row called
+    'Base price' gives that.
+    """
+    node, option = _column(table, "Node"), _column(table, "Option", "Module", "Part", "Item")
+    price, quantity = _column(table, "Price", "Unit price"), _column(table, "Quantity", "Qty")
+    if option is None or price is None or (node is None and "" not in variables.options):
+        headings = ("Module", "Price") if "" in variables.options else PRICE_HEADINGS
+        raise InputError(
+            f"A price list needs the columns {', '.join(headings)}, but this one has {quoted(table.columns, 8)}. "
+            "Rename its columns."
+        )
+    prices = amounts_in(table[price]).tolist()
+    counts = np.nan_to_num(as_numbers(table[quantity]), nan=1).tolist() if quantity else [1] * len(table)
+    rows = rows_of(table, [node, option, price, _column(table, "Currency"), _column(table, "Estimated")])
+    lines: dict[Choice, tuple[int, PriceLine]] = {}
+    currency = "".join(currency_in([price])[:1])
+    for (number, (name, chosen, cell, own, mark)), amount, count in zip(rows, prices, counts, strict=True):
+        if not (name or chosen or cell):
+            continue
+        try:
+            is_base = (
+                f"{name}{chosen}".casefold() in ("base", "base price")
+                and (name, chosen) not in variables.slots
+            )
+            choice = ("", BASE) if is_base else variables.spelled(name, chosen)
+            line = _line(choice, amount, count, is_estimate=mark.casefold() in ("yes", "true", "1"))
+            if choice in lines and lines[choice][1] != line:
+                raise InputError(
+                    f"'{line.label}' has another price in row {lines[choice][0]}. Keep one of them."
+                )
+            own = own or "".join(currency_in([cell])[:1])
+            if own and currency and own != currency:
+                raise InputError(f"Its currency is {own}, but the list's is {currency}. Use one currency.")
+        except InputError as error:
+            raise InputError(f"The price list, row {number}: {error}") from None
+        lines[choice], currency = (number, line), currency or own
+    base = lines["", BASE][1].amount if ("", BASE) in lines else Decimal(0)
+    found = PriceList.of(
+        (line for choice, (_, line) in lines.items() if choice != ("", BASE)), base, currency
+    )
+    if negative := found.negative_line():
+        raise InputError(
+            f"The price list, row {lines[negative.node, negative.option][0]}: {negative_total(found, negative)}"
+        )
+    return found
+
+
+def negative_total(prices: PriceList, line: PriceLine) -> str:
+    """Why a list with a `negative_line` is refused."""
+    return f"'{line.label}' at {prices.show(line.amount)} can make a product's total negative. Raise a price."
+
+
+def _line(choice: Choice, amount: float, count: float, *, is_estimate: bool) -> PriceLine:
+    if np.isnan(amount):
+        raise InputError(
+            f"'{': '.join(filter(None, choice))}' has no price. Give one, or 0 if it costs nothing."
+        )
+    if count <= 0:
+        raise InputError(f"The quantity must be above 0, not {count:g}.")
+    return PriceLine(*choice, money(amount, "A price"), money(count, "A quantity"), is_estimate)

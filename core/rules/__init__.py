@@ -1,0 +1,31 @@
+"""Which options go together: requires, excludes and withdrawn, for any study whose product is a choice of options."""
+
+from core.rules._pairs import allowed_tables, checked_pairs, pairs_in_table
+from core.rules._rules import RULE_HEADINGS, Pair, Rule, Rules, pairs_in_text, read_rules
+from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
+from core.rules._validity import Allowed, Outlook, Validity, because
+from core.rules._variables import Choice, Variables, rows_of
+
+__all__ = [
+    "RULE_HEADINGS",
+    "Allowed",
+    "Breaches",
+    "Choice",
+    "Outlook",
+    "Pair",
+    "Rule",
+    "Rules",
+    "Suggestion",
+    "Validity",
+    "Variables",
+    "allowed_tables",
+    "because",
+    "breaches",
+    "checked_pairs",
+    "implied_rules",
+    "pairs_in_table",
+    "pairs_in_text",
+    "read_rules",
+    "rows_of",
+    "still_new",
+]
