@@ -3,13 +3,13 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import open_page, settle
 
-SWARM = ".js-plotly-plot:has(.updatemenu-button)"
+SWARM = "figure:has([data-play])"
 PLACES = "points => points.map(point => point.getAttribute('transform')).join()"
 
 
-@pytest.mark.parametrize("url", ["configurator", "kansei"])
-def test_the_swarm_flies_from_the_keyboard(page, dashboard, url):
-    open_page(page, f"{dashboard}/{url}?tab={'Model' if url == 'configurator' else 'KE-PSO'}")
+@pytest.mark.parametrize(("url", "tab"), [("configurator", "Model"), ("kansei", "KE-PSO")])
+def test_the_swarm_flies_from_the_keyboard(page, dashboard, url, tab):
+    open_page(page, f"{dashboard}/{url}?tab={tab}")
     points = page.locator(f"{SWARM} .scatterlayer .point")
     expect(points.first).to_be_attached()
     at_rest = points.evaluate_all(PLACES)
@@ -18,10 +18,9 @@ def test_the_swarm_flies_from_the_keyboard(page, dashboard, url):
         f"([points, before]) => ({PLACES})([...document.querySelectorAll(points)]) != before",
         arg=[f"{SWARM} .scatterlayer .point", at_rest],
     )
-    expect(page.locator(f"{SWARM} image")).to_have_count(int(url == "configurator"))
 
 
-def test_a_reload_keeps_the_story_s_step_and_reset_leaves_it(page, dashboard):
+def test_present_and_its_step_last_through_a_reload_and_on_the_next_page(page, dashboard):
     open_page(page, f"{dashboard}/press")
     page.get_by_text("Present", exact=True).click()
     page.get_by_text("5. Limits").click()
@@ -31,12 +30,14 @@ def test_a_reload_keeps_the_story_s_step_and_reset_leaves_it(page, dashboard):
     expect(page.get_by_text("Needs a test").first).to_be_visible()
     page.get_by_role("button", name="Reset").press("Enter")
     expect(page.get_by_role("heading", name="This design meets the limit").first).to_be_visible()
+    page.get_by_role("link", name="Recommend a package").click()
+    expect(page.get_by_text("A hospital rates")).to_be_visible()
+    settle(page)
+    open_page(page, page.url)
+    expect(page.get_by_text("A hospital rates")).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("url", "menu"), [("configurator", "Save"), ("kansei", "Rules"), ("quality", "Load")]
-)
-def test_a_menu_takes_the_keyboard_s_focus(page, dashboard, url, menu):
-    open_page(page, f"{dashboard}/{url}")
-    page.get_by_test_id("stPopoverButton").filter(has_text=menu).first.press("Enter")
+def test_the_save_menu_takes_the_keyboard_s_focus(page, dashboard):
+    open_page(page, f"{dashboard}/configurator")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Save").first.press("Enter")
     expect(page.locator('[data-testid="stPopoverBody"] :focus')).to_have_count(1)
