@@ -121,7 +121,7 @@ def _tools(
     if view.presenting:
         with telling:
             own = source.name != STORY
-            return story.tell(source, story.of_own(view, page.steps) if own else page.steps)
+            return story.tell(source, story.of_own(view) if own else page.steps)
     with tools:
         if page.customer:
             counter.switch(view)
@@ -201,9 +201,12 @@ def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B
 def _open_step(page: Page[M, B], view: View[M, B], step: story.Step) -> tuple[str, Draw[M, B]]:
     groups = _groups(page, view)
     parts = {name: draw for group in groups.values() for name, draw in group.items()}
-    name = step.tab or next(iter(groups))
+    place, name = st.container(), step.tab or next(iter(groups))
+    if step.all_views:
+        place, name = _open_one(list(page.views), "story-view")
     draw = parts.get(name) or next(iter(groups[name].values()))
-    _guarded(draw, replace(view, focus=step.only))
+    with place:
+        _guarded(draw, replace(view, focus=step.only))
     return name, draw
 
 

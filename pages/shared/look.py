@@ -12,7 +12,7 @@ from pages.shared.widgets import bind
 _PAGES = Path(__file__).parents[1]
 _SHEETS = ("shared/style.css", "live/workbench.css", "shared/quoting/sheet.css")
 _STYLE = "".join((_PAGES / name).read_text("utf-8") for name in _SHEETS)
-_LARGER_TYPE = "html { font-size: clamp(16.5px, 1.1vw, 22px) !important; }"
+_LARGER_TYPE = "html { font-size: clamp(15.5px, min(1.12vw, 2vh), 24px) !important; }"
 
 
 def presenting() -> bool:

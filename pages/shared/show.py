@@ -50,20 +50,24 @@ def chart(figure: Figure, key: str) -> None:
     still(live.chart(figure), key, playing=look.presenting())
 
 
+def rounded(cells: pd.DataFrame) -> dict[str, Any]:
+    """A table's `column_config` that shows its fractions to as many digits as tell them apart."""
+    return {
+        str(name): st.column_config.NumberColumn(format=f"%{digits(values.head(_MOST_SHOWN_ROWS))}")
+        for name, values in cells.items()
+        if values.dtype.kind == "f"
+    }
+
+
 def table(cells: pd.DataFrame, *, exact: bool = False, shares: Collection[str] = (), **options: Any) -> None:
     """A table, cut short if it is large. Its index shows if it means anything.
 
     Results are rounded and `shares` are percentages. A user's own cells are shown `exact`.
     """
     shown = cells.iloc[:_MOST_SHOWN_ROWS, :_MOST_SHOWN_COLUMNS]
-    formats = (
-        {}
-        if exact
-        else {name: f"%{digits(values)}" for name, values in shown.items() if values.dtype.kind == "f"}
-    )
+    config = {} if exact else rounded(shown)
     for name in shown.columns.intersection(list(shares)):
-        shown[name], formats[name] = 100 * shown[name], "%.1f%%"
-    config = {str(name): st.column_config.NumberColumn(format=form) for name, form in formats.items()}
+        shown[name], config[str(name)] = 100 * shown[name], st.column_config.NumberColumn(format="%.1f%%")
     options["column_config"] = config | options.get("column_config", {})
     meaningless = shown.index.names == [None] and shown.index.dtype.kind == "i"
     st.dataframe(shown, **({"hide_index": meaningless, "placeholder": ""} | options))

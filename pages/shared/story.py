@@ -29,40 +29,39 @@ class Step:
     tab: str | None = None
     """The view, or the part of Data or Model, that the step shows. By default it is the page's first view."""
     only: tuple[str, ...] = ()
-    """In Data or Model, words from the titles of the sections to show. By default the first two are shown."""
+    """In Data or Model, words from the titles of the sections to show. By default the first charts are shown."""
+    all_views: bool = False
+    """Whether the presenter can choose among the page's views, in place of one `tab`."""
 
 
-def of_own(view: View[Any, Any], sample: Sequence[Step] = ()) -> list[Step]:
-    """A story about the user's own model, made from its record. Its steps leave the brief as it is.
-
-    The answer is shown in the view that the story of the page's `sample` uses for it.
-    """
+def of_own(view: View[Any, Any]) -> list[Step]:
+    """A story about the user's own model, made from its record. Its steps leave the brief as it is."""
     record, version, validation = view.record, view.version, view.opened.checks.validation
     problem = record.notes[:400] or PAGES[view.study.key].question
-    asked = [f"{label}: {value}" for label, value in view.brief.describe(view.model)]
+    asked = [f"{label} ({value})" for label, value in view.brief.describe(view.model)]
     columns = view.model.schema_.columns
-    inputs = _some([column.name for column in columns], ", ")
+    inputs = _some([column.name for column in columns])
     rows = f"It learned from {version.rows:,} rows" if version.rows else "It was read from a file"
     if validation:
         checked = f"It was tested on rows that its fit never saw. {validation.headline}."
     else:
         checked = "It has not been tested on rows that its fit never saw."
     return [
-        Step("Problem", f"{problem} Our brief is {_some(asked, '; ')}." if asked else problem),
+        Step("Problem", f"{problem} We start from {_some(asked)}." if asked else problem),
         Step("Data", f"{rows}, and its answers depend on {inputs}.", tab="Data"),
         Step("Method", f"This is version {version.number}, of {version.date[:10]}. {checked}", tab="Model"),
         Step(
             "Answer",
-            "This is what the model makes of our brief. Change an input, and the answer follows.",
-            tab=next((step.tab for step in sample if step.title == "Answer"), None),
+            "This is the answer to our brief. Change an input, and every view follows.",
+            all_views=True,
         ),
         Step("Limits", _limits(view)),
     ]
 
 
-def _some(items: list[str], between: str, most: int = 4) -> str:
+def _some(items: list[str], most: int = 4) -> str:
     more = f", and {len(items) - most:,} more" if len(items) > most else ""
-    return between.join(items[:most]) + more
+    return ", ".join(items[:most]) + more
 
 
 def _limits(view: View[Any, Any]) -> str:
@@ -72,7 +71,7 @@ def _limits(view: View[Any, Any]) -> str:
         for column in view.model.schema_.columns
         if column.kind == "number"
     ]
-    known = _some(spans, ", ", 3) if spans else "the options that appear in them"
+    known = _some(spans, 3) if spans else "the options that appear in them"
     return " ".join([f"It knows only cases like those in its data: {known}.", *warnings[:2]])
 
 

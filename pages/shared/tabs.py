@@ -24,7 +24,8 @@ def _sections(view: View[Any, Any], tab: Tab) -> None:
     if view.focus:
         found = [part for part in found if any(word in part.title for word in view.focus)]
     elif view.presenting:
-        found = found[:1] if found and found[0].wide else [part for part in found if not part.wide][:2]
+        charts = [part for part in found if part.figure is not None] or found
+        found = charts[:1] if any(part.wide for part in charts[:2]) else charts[:2]
     show.sections(found, tab)
 
 
@@ -106,7 +107,10 @@ def batch(view: View[Any, Any]) -> None:
         )
         if scored.size <= _EXCEL_CELLS and len(scored) < 2**20:
             st.download_button("Download Excel", partial(to_excel, scored), f"{name}.xlsx", on_click="ignore")
-    show.table(_answers_first(scored, loaded.table, view.model.schema_), exact=True)
+    shown = _answers_first(scored, loaded.table, view.model.schema_)
+    answers = scored.iloc[:, loaded.table.shape[1] :]
+    wide = {"notices": st.column_config.TextColumn(width=380)} if flagged else {}
+    show.table(shown, exact=True, column_config=show.rounded(answers) | wide)
 
 
 def _answers_first(scored: pd.DataFrame, cells: pd.DataFrame, schema: Schema) -> pd.DataFrame:

@@ -88,7 +88,7 @@ def _ask(source: Source, take: Callable[[str, bytes], None]) -> None:
     study = source.study
     with st.container(key="drop-data"):
         files.uploader(source, "data", f"**{PAGES[study.key].row}**", take)
-    kept = "Its columns keep their roles, and your brief stays. " if source.record.versions else ""
+    kept = "The model's columns keep their roles, and your brief stays. " if source.record.versions else ""
     st.caption(
         f"{kept}CSV, TSV, Excel or Parquet, or a model file ({', '.join(('.dwm', *study.model_suffixes))}). "
         "Only this browser sees it, and it stays on the machine that runs Designwise."
