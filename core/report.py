@@ -47,6 +47,9 @@ def _corner(table: pd.DataFrame) -> pd.DataFrame:
 
 def _html_table(table: pd.DataFrame, shares: Collection[str] = ()) -> str:
     numbered = table.index.names == [None] and table.index.dtype.kind == "i"
+    if table.index.nlevels == table.columns.nlevels == 1 and table.index.name:
+        # pandas would give the index's name a line of its own.
+        table = table.rename_axis(index=None, columns=table.index.name)
     formats = dict.fromkeys(shares, "{:.1%}".format)
     return table.to_html(index=not numbered, formatters=formats, float_format=_number, na_rep="", border=0)
 

@@ -153,6 +153,7 @@ def landscape(losses: pd.DataFrame, search: Tuning) -> Figure:
         "showgrid": False,
         "tickformat": "~g",
         "minorloglabels": "complete",
+        "dtick": None if linear else "D2",
     }
     chart = figure(
         swarm,

@@ -1,8 +1,14 @@
+import subprocess
+import sys
+from pathlib import Path
+
 from streamlit.testing.v1 import AppTest
 
 from core.samples import sample_model
 from core.store import library
 from tests.helpers import model_bytes
+
+ROOT = Path(__file__).parents[2]
 
 
 def import_dialog():
@@ -33,3 +39,11 @@ def test_an_import_replaces_with_the_file_now_chosen_and_only_if_it_is_a_model()
     choose(second)
     click(app, "Replace it")
     assert library.locate("line").read_bytes() == second
+
+
+def test_the_home_page_s_first_paint_imports_no_study():
+    program = (
+        "import sys, core.samples, core.charts, pages.shared.welcome, core.studies as s;"
+        "print([key for key in s.KEYS if f'core.{key}' in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True).strip() == "[]"
