@@ -2,6 +2,10 @@
 () => {
   const texts = [], faults = [], slack = 1.5;
   const main = document.querySelector('[data-testid="stMain"]');
+  const within = (node) => {
+    const title = node.parentElement.closest("figure")?.querySelector("figcaption");
+    return title ? ` in "${title.firstChild.data}"` : "";
+  };
   const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode, parent = node.parentElement, words = node.data.trim();
@@ -23,7 +27,7 @@
           const beside = box.left < frame.left - slack || box.right > frame.right + slack;
           const above = box.top < frame.top - slack || box.bottom > frame.bottom + slack;
           const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
-          if ((beside && (outer === main || !scrolls(style.overflowX))) || (above && !scrolls(style.overflowY))) faults.push(`cut off: ${words}`);
+          if ((beside && (outer === main || !scrolls(style.overflowX))) || (above && !scrolls(style.overflowY))) faults.push(`cut off: ${words}${within(node)}`);
           if ((beside || above) && outer !== main) box = null;
         }
       }
@@ -34,7 +38,7 @@
     for (const other of texts.slice(0, at)) {
       const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
       const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
-      if (one.node !== other.node && across > slack && down > slack) faults.push(`overprinted: ${other.words} / ${one.words}`);
+      if (one.node !== other.node && across > slack && down > slack) faults.push(`overprinted: ${other.words} / ${one.words}${within(one.node)}`);
     }
   });
   for (const box of main.querySelectorAll(".live input[type=number]")) {
