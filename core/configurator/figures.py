@@ -92,7 +92,7 @@ def push_bars(table: pd.DataFrame, answer: Recommendation) -> Figure:
     return figure(
         [trace],
         f"Each requirement's push towards {answer.schemes[0]}",
-        "Percentage points, against past customers' values",
+        "Percentage points",
         height=110 + 24 * len(table),
         yaxis=rows(labels, 40),
     )

@@ -2,12 +2,13 @@
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import orjson
 from plotly.graph_objects import Figure
 
+from core.charts import room_for
 from pages.live.nodes import Node, node
 
 # The style sheet swaps this colour for the theme's, so a chart follows a change of theme without being drawn again.
@@ -29,6 +30,7 @@ _LOOK = {
     "dragmode": False,
 }
 _TITLE_HEIGHT = 32
+_HALF_A_VIEW, _PANEL_WIDTH, _CELL_WIDTH, _COLOUR_BAR_WIDTH = 460, 195, 30, 80
 _GLYPHS = {"square": "■", "diamond": "◆", "triangle": "▲", "star": "★", "cross": "✚", "x": "✕", "line": "❙"}
 
 
@@ -55,15 +57,38 @@ def chart(figure: Figure, on_click: Callable[[Any], object] | None = None, *, ke
         key=key,
         role="img",
         aria_label=title or None,
-        style=f"height:{layout['height'] / 15:.2f}rem",
+        style=f"height:{layout['height'] / 15:.2f}rem;min-width:{_least_width(spec['data'], layout) / 15:.0f}rem",
         chart=orjson.dumps(spec, _as_list, orjson.OPT_SERIALIZE_NUMPY).decode(),
     )
     return node(
         "figure",
         node("figcaption", title, play) if title else None,
         node("div.legend", entries) if entries else None,
-        drawing,
+        node("div.sideways", drawing),
     )
+
+
+def is_wide(figure: Figure) -> bool:
+    """Whether a chart needs more than half of a view."""
+    traces = [{"type": trace.type} for trace in figure.data]
+    return _least_width(traces, figure.layout.to_plotly_json()) > _HALF_A_VIEW
+
+
+def _least_width(traces: list[dict[str, Any]], layout: dict[str, Any]) -> float:
+    """The pixels below which a chart's words would meet. In less room it scrolls sideways."""
+    if "grid" in layout:
+        return layout["grid"].get("columns", 1) * _PANEL_WIDTH
+    across, upright, margin = (layout.get(name, {}) for name in ("xaxis", "yaxis", "margin"))
+    left = max(margin.get("l", 0), _widest(upright.get("ticktext", ["0000"])))
+    labels, has_cells = across.get("ticktext", []), any(trace["type"] == "heatmap" for trace in traces)
+    each = _widest(labels) - 16 if across.get("tickangle") == 0 else 0
+    plot = len(labels) * max(each, _CELL_WIDTH if has_cells else 0)
+    title = _widest([across.get("title", {}).get("text", "")]) - 44
+    return left + max(plot + (_COLOUR_BAR_WIDTH if has_cells else 0), title) + margin.get("r", 0)
+
+
+def _widest(labels: Iterable[str]) -> int:
+    return room_for(line for label in labels for line in str(label).split("<br>"))
 
 
 def _as_list(values: Any) -> Any:

@@ -234,7 +234,7 @@ on("change", ":is(select, input:not([type=range]))", (control) => {
 on("focusout", "input", (control) => (control.typing = false));
 on("click", "input[data-unset]", (control) => report(control, Number(control.value)));
 on("click", "button[data-print]", () => print());
-on("click", "button:not([data-print])", (control) => ("play" in control.dataset ? control.closest("figure").lastChild.play() : report(control, null)));
+on("click", "button:not([data-print])", (control) => ("play" in control.dataset ? control.closest("figure").querySelector(".chart").play() : report(control, null)));
 on("click", "a[data-file]", (link) => {
   const { study, source } = page, part = link.closest(".live").dataset.part;
   Object.assign(link, { href: `/live/download?${new URLSearchParams({ study, source, part, key: link.key })}`, download: "" });

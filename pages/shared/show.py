@@ -13,6 +13,7 @@ from core.errors import Notice
 from core.study import Section
 from pages import live
 from pages.live.blocks import csv_bytes, csv_name, digits
+from pages.live.charts import is_wide
 from pages.live.mount import still
 from pages.shared import look
 
@@ -112,12 +113,13 @@ def sections(results: Sequence[Section], key: str) -> None:
     rows: list[list[int]] = []
     half_full: list[int] = []
     for at, result in enumerate(results):
-        if half_full and not result.wide:
+        wide = result.wide or (result.figure is not None and is_wide(result.figure))
+        if half_full and not wide:
             half_full.append(at)
             half_full = []
         else:
             rows.append([at])
-            half_full = half_full if result.wide else rows[-1]
+            half_full = half_full if wide else rows[-1]
     for row in rows:
         for column, at in zip(st.columns(len(row)), row, strict=True):
             with column.container(border=True, height="stretch"):
