@@ -15,9 +15,18 @@ from core.performance.design.explore import (
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
 from core.performance.design.responses import PerformanceModel
 from core.performance.design.search import BestDesign, Goal, best_design
+from core.performance.experiments.analysis import TermTest
+from core.performance.experiments.editing import toggled_terms
 from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
+from core.performance.experiments.plans import (
+    box_behnken_plan,
+    central_composite_plan,
+    factorial_plan,
+    optimal_plan,
+)
 from core.performance.model import IntervalRegressor
 from core.performance.sections import caveats, removed_rows
+from core.performance.sections.experiment import p_text
 from core.performance.study import STUDY
 
 __all__ = [
@@ -38,14 +47,20 @@ __all__ = [
     "PerformanceBrief",
     "PerformanceModel",
     "Plan",
+    "TermTest",
     "best_design",
+    "box_behnken_plan",
     "candidates_of",
     "caveats",
+    "central_composite_plan",
     "design_rules",
+    "factorial_plan",
     "figures",
     "fill_gaps",
     "judge",
+    "optimal_plan",
     "out_of_specification",
+    "p_text",
     "plan_experiments",
     "profile",
     "profile_groups",
@@ -54,4 +69,5 @@ __all__ = [
     "removed_rows",
     "shown",
     "surface",
+    "toggled_terms",
 ]

@@ -144,7 +144,7 @@ def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     """`judge` for rows as a file or a request spells them."""
     encoded = model.encode(rows)
     judgement = judge(model, encoded.values)
-    small = (each.interval_kind_ for each in model.regressors_.values() if each.is_small_experiment)
+    small = (each.interval_kind_ for each in model.regressors_.values() if each.caveats)
     kinds = "".join(f" The interval is a {kind}." for kind in dict.fromkeys(small))
     kinds += "".join(f" {notice.text}" for notice in model.caveats if notice.name == "exact_fit")
     notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)

@@ -13,15 +13,19 @@ from sklearn.base import RegressorMixin
 from core.errors import InputError, Notice, quoted
 from core.estimator import TableEstimator
 from core.performance.experiments.aliases import Aliases
+from core.performance.experiments.analysis import Analysis, analyse
+from core.performance.experiments.experiment import Experiment
 from core.performance.preparation.domain import Domain
 from core.performance.preparation.inputs import Inputs
-from core.performance.preparation.rows import Rows
+from core.performance.preparation.rows import Rows, block_numbers
 from core.performance.regression.assessment import Assessment
+from core.performance.regression.averaging import MOST_SAMPLED_ROWS
+from core.performance.regression.choice import least_squares, plainer_if_as_good, terms_of
 from core.performance.regression.forecast import FEWEST_CALIBRATED, Forecast
 from core.performance.regression.gaussian_process import GaussianProcess, fit_gaussian_process
 from core.performance.regression.latent import Latent
 from core.performance.regression.outliers import stray_cells
-from core.performance.regression.polynomial import EXACT_FIT, Polynomial, fit_polynomial, is_exact
+from core.performance.regression.polynomial import EXACT_FIT, Polynomial, is_exact
 from core.performance.regression.published import fit_published
 from core.performance.regression.training import Predictor, Steps, Training
 from core.store import stored
@@ -41,7 +45,9 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
     """Gaussian process regression with prediction intervals.
 
     The process's mean is the paper's least-squares support vector regression (LSSVR), with its settings found
-    by marginal likelihood. A small experiment is fitted by least squares.
+    by marginal likelihood. A designed experiment is fitted by least squares, unless it is large and the process
+    predicts it better. Its `terms` are chosen from the data, or given as in 'Temp; Speed; Temp * Speed; Speed^2',
+    and `analysis_` holds its effects.
 
     Inputs may be numbers, ordered levels or names, with empty cells. After `fit`, `removed_` lists the rows
     left out with their reasons, `variables_` gives each variable's information and effect, and
@@ -58,10 +64,11 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
     removed_: pd.DataFrame
 
     def __init__(
-        self, preset: str = "default", *, remove_outliers: bool = True, random_state: int = 0
+        self, preset: str = "default", *, remove_outliers: bool = True, terms: str = "", random_state: int = 0
     ) -> None:
         self.preset = preset
         self.remove_outliers = remove_outliers
+        self.terms = terms
         self.random_state = random_state
 
     @classmethod
@@ -69,8 +76,13 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         """The paper's method: one RBF width, bootstrap refits and t intervals."""
         return cls("published", **settings)
 
-    def fit(self, X: Any, y: Any, groups: Any = None, *, keep: Sequence[int] = ()) -> IntervalRegressor:
-        """Intervals are calibrated for new `groups`, if given. Rows at the positions in `keep` are never removed."""
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, *, keep: Sequence[int] = (), blocks: Any = None
+    ) -> IntervalRegressor:
+        """Intervals are calibrated for new `groups`, if given. Rows at the positions in `keep` are never removed.
+
+        `blocks` names each run's day or batch, whose shifts an experiment's analysis then allows for.
+        """
         table = as_frame(X)
         if np.asarray(y).squeeze().shape != (len(table),) and len(table) != 1:
             raise InputError(
@@ -82,7 +94,18 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         schema = described.without({"counters": counters}).usable()
         values = schema.encode(table).values
         splitter, name = Splitter.of(values, groups), "y" if response.name is None else str(response.name)
-        self.fit_encoded(Rows(schema, values, name, as_numbers(response), splitter.units, None, tuple(keep)))
+        self.fit_encoded(
+            Rows(
+                schema,
+                values,
+                name,
+                as_numbers(response),
+                splitter.units,
+                None,
+                tuple(keep),
+                block_numbers(blocks, len(table)),
+            )
+        )
         self._note_columns(table.columns)
         self.notices_ += tuple(described.left_out())
         if counters:
@@ -119,22 +142,25 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         # Replicates with equal readings add to a t interval's degrees of freedom, but give nothing to calibrate on.
         first = rows[:_EXPERIMENT_ROWS]
         small = len(np.unique(np.c_[inputs[: len(first)], response[first]], axis=0)) < FEWEST_CALIBRATED
-        folds = data.splitter.take(rows).folds(_FOLDS, random_state=seed)
-        training = Training(inputs, self.inputs_.owners, gaps, response[rows], protected, folds)
-        if small:
-            self.predictor_, self.steps_ = fit_polynomial(training)
+        if self.terms.strip() or (small and self._experiment(rows).is_designed):
+            self.predictor_, self.steps_ = least_squares(self._experiment(rows), self.terms)
         else:
-            recipe = fit_gaussian_process if self.preset == "default" else fit_published
+            folds = data.splitter.take(rows).folds(_FOLDS, random_state=seed)
+            training = Training(inputs, self.inputs_.owners, gaps, response[rows], protected, folds)
+            recipe = fit_gaussian_process if self.preset == "default" or small else fit_published
             self.predictor_, self.steps_ = recipe(training, self.remove_outliers, seed, progress)
+        if isinstance(self.predictor_, GaussianProcess) and len(rows) <= MOST_SAMPLED_ROWS:
+            experiment = self._experiment(rows[~self.steps_.rows["removed"]])
+            self.predictor_, self.steps_ = plainer_if_as_good(experiment, self.predictor_, self.steps_)
         self.steps_.rows.index = pd.Index(rows, name="position")
 
         kept = ~self.steps_.rows["removed"].to_numpy()
         if reasons or not kept.all():
             self.schema_ = data.described_by(rows[kept])
-        self.domain_ = Domain.of(inputs[kept], holes=not small)
+        self.domain_ = Domain.of(inputs[kept], holes=not (small or self.is_small_experiment))
         self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
-        for cached in ("_aliases", "_fits_exactly", "latent"):
+        for cached in ("_aliases", "_fits_exactly", "latent", "analysis_"):
             self.__dict__.pop(cached, None)
         self.n_rows_ = int(np.isfinite(response).sum())
         self.removed_ = self._removed(reasons, values, response, twins)
@@ -197,7 +223,7 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
 
     @cached_property
     def _aliases(self) -> Aliases:
-        rows = self.steps_.rows.index[~self.steps_.rows["removed"]][:_EXPERIMENT_ROWS]
+        rows = self._sound_rows[:_EXPERIMENT_ROWS]
         values, predictor = self.rows_.values[rows], self.predictor_
 
         def usual_error() -> float:
@@ -208,11 +234,31 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
             self.inputs_, values, predictor.scale.forward(self.rows_.response[rows]), usual_error
         )
 
+    @property
+    def _sound_rows(self) -> np.ndarray:
+        """The positions of the rows that were fitted, in random order."""
+        return self.steps_.rows.index[~self.steps_.rows["removed"]].to_numpy()
+
+    def _experiment(self, rows: np.ndarray) -> Experiment:
+        runs = self.rows_.take(rows)
+        return Experiment.of(self.inputs_, runs.values, runs.response, runs.blocks)
+
+    @cached_property
+    @one_blas_thread()
+    def analysis_(self) -> Analysis | None:
+        """Effects, aliases, lack of fit and residuals; None unless it is a designed experiment or has `terms`."""
+        rows = self._sound_rows
+        if len(rows) > _EXPERIMENT_ROWS and not self.terms.strip():
+            return None
+        experiment = self._experiment(rows)
+        if not (experiment.is_designed or self.terms.strip()):
+            return None
+        return analyse(experiment, terms_of(experiment, self.terms), rows)
+
     @cached_property
     def latent(self) -> Latent:
         """The response without noise as a Gaussian process: the fit's own, or a quick one beside another fit."""
-        rows = self.steps_.rows.index[~self.steps_.rows["removed"]]
-        values, response = self.rows_.values[rows], self.rows_.response[rows]
+        values, response = self.rows_.values[self._sound_rows], self.rows_.response[self._sound_rows]
         if isinstance(self.predictor_, GaussianProcess):
             return Latent.of(self.inputs_, self.predictor_, values, response)
         return Latent.fit(self.rows_.schema, values, response, self.random_state or 0)
@@ -292,17 +338,20 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
     @property
     def caveats(self) -> list[Notice]:
         """What every interval of this fit must be read with."""
+        few = f"Fewer than {FEWEST_CALIBRATED} distinct rows cannot calibrate an interval. "
         if not self.is_small_experiment:
-            return []
+            text = f"{few}This is a {self.interval_kind_}, and holds only if the response is smooth."
+            return [Notice("small_experiment", text)] if self.predictor_.errors.sizes is None else []
+        is_few = len(self.steps_.rows) < FEWEST_CALIBRATED
         text = (
-            f"Fewer than {FEWEST_CALIBRATED} distinct rows cannot calibrate an interval. This is a "
-            f"{self.interval_kind_} (degrees of freedom: {self.predictor_.errors.freedom:g}), and holds only if "
-            "the response has that form."
+            f"{few if is_few else ''}This is a {self.interval_kind_} (degrees of freedom: "
+            f"{self.predictor_.errors.freedom:.3g}), and holds only if the response has that form."
         )
         exact = [Notice("exact_fit", EXACT_FIT)] if self._fits_exactly else []
-        return [Notice("small_experiment", text), *exact]
+        return [Notice("small_experiment", text, "warning" if is_few else "info"), *exact]
 
     @cached_property
     def _fits_exactly(self) -> bool:
-        rows = self.steps_.rows.index[:_EXPERIMENT_ROWS]
-        return is_exact(self.rows_.response[rows], self.expected(self.rows_.values[rows]))
+        rows = self._sound_rows[:_EXPERIMENT_ROWS]
+        exact = is_exact(self.rows_.response[rows], self.expected(self.rows_.values[rows]))
+        return exact and "Lenth" not in self.interval_kind_

@@ -16,8 +16,9 @@ from core.performance.design.candidates import read_candidates
 from core.performance.design.limits import parse_limits
 from core.performance.design.responses import PerformanceModel
 from core.performance.experiments.bookkeeping import MOST_SHEET_ROWS, bookkeeping_columns
+from core.performance.experiments.terms import spell_terms, terms_by_response
 from core.performance.model import IntervalRegressor
-from core.performance.preparation.rows import Rows
+from core.performance.preparation.rows import Rows, block_numbers
 from core.study import (
     GROUP,
     PRESET,
@@ -92,6 +93,12 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
         ),
         GROUP,
         TIME,
+        Role(
+            "block",
+            "Block",
+            "An experiment's day or batch. It is allowed for, and never advised on.",
+            optional_later=True,
+        ),
     )
     options = (
         PRESET,
@@ -112,6 +119,13 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             in_brief=True,
         ),
         Option("remove_outliers", "Remove bad rows", True, "Leave out rows that the others contradict."),
+        Option(
+            "terms",
+            "Terms",
+            "",
+            "Fit by least squares on these, such as 'Temp; Speed; Temp * Speed; Speed^2'. Empty lets the data choose.",
+            of_file=True,
+        ),
         Option(
             "keep_rows",
             "Rows to keep",
@@ -142,7 +156,11 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
         roles = {"responses": suggest_target(schema.without(roles), classes=False)} | roles
         variables = schema.select(suggest_inputs(table, schema, roles))
         bookkeeping = bookkeeping_columns(table, variables)
-        return {"inputs": [name for name in variables.names if name not in bookkeeping]} | roles
+        blocks = [name for name, meaning in bookkeeping.items() if meaning == "block"][:1]
+        return {
+            "inputs": [name for name in variables.names if name not in bookkeeping],
+            "block": blocks,
+        } | roles
 
     def review(self, task: Task) -> list[Notice]:
         if len(task.table) > MOST_SHEET_ROWS:
@@ -171,12 +189,20 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
         values, responses = schema.encode(table).values, [as_numbers(table[name]) for name in names]
         splitter = Splitter.of(values, task.values("group"), task.values("time"))
 
+        terms, blocks = (
+            terms_by_response(settings["terms"], names),
+            block_numbers(task.values("block"), len(table)),
+        )
+
         regressors = []
         for at, (name, response) in enumerate(zip(names, responses, strict=True)):
             regressor = IntervalRegressor(
-                settings["preset"], remove_outliers=settings["remove_outliers"], random_state=settings["seed"]
+                settings["preset"],
+                remove_outliers=settings["remove_outliers"],
+                terms=terms[name],
+                random_state=settings["seed"],
             )
-            rows = Rows(schema, values, name, response, splitter.units, splitter.times, keep)
+            rows = Rows(schema, values, name, response, splitter.units, splitter.times, keep, blocks)
             regressors.append(
                 regressor.fit_encoded(rows, part_of(progress, at / len(names), (at + 1) / len(names)))
             )
@@ -211,9 +237,19 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             {name: each.rows_.response for name, each in model.regressors_.items()},
         )
         task = decoded_task(model.schema_, first.rows_.values, first.rows_.splitter, responses, "responses")
+        if first.rows_.blocks is not None:
+            name = "Block"
+            while name in task.table:
+                name += " number"
+            task = replace(
+                task,
+                table=task.table.assign(**{name: first.rows_.blocks + 1}),
+                roles=task.roles | {"block": [name]},
+            )
         options = {
             "preset": first.preset,
             "remove_outliers": first.remove_outliers,
+            "terms": spell_terms({name: each.terms for name, each in model.regressors_.items()}),
             "keep_rows": ", ".join(map(str, model.kept_rows)),
             "seed": first.random_state or 0,
         }

@@ -1,7 +1,17 @@
 """The page put together, with its story."""
 
 from core.performance import STUDY
-from pages.press_views import best, candidates, inputs, profiler, refitting, tolerances, trials, verdict
+from pages.press_views import (
+    best,
+    candidates,
+    inputs,
+    profiler,
+    refitting,
+    terms,
+    tolerances,
+    trials,
+    verdict,
+)
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -50,6 +60,7 @@ PAGE = frame.Page(
         "Tolerances": tolerances.tolerances,
         "Next trials": trials.trials,
     },
+    model={"Terms": terms.terms},
     above={"Data": refitting.put_back, "Model": refitting.other_preset},
     steps=STORY,
 )

@@ -174,7 +174,7 @@ def test_a_small_experiment_gets_the_t_intervals_of_least_squares():
 @pytest.mark.parametrize(
     ("work", "message"),
     [
-        (lambda: IntervalRegressor().fit(X[:7], Y[:7]), "at least 8 rows"),
+        (lambda: IntervalRegressor().fit(X[:2], Y[:2]), "at least 3 rows"),
         (
             lambda: IntervalRegressor().fit(X[:20], Y[:20]).predict_interval(X[:1], 0.99),
             "at least 99 distinct rows",

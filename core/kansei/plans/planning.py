@@ -11,6 +11,7 @@ from scipy.linalg import block_diag, helmert
 from core.errors import InputError, Notice, quoted
 from core.kansei.forms.design import Design, invert, level_name
 from core.kansei.plans.orthogonal import is_orthogonal, orthogonal_array, row_step
+from core.plans import d_efficiency, exchange
 from core.rules import Pair
 
 MOST_PRODUCTS = 400
@@ -88,9 +89,7 @@ def _orthonormal_coding(design: Design) -> np.ndarray:
 
 
 def _efficiency(design: Design, forms: np.ndarray) -> float:
-    coded = design.indicators(forms) @ _orthonormal_coding(design)
-    values = np.linalg.eigvalsh(coded.T @ coded / len(forms))
-    return float(np.exp(np.log(values).mean())) if values[0] > 1e-9 else 0.0
+    return d_efficiency(design.indicators(forms) @ _orthonormal_coding(design))
 
 
 def _random_forms(design: Design, rows: int, clash: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -110,26 +109,21 @@ def _exchange(design: Design, forms: np.ndarray, clash: np.ndarray) -> np.ndarra
     owner = np.repeat(np.arange(len(starts)), design.sizes)
     slots, coded = forms + starts, design.indicators(forms) @ coding
     taken = {row.tobytes() for row in slots}
-    for _ in range(100 if design.parameters <= 60 else 15):
-        # The small ridge lets a singular start climb to a regular design.
-        inverse, changed = np.linalg.inv(coded.T @ coded + 1e-4 * np.eye(coded.shape[1])), False
-        for row, old in zip(slots, coded, strict=True):
-            candidates = old + coding[1:] - coding[row[owner]]
-            weighted, own = candidates @ inverse, old @ inverse @ old
-            gain = (1 + (weighted * candidates).sum(axis=1)) * (1 - own) + (weighted @ old) ** 2
-            gain[clash[1:, row].any(axis=1) | clash.diagonal()[1:]] = 0
-            for best in np.argsort(-gain)[: np.count_nonzero(gain > 1 + 1e-6)]:
-                new = row.copy()
-                new[owner[best]] = best + 1
-                if new.tobytes() not in taken:
-                    taken ^= {row.tobytes(), new.tobytes()}
-                    for vector, sign in ((candidates[best], 1), (old, -1)):
-                        pulled = inverse @ vector
-                        inverse -= np.outer(pulled, pulled) / (sign + vector @ pulled)
-                    row[:], old[:], changed = new, candidates[best], True
-                    break
-        if not changed:
-            break
+
+    def offers(row: int) -> tuple[np.ndarray, np.ndarray]:
+        barred = clash[1:, slots[row]].any(axis=1) | clash.diagonal()[1:]
+        return coded[row] + coding[1:] - coding[slots[row, owner]], barred
+
+    def accept(row: int, offer: int) -> bool:
+        new = slots[row].copy()
+        new[owner[offer]] = offer + 1
+        if new.tobytes() in taken:
+            return False
+        taken.symmetric_difference_update({slots[row].tobytes(), new.tobytes()})
+        slots[row] = new
+        return True
+
+    exchange(coded, offers, accept, 100 if design.parameters <= 60 else 15)
     return np.unique(slots - starts, axis=0)
 
 

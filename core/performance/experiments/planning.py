@@ -8,8 +8,9 @@ import pandas as pd
 from core.errors import InputError
 from core.performance.design.responses import PerformanceModel
 from core.performance.experiments.hypercube import maximin_hypercube
+from core.performance.experiments.plans import MOST_RUNS
 
-MOST_RUNS, MOST_FACTORS = 500, 100
+MOST_FACTORS = 100
 Bounds = Mapping[str, tuple[float, float]]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from core.performance.regression.forecast import FEWEST_CALIBRATED
 from core.store import stored
 from core.tables import Schema
 from core.validation import Splitter
+
+_MOST_BLOCKS = 200
 
 
 @stored("performance.rows")
@@ -26,6 +29,8 @@ class Rows:
     units: np.ndarray
     times: np.ndarray | None = None
     keep: tuple[int, ...] = ()
+    blocks: np.ndarray | None = None
+    """A number for each row's block: the day or batch of an experiment, which no designer can set."""
 
     @property
     def splitter(self) -> Splitter:
@@ -34,7 +39,16 @@ class Rows:
     def take(self, rows: np.ndarray) -> Rows:
         part, keep = self.splitter.take(rows), tuple(np.flatnonzero(np.isin(rows, self.keep)).tolist())
         values, response = self.values[rows], self.response[rows]
-        return replace(self, values=values, response=response, units=part.units, times=part.times, keep=keep)
+        blocks = None if self.blocks is None else self.blocks[rows]
+        return replace(
+            self,
+            values=values,
+            response=response,
+            units=part.units,
+            times=part.times,
+            keep=keep,
+            blocks=blocks,
+        )
 
     def described_by(self, rows: np.ndarray) -> Schema:
         """The schema with the ranges of only these rows, so that a bad value does not stretch a slider."""
@@ -84,3 +98,18 @@ class Rows:
         if distinct == len(table) or not all(column.stepped for column in self.schema.columns):
             return False
         return distinct < FEWEST_CALIBRATED or len(table.iloc[:, :-1].drop_duplicates()) < distinct
+
+
+def block_numbers(blocks: Any, rows: int) -> np.ndarray | None:
+    """A number for each name of a block. Rows without one make a block of their own."""
+    if blocks is None:
+        return None
+    if len(blocks) != rows:
+        raise InputError(f"There are {rows:,} rows, so blocks needs {rows:,} names, not {len(blocks):,}.")
+    numbers, names = pd.factorize(pd.Series(blocks), use_na_sentinel=False)
+    if len(names) > min(max(rows / 2, 1), _MOST_BLOCKS):
+        raise InputError(
+            f"{rows:,} runs fall in {len(names):,} blocks. A block holds two runs or more, and there are at most "
+            f"{_MOST_BLOCKS}: choose the column of days or batches, or none."
+        )
+    return numbers

@@ -53,6 +53,7 @@ class Draws:
         """How much larger errors are on rows that had no say in the settings.
 
         Weighting each draw by one over its density at a row takes that row's say away (importance sampling).
+        The draws' disagreement is added, since one kernel stands for them all.
         """
         residuals, spreads = np.empty((2, _DRAWS, len(self.response)))
         for at, states in enumerate(np.array_split(self.states, _DRAWS)):
@@ -66,7 +67,8 @@ class Draws:
         honest, seen = (
             (each**2 @ own.precision) for each in ((weights * residuals).sum(axis=0), own.left_out)
         )
-        return float(np.clip(np.sqrt(honest / max(seen, 1e-200)), 1, 2))
+        disagreement = residuals.var(axis=0) @ own.precision
+        return float(np.clip(np.sqrt((max(honest, seen) + disagreement) / max(seen, 1e-200)), 1, 2))
 
 
 def draw(

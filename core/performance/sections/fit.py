@@ -11,6 +11,7 @@ from core.performance.design.responses import PerformanceModel
 from core.performance.model import IntervalRegressor
 from core.performance.regression.outliers import LOF_LIMIT
 from core.performance.regression.published import Bootstrapped
+from core.performance.sections.experiment import experiment_sections
 from core.study import Checks, Section, Validation
 from core.tables import Schema
 
@@ -50,7 +51,10 @@ def data_sections(model: PerformanceModel) -> list[Section]:
 def model_sections(model: PerformanceModel, checks: Checks) -> list[Section]:
     sections = []
     for name, regressor in model.regressors_.items():
-        own = _held_out(checks.validation, name) + _comparison(checks.comparison, name)
+        own = (
+            experiment_sections(regressor.analysis_, name, model.row_numbers_) if regressor.analysis_ else []
+        )
+        own += _held_out(checks.validation, name) + _comparison(checks.comparison, name)
         if len(regressor.steps_.information):
             own += [_information(regressor), _thresholds(regressor), _outliers(regressor, model.row_numbers_)]
             if isinstance(regressor.predictor_, Bootstrapped):
