@@ -27,6 +27,7 @@ from core.performance.regression.latent import Latent
 from core.performance.regression.outliers import stray_cells
 from core.performance.regression.polynomial import EXACT_FIT, Polynomial, is_exact
 from core.performance.regression.published import fit_published
+from core.performance.regression.reporting import removed_table, row_notices, total_effects
 from core.performance.regression.training import Predictor, Steps, Training
 from core.store import stored
 from core.study import PRESET, Progress, silent
@@ -34,7 +35,7 @@ from core.tables import Schema, as_frame, as_numbers, row_counters
 from core.validation import Splitter, one_blas_thread
 
 _FOLDS = 5
-_EFFECT_ROWS, _MOST_EFFECTS = 64, 120
+_EFFECT_ROWS = 64
 _EXPERIMENT_ROWS = 2000
 # One whole range beyond the data adds an error of this many times the variable's effect inside it.
 _PER_RANGE = 6.0
@@ -158,13 +159,19 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         if reasons or not kept.all():
             self.schema_ = data.described_by(rows[kept])
         self.domain_ = Domain.of(inputs[kept], holes=not (small or self.is_small_experiment))
-        self.effects_ = self._effects(inputs[kept][:_EFFECT_ROWS], gaps[kept][:_EFFECT_ROWS])
+        self.effects_ = total_effects(
+            self.predictor_,
+            self.steps_,
+            self.inputs_.owners,
+            inputs[kept][:_EFFECT_ROWS],
+            gaps[kept][:_EFFECT_ROWS],
+        )
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
-        for cached in ("_aliases", "_fits_exactly", "latent", "analysis_"):
+        for cached in ("_aliases", "_fits_exactly", "_latent", "_analysis"):
             self.__dict__.pop(cached, None)
         self.n_rows_ = int(np.isfinite(response).sum())
-        self.removed_ = self._removed(reasons, values, response, twins)
-        self.notices_ = self._notices(response, twins)
+        self.removed_ = removed_table(self.steps_, self.expected, reasons, data, twins)
+        self.notices_ = (*row_notices(self.removed_, response, twins), *self.caveats)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -243,10 +250,14 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         runs = self.rows_.take(rows)
         return Experiment.of(self.inputs_, runs.values, runs.response, runs.blocks)
 
-    @cached_property
-    @one_blas_thread()
+    @property
     def analysis_(self) -> Analysis | None:
         """Effects, aliases, lack of fit and residuals; None unless it is a designed experiment or has `terms`."""
+        return self._analysis
+
+    @cached_property
+    @one_blas_thread()
+    def _analysis(self) -> Analysis | None:
         rows = self._sound_rows
         if len(rows) > _EXPERIMENT_ROWS and not self.terms.strip():
             return None
@@ -255,9 +266,13 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
             return None
         return analyse(experiment, terms_of(experiment, self.terms), rows)
 
-    @cached_property
+    @property
     def latent(self) -> Latent:
         """The response without noise as a Gaussian process: the fit's own, or a quick one beside another fit."""
+        return self._latent
+
+    @cached_property
+    def _latent(self) -> Latent:
         values, response = self.rows_.values[self._sound_rows], self.rows_.response[self._sound_rows]
         if isinstance(self.predictor_, GaussianProcess):
             return Latent.of(self.inputs_, self.predictor_, values, response)
@@ -287,53 +302,6 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
             "used": self.steps_.used,
         }
         return pd.DataFrame(columns, index=pd.Index(self.schema_.names, name="variable"))
-
-    def _effects(self, inputs: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-        """The standard deviation that each variable causes, interactions included (Jansen's total effect)."""
-        usual, owners = self.predictor_.centre(inputs, gaps), self.inputs_.owners
-        effects = np.zeros(len(self.steps_.used))
-        groups = np.flatnonzero(self.steps_.used)[:, None].tolist()
-        if len(groups) > _MOST_EFFECTS:
-            # The least telling of very many variables move in groups, and share what their group causes.
-            order = np.ravel(groups)[np.argsort(-self.steps_.information[self.steps_.used], kind="stable")]
-            groups = [*order[:24, None], *np.array_split(order[24:], 8)]
-        for group in groups:
-            changed = np.where(np.isin(owners, group), np.roll(inputs, 1, axis=0), inputs)
-            change = self.predictor_.centre(changed, gaps) - usual
-            effects[group] = np.sqrt(np.mean(change**2) / 2 / len(group))
-        return effects
-
-    def _removed(
-        self, strays: dict[int, str], values: np.ndarray, response: np.ndarray, twins: np.ndarray
-    ) -> pd.DataFrame:
-        """Every row left out, copies included, by position: its `reason`, and whether it is `gross`."""
-        report = self.steps_.rows[self.steps_.rows["removed"]]
-        found = {row: (reason, True) for row, reason in strays.items()}
-        for row, expected in zip(report.itertuples(), self.expected(values[report.index]), strict=True):
-            reason = (
-                f"Recorded {response[row.Index]:.4g}, but similar designs give about {expected:.3g}"
-                if row.residual
-                else f"Its local outlier factor is {row.lof:.2f}; ordinary rows have about 1"
-            )
-            found[row.Index] = (reason, row.gross)
-        positions = pd.Index(np.flatnonzero(np.isin(twins, list(found))), name="position")
-        return pd.DataFrame([found[row] for row in twins[positions]], positions, ["reason", "gross"])
-
-    def _notices(self, response: np.ndarray, twins: np.ndarray) -> tuple[Notice, ...]:
-        notices = []
-        if empty := int(np.isnan(response).sum()):
-            notices.append(
-                Notice("empty_responses", f"Rows left out for lack of a response: {empty:,}.", "info")
-            )
-        if copies := int(((twins >= 0) & (twins != np.arange(len(twins)))).sum()):
-            notices.append(Notice("copies", f"Rows that copy another and count once: {copies:,}.", "info"))
-        if len(self.removed_):
-            text = f"Rows removed as bad: {len(self.removed_):,}."
-            text += (
-                " Intervals do not allow for gross errors like these." if self.removed_["gross"].any() else ""
-            )
-            notices.append(Notice("removed_rows", text, "info"))
-        return (*notices, *self.caveats)
 
     @property
     def caveats(self) -> list[Notice]:

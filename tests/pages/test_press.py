@@ -7,6 +7,7 @@ import pytest
 
 from core import read_table, records
 from core.paths import SAMPLES
+from core.performance import factorial_plan
 from core.store import library
 from pages.press_views.page import PAGE
 from tests.helpers import fitted, model_bytes
@@ -129,3 +130,17 @@ def test_crossed_limits_give_no_verdict_in_any_view_and_can_be_mended(visit):
         assert "must be less than" in page.errors[0]
         assert not re.search("meets|fails|Out of specification", page.text)
     assert page.clear("At most", "no limit").headline == "This design meets the limit"
+
+
+def test_an_experiments_terms_are_changed_and_given_back_to_the_data(visit):
+    runs = factorial_plan({"Heat": (150, 200), "Time": (2, 6), "Feed": (1, 3)}, replicates=2)
+    noise = np.random.default_rng(0).normal(0, 1, 16)
+    record = fitted(
+        "performance", runs.assign(Yield=runs["Heat"] * runs["Time"] / 10 + noise), responses=["Yield"]
+    )
+    library.add("trial", model_bytes(record), replace=True)
+    page = visit("performance", {"source": "trial"}).run("Terms")
+    assert "The data chose" in page.text
+    assert "You chose" in page.click("term.Heat × Time").settle().text
+    assert "Heat × Time" not in page.record.data.options["terms"]
+    assert "The data chose" in page.click("Let the data choose").settle().text

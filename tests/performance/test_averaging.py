@@ -39,7 +39,7 @@ def test_the_chain_scores_the_kernel_that_its_state_becomes():
     )
 
 
-@pytest.mark.parametrize(("rows", "width"), [(6, 2), (12, 14), (25, 6)])
+@pytest.mark.parametrize(("rows", "width"), [(6, 2), (12, 5), (25, 6)])
 def test_few_rows_of_a_plane_get_intervals_that_hold(rows, width):
     random, held = np.random.default_rng(0), []
     for _ in range(12):

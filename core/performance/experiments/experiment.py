@@ -178,7 +178,7 @@ def _levelled(values: np.ndarray) -> np.ndarray | None:
     levels, count = at_levels(values), len(np.unique(values))
     if levels is not None and len(np.unique(levels)) <= _MOST_LEVELS:
         return levels
-    return values if count <= min(_MOST_LEVELS, len(values) - 3) else None
+    return values if count <= min(_MOST_LEVELS, 0.6 * len(values)) else None
 
 
 def _low_and_high(settings: np.ndarray) -> tuple[float, float]:

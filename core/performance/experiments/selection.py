@@ -14,8 +14,9 @@ SIGNIFICANCE = 0.05
 _ENOUGH_FREEDOM = 3
 _MOST_STEPS = 40
 _LEAST_HEREDITY = 0.03
-# An alias that heredity makes this many times less likely takes no share of an effect.
-_DECISIVE = 3.0
+# An alias that heredity makes this many times less likely takes no share of an effect. That needs two active
+# factors against none.
+_DECISIVE = 6.0
 
 
 def heredity(experiment: Experiment) -> dict[Term, float]:

@@ -16,6 +16,8 @@ from core.study import Progress
 
 PILOT_ROWS = 300
 _NEARLY_LINEAR = 0.8
+# An error counts as at most this many median errors, so that one wild row does not widen every interval.
+_WILD = 6.0
 _SCREENING_EFFORT, _FOLD_EFFORT = 0.35, 0.6
 # An input is tried for removal below this part of an equal share of the relevance.
 _IDLE_SHARE, _MOST_DOUBTED = 0.3, 30
@@ -101,14 +103,17 @@ class Averaging:
         return [(self._draws.points, self._draws.response)]
 
     def for_fold(self, mask: np.ndarray) -> Kernel:
-        """The same kernel, as `calibrated` allows for its having seen the fold. A wide table needs its own:
-        there, some inputs explain the rows by chance, which no reweighting of the draws would show.
-        """
-        inputs, rows = len(self.kernel.used), np.flatnonzero(mask)[:MOST_SAMPLED_ROWS]
-        if 2 * inputs <= len(self._draws.points):
+        """The same kernel, as `calibrated` allows for its having seen the fold. A wide table needs its own."""
+        if not self._is_wide:
             return self.kernel
+        inputs, rows = len(self.kernel.used), np.flatnonzero(mask)[:MOST_SAMPLED_ROWS]
         points, response = self.points[rows], self.response[rows]
         return draw(points, response, inputs, self.kernel.powered, self.seed, effort=_FOLD_EFFORT).kernel
+
+    @property
+    def _is_wide(self) -> bool:
+        """Whether some inputs can explain the rows by chance, which no reweighting of the draws would show."""
+        return 2 * len(self.kernel.used) > len(self._draws.points)
 
     def calibrated(
         self, errors: np.ndarray, spreads: np.ndarray, factors: np.ndarray
@@ -116,8 +121,9 @@ class Averaging:
         """As `Tuning.calibrated`."""
         sizes, rows = np.sort(errors / spreads / np.sqrt(factors)), len(self.points)
         # Held-out errors can show that the process is too sure, but a lucky few cannot show the opposite.
-        seen = np.sqrt(np.mean(sizes**2)) if len(sizes) else 0.0
-        deviation = max(seen, 1) * self._draws.optimism() * np.sqrt(1 + 3 / rows)
+        seen = np.sqrt(np.mean(np.minimum(sizes, _WILD * np.median(sizes)) ** 2)) if len(sizes) else 0.0
+        optimism = self._draws.optimism()
+        deviation = max(seen if self._is_wide else seen * optimism, optimism) * np.sqrt(1 + 3 / rows)
 
         def with_tails(freedom: int) -> Errors:
             unit = deviation * t.ppf(0.975, rows - 1) / t.ppf(0.975, freedom)
