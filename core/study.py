@@ -94,6 +94,8 @@ class ExtraTable:
     """As for an `Option`."""
     headings: tuple[str, ...] = ()
     """The columns of its template. By default they are the model's inputs."""
+    as_written: bool = False
+    """Whether its cells stay text under the file's row numbers, because a column mixes names and numbers."""
 
 
 PRESET = Option(
@@ -289,6 +291,15 @@ class Study(ABC, Generic[M, B]):
         """What a model was fitted with. By scikit-learn's convention, fitted attributes end in an underscore."""
         return {name: value for name, value in vars(model).items() if "_" not in (name[0], name[-1])}
 
+    @property
+    def as_written(self) -> list[str]:
+        """The extra tables whose cells stay text."""
+        return [extra.name for extra in self.extras if extra.as_written]
+
+    def also_reads(self, model: M) -> list[str]:
+        """The columns beyond `model.schema_` that `answer` reads if a batch has them, such as a budget."""
+        return []
+
     def measured(self, model: M) -> Schema | None:
         """The columns that a reading measures, for a study whose predictions can be checked as rows arrive."""
         return None
@@ -310,6 +321,10 @@ class Study(ABC, Generic[M, B]):
     def read_model(self, data: bytes, name: str) -> M:
         """A model from a file with one of `model_suffixes`."""
         raise InputError(f"'{name}' is not a model file of this study. Choose a .dwm file.")
+
+    def with_extras(self, model: M, extras: Mapping[str, pd.DataFrame]) -> M:
+        """A model with those of some extra tables that need no fit, as one from `read_model` takes them."""
+        return model
 
     def settings(self, task: Task) -> dict[str, Any]:
         """The task's options over the defaults, once its roles and options are known to be usable."""

@@ -1,6 +1,5 @@
 """A finished chart made small or moving."""
 
-
 import numpy as np
 import plotly.graph_objects as go
 

@@ -53,6 +53,17 @@ def _dashboard(arguments: argparse.Namespace) -> None:
     launch(arguments.host, arguments.port, open_browser=not arguments.no_browser)
 
 
+def _extras(study: Study[Any, Any], arguments: argparse.Namespace) -> dict[str, Loaded]:
+    extras = {}
+    for name, path in given_as(arguments, "extra_").items():
+        reader = read_cells if name in study.as_written else load_table
+        try:
+            extras[name] = reader(path, reading_of(arguments, name))
+        except InputError as error:
+            raise InputError(f"In the {name}: {error}") from error
+    return extras
+
+
 def _prepared(study: Study[Any, Any], arguments: argparse.Namespace) -> records.Prepared:
     loaded = load_table(arguments.data, reading_of(arguments))
     table = loaded.table.drop(columns=find_columns(arguments.ignore, loaded.table.columns))
@@ -63,15 +74,10 @@ def _prepared(study: Study[Any, Any], arguments: argparse.Namespace) -> records.
     roles = study.suggest_roles(
         table, schema, {role: find_columns(names, table.columns) for role, names in given.items()}
     )
-    extras = {}
-    for name, path in given_as(arguments, "extra_").items():
-        try:
-            extras[name] = load_table(path, reading_of(arguments, name))
-        except InputError as error:
-            raise InputError(f"In the {name}: {error}") from error
+    options, extras = given_as(arguments, "option_"), _extras(study, arguments)
     chosen = roles["inputs"] if "inputs" in given else []
     return records.prepare(
-        Loaded(table, loaded.layout), schema, roles, given_as(arguments, "option_"), extras, chosen
+        Loaded(table, loaded.layout), schema, roles, options, extras, chosen, study.as_written
     )
 
 
@@ -79,7 +85,9 @@ def _fit(arguments: argparse.Namespace) -> None:
     study, data = studies.study(arguments.study), Path(arguments.data)
     _check_output(arguments.out, arguments.data, *given_as(arguments, "extra_").values())
     if data.suffix.lower() in study.model_suffixes and data.is_file():
-        record = records.record_of(study.read_model(data.read_bytes(), data.name), f"Read from {data.name}")
+        model = study.read_model(data.read_bytes(), data.name)
+        extras = {name: loaded.table for name, loaded in _extras(study, arguments).items()}
+        record = records.record_of(study.with_extras(model, extras), f"Read from {data.name}")
     else:
         version = records.fit(study, _prepared(study, arguments), data.name, _progress())
         record = records.adopt(Record(study.key), version)

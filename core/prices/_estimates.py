@@ -12,9 +12,18 @@ from core.errors import InputError
 from core.prices._list import PriceLine, PriceList, money
 from core.prices._reading import amounts_in, currency_in
 from core.rules import Variables
+from core.study import Role
 
-_TOTAL = r"\b(price|preis|prix|precio|prezzo|revenue|turnover|invoiced?|(order|sales?|net|total) (value|amount|total))\b|preis\b|价格|^(total|amount)$"
-_NO_TOTAL = r"\b(budget|income|salary|max\w*|limit|target|sensitivity|importance|class|band|level|range|number|no|id|date)\b"
+PRICE_ROLE = Role(
+    "price", "Price", "Each order's total, from which prices are estimated.", optional_later=True
+)
+_TOTAL = (
+    r"\b(price|prix|precio|prezzo|revenue|turnover|invoiced?|(order|sales?|net|total) (value|amount|total))\b"
+    r"|preis\b|价格|^(total|amount)$"
+)
+_NO_TOTAL = (
+    r"\b(budget|income|salary|max\w*|limit|target|sensitivity|importance|class|band|level|number|no|id)\b"
+)
 _FEWEST_TOTALS = 4
 _REWEIGHTINGS = 4
 

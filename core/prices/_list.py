@@ -145,26 +145,28 @@ class PriceList:
 
     def applicable(self, variables: Variables) -> tuple["PriceList", list[str]]:
         """The lines whose options these variables have, and the rest in words."""
-        kept, lost = [], []
-        for line in self:
-            try:
-                node, option = variables.spelled(line.node, line.option)
-                kept.append(replace(line, node=node, option=option))
-            except InputError:
-                lost.append(line.label)
-        return self.with_lines(kept), [f"the price of {quoted(lost)}"] if lost else []
+        kept, lost = _applicable(self, variables)
+        return kept, [f"the price of {quoted(lost)}"] if lost else []
 
-    def table(self) -> pd.DataFrame:
-        """The list as `read_prices` takes it."""
-        rows = [
-            (
-                line.node,
-                line.option,
-                float(line.price),
-                float(line.quantity),
-                self.currency,
-                "yes" if line.estimated else "",
-            )
-            for line in (PriceLine(BASE, "", self.base), *self)
+    def table(self, wanted: Iterable[Choice] = ()) -> pd.DataFrame:
+        """The list as `read_prices` takes it, with a row to fill in for each `wanted` option that it lacks."""
+        rows: list[tuple[Any, ...]] = [
+            (line.node, line.option, float(line.price), float(line.quantity), "yes" if line.estimated else "")
+            for line in (PriceLine("", BASE, self.base), *self)
         ]
-        return pd.DataFrame(rows, columns=[*PRICE_HEADINGS, "Quantity", "Currency", "Estimated"])
+        rows += [(*choice, None, 1, "") for choice in wanted if choice not in self.lines]
+        return pd.DataFrame(rows, columns=[*PRICE_HEADINGS, "Quantity", "Estimated"]).assign(
+            Currency=self.currency
+        )
+
+
+@lru_cache(32)
+def _applicable(prices: PriceList, variables: Variables) -> tuple[PriceList, list[str]]:
+    kept, lost = [], []
+    for line in prices:
+        try:
+            node, option = variables.spelled(line.node, line.option)
+            kept.append(replace(line, node=node, option=option))
+        except InputError:
+            lost.append(line.label)
+    return prices.with_lines(kept), lost

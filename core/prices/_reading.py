@@ -10,9 +10,18 @@ import pandas as pd
 from core.errors import InputError, quoted
 from core.prices._list import BASE, PRICE_HEADINGS, PriceLine, PriceList, money
 from core.rules import Choice, Variables, rows_of
+from core.study import ExtraTable
 from core.tables import as_numbers, find_column, place
 
 BUDGET = "Budget"
+PRICES_TABLE = ExtraTable(
+    "prices",
+    "Prices",
+    "Columns Node, Option and Price, and perhaps Quantity and Currency. A row 'Base price' gives that.",
+    in_brief=True,
+    headings=PRICE_HEADINGS,
+    as_written=True,
+)
 _CURRENCY = (
     r"[$€£¥₹₩]|(?<![A-Za-z])(?:EUR|USD|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|CZK|BRL)(?![A-Za-z])"
 )

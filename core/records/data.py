@@ -1,7 +1,7 @@
 """From a record's data to a task, and what a version keeps of a task."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -82,12 +82,16 @@ def prepare(
     options: Mapping[str, Any],
     extras: Mapping[str, Loaded],
     chosen_inputs: Sequence[str] = (),
+    as_written: Collection[str] = (),
 ) -> Prepared:
-    """`chosen_inputs` are those that the user chose, which are never taken for row numbers."""
+    """`chosen_inputs` are those that the user chose, which are never taken for row numbers.
+
+    The extras named in `as_written` are cells that their study reads itself.
+    """
     notices, tables = [*loaded.layout.notices, *review_table(loaded.table, schema)], {}
     for name, extra in extras.items():
         try:
-            tables[name] = checked(extra)
+            tables[name] = extra.table if name in as_written else checked(extra)
         except InputError as error:
             raise InputError(f"In the {name}: {error}") from error
         notices += [replace(notice, text=f"In the {name}: {notice.text}") for notice in extra.layout.notices]

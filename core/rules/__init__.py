@@ -1,13 +1,13 @@
 """Which options go together: requires, excludes and withdrawn, for any study whose product is a choice of options."""
 
 from core.rules._pairs import allowed_tables, checked_pairs, pairs_in_table
-from core.rules._rules import RULE_HEADINGS, Pair, Rule, Rules, pairs_in_text, read_rules
+from core.rules._rules import RULES_TABLE, Pair, Rule, Rules, pairs_in_text, read_rules
 from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
-from core.rules._validity import Allowed, Outlook, Validity, because
+from core.rules._validity import Allowed, Outlook, Validity, because, validity_of
 from core.rules._variables import Choice, Variables, rows_of
 
 __all__ = [
-    "RULE_HEADINGS",
+    "RULES_TABLE",
     "Allowed",
     "Breaches",
     "Choice",
@@ -28,4 +28,5 @@ __all__ = [
     "read_rules",
     "rows_of",
     "still_new",
+    "validity_of",
 ]

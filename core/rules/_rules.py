@@ -11,11 +11,20 @@ from pydantic import TypeAdapter
 
 from core.errors import InputError, quoted
 from core.rules._variables import Choice, Variables, rows_of
+from core.study import ExtraTable
 from core.tables import find_column
 
 Kind = Literal["requires", "excludes", "withdrawn"]
 Pair = tuple[Choice, Choice]
 RULE_HEADINGS = ("Node", "Option", "Rule", "Other node", "Other option")
+RULES_TABLE = ExtraTable(
+    "rules",
+    "Rules",
+    "Columns Node, Option, Rule (requires, excludes or withdrawn), Other node and Other option.",
+    in_brief=True,
+    headings=RULE_HEADINGS,
+    as_written=True,
+)
 _KINDS: dict[str, Kind] = {"requires": "requires", "excludes": "excludes", "withdrawn": "withdrawn"}
 
 
@@ -97,9 +106,14 @@ class Rules:
             once.setdefault(frozenset(((node, option), (other, barred))), rule)
         return cls.of(once.values())
 
-    def without(self, rule: Rule) -> "Rules":
-        """All but the rule of this kind for this option and other variable."""
-        return Rules.of(own for own in self if replace(own, others=rule.others) != rule)
+    def without(self, rule: Rule, variables: Variables) -> "Rules":
+        """Less one of the `applicable` rules, which may stand here in another spelling or with more options."""
+
+        def is_it(own: Rule) -> bool:
+            usable, _ = _applicable.__wrapped__(Rules.of([own]), variables)
+            return any(replace(part, others=rule.others) == rule for part in usable)
+
+        return Rules.of(own for own in self if not is_it(own))
 
     def pairs(self, variables: Variables) -> list[Pair]:
         """Every two choices that the rules keep apart."""
@@ -107,17 +121,8 @@ class Rules:
 
     def applicable(self, variables: Variables) -> tuple["Rules", list[str]]:
         """The rules as far as these variables have their options, and the rest in words."""
-        kept, dropped = [], []
-        for rule in self:
-            lost = []
-            for other in rule.others or ("",):
-                try:
-                    kept.append(replace(rule, others=(other,)).spelled(variables))
-                except InputError:
-                    lost.append(other)
-            if lost:
-                dropped.append(f"the rule '{replace(rule, others=tuple(lost)).text}'")
-        return Rules.of(kept), dropped
+        kept, dropped = _applicable(self, variables)
+        return kept, list(dropped)
 
     def table(self) -> pd.DataFrame:
         """The rules as `read_rules` takes them."""
@@ -127,6 +132,21 @@ class Rules:
             for other in rule.others or ("",)
         ]
         return pd.DataFrame(rows, columns=list(RULE_HEADINGS))
+
+
+@lru_cache(256)
+def _applicable(rules: Rules, variables: Variables) -> tuple[Rules, list[str]]:
+    kept, dropped = [], []
+    for rule in rules:
+        lost = []
+        for other in rule.others or ("",):
+            try:
+                kept.append(replace(rule, others=(other,)).spelled(variables))
+            except InputError:
+                lost.append(other)
+        if lost:
+            dropped.append(f"the rule '{replace(rule, others=tuple(lost)).text}'")
+    return Rules.of(kept), dropped
 
 
 def read_rules(table: pd.DataFrame, variables: Variables) -> Rules:

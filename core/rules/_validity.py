@@ -6,7 +6,7 @@ A set of options is an integer with a bit for each slot. A product has one bit f
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -199,3 +199,9 @@ class Validity:
         if len(killed) > _MOST_NAMED:
             killed[_MOST_NAMED:] = [f"The rules kill {len(killed) - _MOST_NAMED:,} more options."]
         return [Notice("rules_kill_option", text) for text in killed]
+
+
+@lru_cache(32)
+def validity_of(rules: Rules, variables: Variables) -> Validity:
+    """A `Validity` that is kept, for a brief that is checked at every click."""
+    return Validity(rules, variables)

@@ -25,6 +25,12 @@ class Variables:
         self.owners = [at for at, own in enumerate(self.options.values()) for _ in own]
         self.positions = {name: at for at, name in enumerate(self.options)}
 
+    def __hash__(self) -> int:
+        return hash((len(self.choices), *self.options))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Variables) and self.choices == other.choices
+
     @cached_property
     def _loose(self) -> dict[Choice, str]:
         return {(name, label_key(option)): option for name, option in self.choices}

@@ -141,8 +141,8 @@ def predict(name: str, body: bodies.Rows) -> Response:
     """Answer each row."""
     opened = records.saved(name)
     model = opened.model
-    names = model.schema_.names
-    answers = opened.study.answer(model, as_table(respelled(body.rows, names), names))
+    names, further = model.schema_.names, opened.study.also_reads(model)
+    answers = opened.study.answer(model, as_table(respelled(body.rows, names, further), [*names, *further]))
     return _json({"rows": as_records(answers)})
 
 

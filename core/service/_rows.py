@@ -1,6 +1,7 @@
 """Rows between JSON and tables."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,27 +11,33 @@ from core.errors import InputError, quoted
 from core.tables import Column, find_column
 
 
-def respelled(rows: list[dict[str, Any]], names: list[str]) -> list[dict[str, Any]]:
-    """Rows with the model's columns under the model's own spelling."""
+def respelled(
+    rows: list[dict[str, Any]], names: list[str], further: Sequence[str] = ()
+) -> list[dict[str, Any]]:
+    """Rows with the model's columns, and the `further` ones that it may read, under the model's own spelling."""
     spelled = {name: name for name in names}
     checked: dict[tuple[str, ...], tuple[str, ...]] = {}
     result = []
     for number, row in enumerate(rows, 1):
         if (keys := tuple(row)) not in checked:
-            spelled |= {key: find_column(key, names) or key for key in keys if key not in spelled}
+            spelled |= {
+                key: find_column(key, [*names, *further]) or key for key in keys if key not in spelled
+            }
             checked[keys] = tuple(spelled[key] for key in keys)
-            _check_columns(checked[keys], names, number)
+            _check_columns(checked[keys], names, further, number)
         columns = checked[keys]
         result.append(row if columns == keys else dict(zip(columns, row.values(), strict=True)))
     return result
 
 
-def _check_columns(columns: tuple[str, ...], names: list[str], number: int) -> None:
+def _check_columns(columns: tuple[str, ...], names: list[str], further: Sequence[str], number: int) -> None:
     given = Counter(columns)
     if len(given) < len(columns):
         raise InputError(f"Column '{given.most_common(1)[0][0]}', row {number}: given twice. Keep one.")
     # A column may be left out, and others may come along, but both at once is how a misspelt name looks.
-    if (strangers := given.keys() - names) and (absent := [name for name in names if name not in given]):
+    if (strangers := given.keys() - {*names, *further}) and (
+        absent := [name for name in names if name not in given]
+    ):
         raise InputError(
             f"Row {number} has {quoted(sorted(strangers))}, which the model does not know, and "
             f"lacks {quoted(absent)}. Correct the name, or give null for what is not known."

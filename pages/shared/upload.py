@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.store import drafts
 from core.store.record import Data, Record, Table
 from core.study import ExtraTable, Option, Task
-from core.tables import Loaded
+from core.tables import Loaded, load_table, read_cells
 from pages.shared import columns, corrections, files, fits, show, work
 from pages.shared.site import PAGES
 from pages.shared.source import Source, choose
@@ -175,7 +175,7 @@ def _prepare(source: Source, table: Table, confirm: Confirm | None) -> None:
                 _option(source, option)
 
     chosen = [name for name in roles.get("inputs", []) if name in data.roles]
-    make = partial(records.prepare, loaded, schema, roles, data.options, extras, chosen)
+    make = partial(records.prepare, loaded, schema, roles, data.options, extras, chosen, study.as_written)
     prepared = work.memo(source.space, "prepared", data, make)
     with about_file:
         show.notices(prepared.notices)
@@ -206,7 +206,7 @@ def _extra(source: Source, extra: ExtraTable, inputs: list[str]) -> Loaded | Non
                     "Use it again", key=f"again-{extra.name}", on_click=slot.keep, args=(extra.label, earlier)
                 )
         table = slot.uploader(extra.help, pd.DataFrame(columns=extra.headings or inputs))
-        return slot.read(table) if table else None
+        return slot.read(table, read_cells if extra.as_written else load_table) if table else None
 
 
 def _option(source: Source, option: Option) -> None:

@@ -1,0 +1,1 @@
+"""The editors of rules, prices and a budget. They serve any study whose brief has those fields."""

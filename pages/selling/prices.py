@@ -1,0 +1,160 @@
+"""Entering and uploading the price list in `brief.prices`, and the customer's `brief.budget`."""
+
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from core.errors import InputError, quoted
+from core.prices import PriceLine, PriceList, money, negative_total, read_prices
+from core.rules import Choice, Variables
+from core.tables import read_cells
+from pages import live
+from pages.shared import files
+from pages.shared.view import View
+
+_MOST_LINES = 24
+_MOST_OF_ONE = 200
+
+
+def _change(view: View[Any, Any], what: str, make: Callable[[PriceList], PriceList]) -> None:
+    def changed(brief: Any) -> Any:
+        prices = make(brief.prices)
+        if line := prices.negative_line():
+            raise InputError(negative_total(prices, line))
+        return replace(brief, prices=prices)
+
+    view.change(what, changed)
+
+
+def _set_price(view: View[Any, Any], choice: Choice, amount: float | None) -> None:
+    def priced(prices: PriceList) -> PriceList:
+        old = prices.lines.get(choice)
+        if amount is None:
+            return prices.with_lines(line for line in prices if line is not old)
+        new = PriceLine(*choice, money(amount, "A price"), old.quantity if old else Decimal(1))
+        return prices.with_lines([*prices, new])
+
+    _change(view, f"the price of {choice[1]}", priced)
+
+
+def _set_quantity(view: View[Any, Any], choice: Choice, count: float | None) -> None:
+    quantity = money(1 if count is None else count, "A quantity")
+    if quantity <= 0:
+        raise InputError(f"A quantity must be above 0, not {count:g}.")
+
+    def counted(prices: PriceList) -> PriceList:
+        old = prices.lines.get(choice)
+        return prices.with_lines([*prices, replace(old, quantity=quantity)]) if old else prices
+
+    _change(view, f"the quantity of {choice[1]}", counted)
+
+
+def _row(view: View[Any, Any], choice: Choice, *, with_quantity: bool) -> list[live.Content]:
+    line, label = view.brief.prices.lines.get(choice), ": ".join(filter(None, choice))
+    amount = float(line.price) if line else None
+    cells: list[live.Content] = [
+        [label, " ", live.badge("estimate", "orange") if line and line.estimated else None],
+        live.number_box(
+            f"price:{label}", f"Price of {label}", amount, partial(_set_price, view, choice), "none"
+        ),
+    ]
+    if with_quantity:
+        change = partial(_set_quantity, view, choice)
+        cells.append(
+            line
+            and live.number_box(
+                f"quantity:{label}", f"Quantity of {label}", float(line.quantity), change, "1"
+            )
+        )
+    return cells
+
+
+def editor(
+    view: View[Any, Any],
+    variables: Variables,
+    names: Sequence[str],
+    estimates: PriceList | None = None,
+    *,
+    with_quantity: bool = True,
+) -> live.Content:
+    """The prices of the options of the variables in `names`. `estimates` are offered in their place."""
+    prices: PriceList = view.brief.prices
+    choices = [(name, option) for name in names for option in variables.options[name]]
+    missing = [": ".join(filter(None, choice)) for choice in choices if choice not in prices.lines]
+    chooser, search = None, None
+    if len(choices) > _MOST_LINES and len(names) > 1:
+        name = view.shown("priced", names, names[0])
+        chooser = live.select("priced", "Prices of", names, name, partial(view.show, "priced"))
+        choices = [choice for choice in choices if choice[0] == name]
+    if len(choices) > _MOST_OF_ONE:
+        sought = str(view.brief.shown.get("price search") or "")
+        label = f"Find one of {len(choices):,} options"
+        search = live.text_box("price search", label, sought, partial(view.show, "price search"))
+        choices = [choice for choice in choices if sought.casefold() in choice[1].casefold()][:_MOST_OF_ONE]
+
+    def set_base(amount: float | None) -> None:
+        base = money(amount or 0, "The base price")
+        _change(view, "the base price", lambda old: PriceList.of(old, base, old.currency))
+
+    def set_currency(text: str) -> None:
+        _change(view, "the currency", lambda old: PriceList.of(old, old.base, text[:12]))
+
+    def use(what: str, label: str, other: PriceList, look: str) -> live.Node:
+        return live.button(label, partial(view.edit, what, prices=other), look=look)
+
+    def table() -> Any:
+        return prices.table([(name, option) for name in names for option in variables.options[name]])
+
+    about = None
+    if any(line.estimated for line in prices):
+        about = "Estimates come from past totals, and are on top of the cheapest options. Type over them."
+    warning = f"No price yet for {quoted(missing, 4)}. A product with one of these has no total."
+    return [
+        live.node(
+            "div.tier",
+            live.heading("Prices" if prices else "No prices yet"),
+            live.row(
+                use("removing the prices", "Remove prices", PriceList(), "quiet") if prices else None,
+                live.download(table, "prices", "Price list"),
+            ),
+        ),
+        live.node("p.warning", warning, role="status") if prices and missing else None,
+        about and live.caption(about),
+        live.row(use("the estimated prices", "Use prices estimated from past totals", estimates, "plain"))
+        if estimates and estimates != prices
+        else None,
+        live.number("base price", "Base price", float(prices.base), set_base),
+        live.text_box("currency", "Currency", prices.currency, set_currency, placeholder="€, $, CHF…"),
+        chooser,
+        search,
+        live.grid(
+            ["Option", "Price", "Quantity"][: 2 + with_quantity],
+            [_row(view, choice, with_quantity=with_quantity) for choice in choices],
+        ),
+    ]
+
+
+def uploader(view: View[Any, Any], variables: Variables) -> None:
+    """Streamlit's place for a price list, which replaces the present one."""
+
+    def take(_: str, content: bytes) -> None:
+        view.edit("the price list", prices=read_prices(read_cells(io.BytesIO(content)).table, variables))
+
+    columns = "Module and Price" if "" in variables.options else "Node, Option and Price"
+    files.uploader(view.source, "prices", f"Replace the prices by a table with the columns {columns}", take)
+
+
+def budget_box(view: View[Any, Any]) -> live.Content:
+    """The customer's budget, once there are prices."""
+
+    def store(amount: float | None) -> None:
+        if amount is not None and money(amount, "A budget") < 0:
+            raise InputError(f"A budget must be 0 or more, not {amount:g}.")
+        view.edit("the budget", budget=amount)
+
+    prices: PriceList = view.brief.prices
+    label = f"Budget ({prices.currency})" if prices.currency else "Budget"
+    return live.number("budget", label, view.brief.budget, store, placeholder="no limit") if prices else None
