@@ -46,7 +46,7 @@ class Offer:
         """What a line adds to the sum."""
         if line.included:
             return Decimal(0)
-        return None if line.unit is None else rounded(line.quantity * line.unit, self.currency)
+        return None if line.unit is None else line.quantity * line.unit
 
     @property
     def unpriced(self) -> list[str]:
@@ -96,7 +96,7 @@ class Quote:
         """Refuse what cannot be handed to a customer."""
         check_discount(float(self.discount))
         if self.total is None:
-            raise InputError(f"There is no price for {quoted(self.offer.unpriced)}. Add it under Prices.")
+            raise InputError(f"There is no price for {quoted(self.offer.unpriced)}. Add it to the price list.")
         if self.total < 0:
             raise InputError(f"The total is negative, {self.total:,}. Correct the negative prices.")
 

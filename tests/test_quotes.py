@@ -82,5 +82,12 @@ def test_a_logo_keeps_only_its_pixels():
 
 def test_the_file_shows_text_as_text():
     page = document(quote("1234.5", seller="<b>A & B</b>", discount=Decimal("12.5"), number=7), None).decode()
-    for text in ("&lt;b&gt;A &amp; B&lt;/b&gt;", "Q-00007", "2027-01-02", "3,703.50", "−462.94", "3,240.56 EUR"):
+    for text in (
+        "&lt;b&gt;A &amp; B&lt;/b&gt;",
+        "Q-00007",
+        "2027-01-02",
+        "3,703.50",
+        "−462.94",
+        "3,240.56 EUR",
+    ):
         assert text in page

@@ -1,6 +1,6 @@
 """Which package fits this customer? An SVM over past orders, tuned by a particle swarm."""
 
-from core.configurator.answers import Recommendation, example_customers, recommend
+from core.configurator.answers import Recommendation, example_customers, offer, recommend
 from core.configurator.brief import ConfiguratorBrief
 from core.configurator.figures import customer_map, probability_bars, push_bars
 from core.configurator.model import Configurator
@@ -13,7 +13,7 @@ from core.configurator.orders.explanation import (
     similar_orders,
     worth_asking,
 )
-from core.configurator.schemes.catalogue import contents, side_by_side
+from core.configurator.schemes.catalogue import side_by_side, titles
 from core.configurator.study import STUDY
 
 __all__ = [
@@ -22,10 +22,10 @@ __all__ = [
     "ConfiguratorBrief",
     "Recommendation",
     "by_influence",
-    "contents",
     "customer_map",
     "example_customers",
     "fewest_moves",
+    "offer",
     "order_map",
     "place_on_map",
     "probability_bars",
@@ -34,5 +34,6 @@ __all__ = [
     "recommend",
     "side_by_side",
     "similar_orders",
+    "titles",
     "worth_asking",
 ]

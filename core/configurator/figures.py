@@ -19,6 +19,7 @@ from core.charts import (
     plain,
     room_for,
     rows,
+    shortened,
 )
 from core.configurator.answers import Recommendation
 from core.svm import Tuning
@@ -35,25 +36,30 @@ def _order_traces(orders: pd.DataFrame, names: list[str]) -> list[Trace]:
         dots(
             places[y == number, 0],
             places[y == number, 1],
-            plain(name, 24),
+            plain(name),
             faded(colour(number), 0.75),
             6,
             _SYMBOLS[number % len(_SYMBOLS)],
             hoverinfo="name",
+            hoverlabel={"namelength": -1},
         )
-        for number, name in enumerate(names)
+        for number, name in enumerate(shortened(names, 24))
     ]
 
 
 def probability_bars(answer: Recommendation) -> Figure:
     """The likeliest schemes."""
-    probabilities, schemes = answer.probabilities[:_MOST_BARS], rows(answer.schemes[:_MOST_BARS], 18)
+    probabilities = answer.probabilities[:_MOST_BARS]
+    schemes = rows(shortened(answer.schemes, 22)[:_MOST_BARS])
     return figure(
         [
             bars(
                 probabilities,
                 [colour(number) for number in answer.ranking[:_MOST_BARS]],
-                text=list(map(percent, probabilities)),
+                text=[
+                    percent(share) if at < answer.valid else "ruled out"
+                    for at, share in enumerate(probabilities)
+                ],
                 textposition="auto",
                 hoverinfo="skip",
             )

@@ -1,17 +1,24 @@
 """The scikit-learn classifier."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from core.chunks import chunks
 from core.configurator.orders.past import PastOrders
-from core.configurator.schemes.catalogue import read_catalogue
+from core.configurator.schemes.catalogue import contents, read_catalogue
+from core.configurator.schemes.options import Options
+from core.configurator.schemes.pricing import estimated
+from core.configurator.schemes.terms import Terms
 from core.errors import InputError, Notice
 from core.estimator import Labelled, TableClassifier, explained_by_class
+from core.prices import PriceList, read_prices
+from core.rules import Rules, read_rules
 from core.store import stored
 from core.study import PRESET, Progress, silent
 from core.svm import EXACT_ROWS, TUNING_ROWS, SearchSettings, TunedSVM, Tuning
@@ -28,6 +35,9 @@ _PRESETS = {
         particles=50, iterations=50, folds=2, loss="error", components=2, bounds=((0.01, 15.0), (0.01, 15.0))
     ),
 }
+# Worked out when first needed, and kept apart because a fitted model is never changed.
+_options: "WeakKeyDictionary[Configurator, Options]" = WeakKeyDictionary()
+_terms: "WeakKeyDictionary[Configurator, Terms]" = WeakKeyDictionary()
 
 
 def completions_for(unstated: np.ndarray) -> np.ndarray:
@@ -56,6 +66,12 @@ class Configurator(TableClassifier):
     splitter_: Splitter
     order_names_: np.ndarray
     catalogue_: pd.DataFrame | None
+    target_: str
+    """What the column of schemes is called."""
+    rules_: Rules
+    prices_: PriceList
+    estimates_: PriceList
+    """The schemes' prices as the orders' totals tell them. They are only on offer."""
 
     def __init__(
         self,
@@ -111,12 +127,13 @@ class Configurator(TableClassifier):
         groups: Any = None,
         times: Any = None,
         catalogue: pd.DataFrame | None = None,
+        totals: Any = None,
         kinds: Mapping[str, Kind] | None = None,
         progress: Progress = silent,
     ) -> Self:
         """Learn from past orders. Rows that share a value of `groups` are never split between folds.
 
-        `catalogue` names each scheme's modules.
+        `catalogue` names each scheme's modules, and `totals` are what the orders cost.
         """
         table = as_frame(X)
         data = Labelled.of(table, y, groups, times, kinds, "scheme")
@@ -131,8 +148,46 @@ class Configurator(TableClassifier):
         self._note_columns(table.columns)
         self.values_, self.y_, self.splitter_ = data.values[kept], data.y[kept], data.splitter.take(kept)
         self.classes_, self.order_names_, self.catalogue_ = data.classes, names[data.rows[kept]], parts
+        self.target_ = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) and y.name else "Scheme"
+        self.rules_, self.prices_, self.estimates_ = Rules(), PriceList(), PriceList()
         self.notices_ = (*data.notices, *notices)
+        for worked_out in (_options, _terms):
+            worked_out.pop(self, None)
+        if totals is not None:
+            self.estimates_ = estimated(self.options, data.y, pd.Series(totals).iloc[data.rows])
         return self
+
+    @property
+    def options(self) -> Options:
+        """The schemes, their parts, and the names by which rules and prices know them."""
+        if self not in _options:
+            parts = contents(self.catalogue_, len(self.classes_))
+            _options[self] = Options(self.target_, self.class_names, parts, self.schema_)
+        return _options[self]
+
+    @property
+    def terms(self) -> Terms:
+        """The rules and prices, ready to answer."""
+        if self not in _terms:
+            _terms[self] = Terms(self.options, self.schema_, self.rules_, self.prices_)
+        return _terms[self]
+
+    def with_rules(self, table: pd.DataFrame) -> Self:
+        """A copy under the rules in a table with the columns Node, Option, Rule, Other node and Other option."""
+        return self.with_terms(read_rules(table, self.options.for_rules), self.prices_)
+
+    def with_prices(self, table: pd.DataFrame) -> Self:
+        """A copy with the prices in a table with the columns Node, Option and Price."""
+        return self.with_terms(self.rules_, read_prices(table, self.options.for_prices))
+
+    def with_terms(self, rules: Rules, prices: PriceList) -> Self:
+        """A cheap copy under other rules and prices, which are spelled as in `options`."""
+        if (rules, prices) == (self.rules_, self.prices_):
+            return self
+        other, outdated = copy(self), self.terms.notices()
+        _options[other], other.rules_, other.prices_ = self.options, rules, prices
+        other.notices_ = (*(own for own in self.notices_ if own not in outdated), *other.terms.notices())
+        return other
 
     def fit_encoded(
         self,
@@ -167,11 +222,19 @@ class Configurator(TableClassifier):
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated probabilities, in the order of `classes_`."""
-        return self.probabilities(self._encoded(X))
+        """Calibrated probabilities, in the order of `classes_`. A scheme that the rules forbid has none."""
+        probabilities = self.probabilities(values := self._encoded(X))
+        return self.terms.conditioned(probabilities, values)[1] if self.rules_ else probabilities
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable scheme that the rules allow."""
+        probabilities = self.predict_proba(X)
+        if (stuck := ~probabilities.any(axis=1)).any():
+            raise InputError(f"The rules leave no scheme for row {stuck.argmax() + 1}. Change a requirement.")
+        return self.classes_[probabilities.argmax(axis=1)]
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
-        """`predict_proba` for encoded rows, averaged over what similar orders said on the unstated requirements."""
+        """For encoded rows, whatever the rules, averaged over what similar orders said on what is unstated."""
         probabilities = np.tile(self.class_shares_, (len(values), 1))
         unstated = np.isnan(values).mean(axis=1)
         widest = max(len(self.orders_.scaler.centre), len(self.svm_.classifier.svm.intercepts))

@@ -5,10 +5,9 @@ import pandas as pd
 
 from core import charts
 from core.configurator import figures
-from core.configurator.answers import recommend
+from core.configurator.brief import ConfiguratorBrief
 from core.configurator.model import Configurator
 from core.configurator.orders.explanation import by_influence, order_map, place_on_map
-from core.configurator.schemes.catalogue import contents
 from core.study import Checks, Section, Validation
 from core.svm import Tuning
 
@@ -16,15 +15,11 @@ _REGION_SIDE = 60
 _LOSSES = {"error": "Error rate", "brier": "Brier score"}
 
 
-def answer_section(model: Configurator, row: np.ndarray) -> Section:
-    """The recommendation, with its modules spelled out."""
-    answer = recommend(model, row)
-    lines = [answer.detail]
-    if model.catalogue_ is not None:
-        lines += [
-            f"{kind} — {' · '.join(map(': '.join, parts))}"
-            for kind, parts in contents(model.catalogue_, answer.ranking[0]).items()
-        ]
+def answer_section(model: Configurator, brief: ConfiguratorBrief) -> Section:
+    """The recommendation, with a line for each of its parts."""
+    row, answer = brief.customer(model), brief.recommendation(model)
+    parts = model.options.parts[answer.ranking[0]] if answer.valid else []
+    lines = [answer.detail, *(": ".join(filter(None, (part.module, part.counted))) for part in parts)]
     chart = figures.customer_map(order_map(model), model.class_names, place_on_map(model, row))
     chart.update_layout(showlegend=True, margin_autoexpand=True)
     return Section(answer.headline, answer.table, chart, "\n".join(lines), answer.notices)

@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 
 from core.configurator import sections, validation
-from core.configurator.answers import CASE, answer_table
+from core.configurator.answers import CASE, answer_table, takes_budget
 from core.configurator.brief import ConfiguratorBrief
 from core.configurator.model import Configurator
 from core.configurator.schemes.catalogue import as_table
 from core.errors import Notice
 from core.estimator import class_losses, decoded_task, review_inputs, with_target_named
+from core.prices import BUDGET, PRICE_ROLE, PRICES_TABLE, find_total
+from core.rules import RULES_TABLE
 from core.study import (
     GROUP,
     PRESET,
@@ -30,7 +32,7 @@ from core.study import (
     Validation,
     silent,
 )
-from core.tables import Schema, read_table, suggest_group, suggest_inputs, suggest_target
+from core.tables import Schema, read_cells, read_table, suggest_group, suggest_inputs, suggest_target
 
 
 class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
@@ -52,6 +54,7 @@ class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
         ),
         GROUP,
         TIME,
+        PRICE_ROLE,
     )
     options = (
         PRESET,
@@ -67,9 +70,11 @@ class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
         ExtraTable(
             "catalogue",
             "Catalogue",
-            "A row per scheme and a column per module, or a row per part.",
-            headings=("Scheme", "Module", "Code", "Name"),
+            "A row per scheme and a column per module, or a row per part with its quantity.",
+            headings=("Scheme", "Module", "Code", "Name", "Quantity"),
         ),
+        RULES_TABLE,
+        PRICES_TABLE,
     )
     method = """
 A support vector machine (SVM) learns which scheme past customers chose, and a quantum-behaved particle swarm (QPSO)
@@ -85,7 +90,8 @@ alone. A sigmoid per pair of schemes, fitted on held-out rows, turns the SVM's m
 **Unstated requirements** are averaged over the values of the most similar past orders. **Scores** come from rows that
 neither the search nor the fit saw; the paper reports its best of 20 runs, so its figures are not comparable.
 
-The sample is synthetic: the paper's ten printed orders and ninety generated around them.
+The sample is synthetic: the paper's ten printed orders and ninety generated around them. Its prices and rules are
+made up.
 
 Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
 """
@@ -93,11 +99,15 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
     def sample(self) -> Task:
         orders = read_table(CASE / "synthetic_orders.csv")
         roles = self.suggest_roles(orders, Schema.infer(orders), {})
-        return Task(orders, roles, extras={"catalogue": read_table(CASE / "catalogue.csv")})
+        extras = {name: read_cells(CASE / f"synthetic_{name}.csv").table for name in ("rules", "prices")}
+        return Task(orders, roles, extras=extras | {"catalogue": read_table(CASE / "catalogue.csv")})
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
         roles = dict(given)
         roles.setdefault("group", suggest_group(table, schema.without(roles)))
+        # A firm with two schemes may have only two totals.
+        total = find_total(table, schema.without(roles).names, fewest=2)
+        roles.setdefault(PRICE_ROLE.name, [total] if total else [])
         roles.setdefault("target", suggest_target(schema.without(roles), classes=True))
         roles.setdefault("inputs", suggest_inputs(table, schema, roles))
         return roles
@@ -116,15 +126,19 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
         inputs, first = task.table[task.roles["inputs"]], task.table.iloc[:, :2]
         if Schema.infer(first, task.kinds).columns[0].kind == "id":
             inputs = inputs.set_axis(pd.Index(first.iloc[:, 0], name="order"))
-        return model.fit(
+        model.fit(
             inputs,
             task.values("target"),
             groups=task.values("group"),
             times=task.values("time"),
             catalogue=task.extras.get("catalogue"),
+            totals=task.values(PRICE_ROLE.name),
             kinds=task.kinds,
             progress=progress,
         )
+        if "rules" in task.extras:
+            model = model.with_rules(task.extras["rules"])
+        return model.with_prices(task.extras["prices"]) if "prices" in task.extras else model
 
     def validate(self, model: Configurator, progress: Progress = silent) -> Validation:
         return validation.validate(model, progress)
@@ -135,12 +149,15 @@ Source: *Product Service System Configuration Based on a PCA-QPSO-SVM Model*.
     def answer(self, model: Configurator, rows: pd.DataFrame) -> pd.DataFrame:
         return answer_table(model, rows)
 
+    def also_reads(self, model: Configurator) -> list[str]:
+        return [BUDGET] if takes_budget(model) else []
+
     def highlight(self, model: Configurator, brief: ConfiguratorBrief) -> Section:
-        return sections.answer_section(model, brief.customer(model))
+        return sections.answer_section(model, brief)
 
     def task_of(self, model: Configurator) -> Task:
         task = decoded_task(
-            model.schema_, model.values_, model.splitter_, {"Scheme": model.classes_[model.y_]}, "target"
+            model.schema_, model.values_, model.splitter_, {model.target_: model.classes_[model.y_]}, "target"
         )
         components = model.components if isinstance(model.components, int) else 0
         options = {"preset": model.preset, "search": model.search, "components": components}

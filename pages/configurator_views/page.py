@@ -1,8 +1,9 @@
 """The page put together, with its story."""
 
 from core.configurator import STUDY
-from pages.configurator_views import package, reasons, requirements
+from pages.configurator_views import package, reasons, requirements, selling
 from pages.shared import frame
+from pages.shared.quoting.counter import Counter
 from pages.shared.story import Step
 
 _HOSPITAL_UNASKED = (
@@ -46,6 +47,13 @@ STORY = [
         "unsure it is. It knows only the schemes sold before.",
         {"design": dict.fromkeys(_HOSPITAL_UNASKED)},
     ),
+    Step(
+        "Quote",
+        "The hospital leaves with one page: its needs, each module with its price, and the total. "
+        "If it buys, the quote becomes an order that the model learns from. The prices are synthetic.",
+        {"shown": {"quote for": "City Hospital", "quote discount": 5}},
+        tab="Quote",
+    ),
 ]
 
 PAGE = frame.Page(
@@ -55,8 +63,11 @@ PAGE = frame.Page(
     {
         "Package": package.package,
         "Why": reasons.why,
-        "Runner-up": package.runner_up,
-        "Similar orders": reasons.similar,
+        "Alternatives": package.alternatives,
+        "Rules and prices": selling.terms,
+        "Quote": selling.quote_view,
     },
+    data={"Similar orders": reasons.similar},
+    customer=Counter(selling.customer_headline, selling.customer_product),
     steps=STORY,
 )

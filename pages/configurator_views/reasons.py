@@ -19,6 +19,8 @@ _MOST_PUSHES = 12
 def why(view: View) -> live.Content:
     """What pushes the answer, what to ask next, and what would change it."""
     row, found = view.brief.customer(view.model), recommendation(view)
+    if not found.valid:
+        return live.text("Make the changes above to see why a scheme fits.")
     asking, moving = live.card(_next_question(view, row)), live.card(_moves(view, row, found))
     return live.columns(_pushes(view, row, found), [asking, moving], widths=(3, 1))
 
@@ -49,12 +51,13 @@ def _next_question(view: View, row: np.ndarray) -> live.Content:
 
 def _moves(view: View, row: np.ndarray, found: Recommendation) -> live.Content:
     rivals, label = found.schemes[1:], "Fewest moves that reach"
+    budget = view.brief.limit
     target = view.shown("reach", rivals, rivals[0])
     choice = [
         live.heading(label),
         live.select("reach", label, rivals, target, partial(view.show, "reach"), labelled=False),
     ]
-    moves = configurator.fewest_moves(view.model, row, found.ranking[found.schemes.index(target)])
+    moves = configurator.fewest_moves(view.model, row, found.ranking[found.schemes.index(target)], budget)
     if moves.empty:
         return [choice, live.text("No way was found in five moves.")]
     changes = design_of(view.model.schema_.select(moves["Requirement"]), moves["value"])

@@ -278,7 +278,14 @@ def _stops(column: Column) -> Stops[float]:
     return Stops(column.stops, [column.show(stop) for stop in column.stops])
 
 
-def column_input(view: "View[Any, Any]", column: Column, value: float, *, optional: bool = False) -> Node:
+def column_input(
+    view: "View[Any, Any]",
+    column: Column,
+    value: float,
+    *,
+    optional: bool = False,
+    blocked: Mapping[str, str] | None = None,
+) -> Node:
     """The control that suits a column, for its encoded value in the design. NaN is not stated."""
     key, stated = f"in.{column.name}", not math.isnan(value)
 
@@ -302,7 +309,9 @@ def column_input(view: "View[Any, Any]", column: Column, value: float, *, option
     while unstated in column.levels:
         unstated = f"({unstated})"
     offered = ({unstated: math.nan} if optional else {}) | dict(zip(column.levels, column.stops, strict=True))
-    return select(key, column.name, offered, column.show(value) if stated else unstated, move)
+    return select(
+        key, column.name, offered, column.show(value) if stated else unstated, move, blocked=blocked
+    )
 
 
 def design_inputs(
@@ -312,17 +321,20 @@ def design_inputs(
     *,
     optional: bool = False,
     usual: Sequence[float] | np.ndarray | None = None,
+    blocked: Mapping[str, Mapping[str, str]] | None = None,
 ) -> list[Content]:
     """Controls for columns, the most influential first. Of very many, the rest are offered in a list.
 
     One whose value is not its `usual` one (by default, not stated) is always drawn, so nothing is set out of sight.
+    `blocked` has, by column, the levels that a list disables and why.
     """
     usual = np.full(len(columns), np.nan) if usual is None else np.asarray(usual)
     differs = (np.asarray(values) != usual) & ~(np.isnan(values) & np.isnan(usual))
     asked, drawn, others = view.brief.shown.get("further input"), [], []
     for at, (column, value) in enumerate(zip(columns, values, strict=True)):
         if at < _MOST_INPUTS or differs[at] or column.name == asked:
-            drawn.append(column_input(view, column, float(value), optional=optional))
+            reasons = (blocked or {}).get(column.name)
+            drawn.append(column_input(view, column, float(value), optional=optional, blocked=reasons))
         else:
             others.append(column.name)
     if not others:

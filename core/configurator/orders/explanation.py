@@ -1,5 +1,7 @@
 """Why one customer gets one scheme. Each function takes an encoded row, NaN where unstated, and returns a table."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 from scipy.special import entr
@@ -87,7 +89,9 @@ def _promising(columns: np.ndarray, values: np.ndarray, leads: np.ndarray) -> tu
     return columns[kept], values[kept]
 
 
-def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFrame:
+def fewest_moves(
+    model: Configurator, row: np.ndarray, target: int, budget: Decimal | None = None
+) -> pd.DataFrame:
     """A short list of changes after which class `target` is recommended; empty if five are not enough.
 
     A beam search: every single move is tried, then combinations of the best, so a list may not be the shortest.
@@ -97,20 +101,27 @@ def fewest_moves(model: Configurator, row: np.ndarray, target: int) -> pd.DataFr
     columns, values = np.repeat(examined, [len(stops) for stops in tried]), np.concatenate(tried)
     spans = np.array([column.high - column.low or 1 for column in model.schema_.columns])
 
-    def lead(probabilities: np.ndarray) -> np.ndarray:
-        return np.log(probabilities[:, target]) - np.log(np.delete(probabilities, target, axis=1).max(axis=1))
+    def lead(probabilities: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        on_offer = model.terms.rank(
+            probabilities, rows, None if budget is None else [budget] * len(rows)
+        ).affordable
+        # A scheme that is not on offer is far behind, but can still be seen to come nearer.
+        scores = np.log(probabilities) - 100 * ~on_offer
+        return np.minimum(
+            scores[:, target] - np.delete(scores, target, axis=1).max(axis=1), scores[:, target] + 100
+        )
 
     what_if = WhatIf(model, row, target, len(columns))
     beam, reached = row[None], row
     for _ in range(_MOST_MOVES):
         rows = np.concatenate([changed(start, columns, values) for start in beam])
-        leads = lead(what_if.probabilities(rows))
+        leads = lead(what_if.probabilities(rows), rows)
         winners = rows[leads > 0]
         winners = winners[np.nansum(np.abs(winners - row) / spans, axis=1).argsort(kind="stable")]
         if len(winners) and not what_if.is_exact:
             # The smallest change, or else the surest, if the model itself agrees.
             winners = np.array([winners[0], rows[leads.argmax()]])
-            winners = winners[lead(model.probabilities(winners)) > 0]
+            winners = winners[lead(model.probabilities(winners), winners) > 0]
         if len(winners):
             reached = winners[0]
             break

@@ -1,6 +1,10 @@
 """From version 1 to 2: the classes of `core.configurator`. Its tuned SVM has moved to `core.svm`."""
 
+from typing import Any
+
 from core.store.migrations._change import Changes, Stored
+
+_NO_PRICES = Stored("pricelist", {"json": "{}"})
 
 
 def _orders(old: Stored) -> Stored:
@@ -19,6 +23,14 @@ def _space(old: Stored) -> Stored:
     )
 
 
+def _catalogue(old: Any) -> Any:
+    """Version 1 kept a module's parts as one text, without quantities."""
+    if old is None:
+        return None
+    parts = old.assign(Title="", Code="", Name=old["Part"], Quantity=1.0)
+    return parts[["scheme", "Title", "Kind", "Module", "Code", "Name", "Quantity"]]
+
+
 def _configurator(old: Stored) -> Stored:
     classifier = {"svm": old["machine_"], "calibration": old["calibration_"], "power": old["sharpness_"]}
     tuned = {
@@ -30,7 +42,15 @@ def _configurator(old: Stored) -> Stored:
     return old.changed(
         rename={"codes_": "y_"},
         drop=["published", "machine_", "calibration_", "sharpness_", "space_", "search_"],
-        add={"preset": "published" if old["published"] else "default", "svm_": Stored("svm.tuned", tuned)},
+        add={
+            "preset": "published" if old["published"] else "default",
+            "svm_": Stored("svm.tuned", tuned),
+            "catalogue_": _catalogue(old["catalogue_"]),
+            "target_": "Scheme",
+            "rules_": Stored("rules", {"json": "[]"}),
+            "prices_": _NO_PRICES,
+            "estimates_": _NO_PRICES,
+        },
     )
 
 

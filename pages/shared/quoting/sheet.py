@@ -17,7 +17,10 @@ _ROWS_ON_A_PAGE, _LETTERS_IN_A_ROW = 27, 55
 def money(amount: Decimal, currency: str = "") -> str:
     """With two decimals at least, as on an invoice."""
     digits = max(2, -int(amount.normalize().as_tuple().exponent))
-    return f"{amount:,.{digits}f} {currency}".strip().replace("-", "−", amount < 0)
+    sign, number = "−" if amount < 0 else "", f"{abs(amount):,.{digits}f}"
+    if len(currency) == 1 and not currency.isalpha():
+        return sign + currency + number
+    return f"{sign}{number} {currency}".strip()
 
 
 def _row(offer: Offer, line: Line) -> Node:
