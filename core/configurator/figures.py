@@ -47,7 +47,7 @@ def _order_traces(orders: pd.DataFrame, names: list[str]) -> list[Trace]:
     ]
 
 
-def probability_bars(answer: Recommendation) -> Figure:
+def probability_bars(answer: Recommendation, height: int = 270) -> Figure:
     """The likeliest schemes."""
     probabilities = answer.probabilities[:_MOST_BARS]
     schemes = rows(shortened(answer.schemes, 22)[:_MOST_BARS])
@@ -65,28 +65,26 @@ def probability_bars(answer: Recommendation) -> Figure:
             )
         ],
         "Probability of each scheme",
-        "Probability",
-        height=270,
+        height=height,
         xaxis={"range": [0, 1.06], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
         yaxis=schemes,
-        fixed_margin={"l": room_for(schemes["ticktext"]), "b": 52},
+        fixed_margin={"l": room_for(schemes["ticktext"]), "b": 24},
     )
 
 
-def customer_map(orders: pd.DataFrame, names: list[str], place: np.ndarray) -> Figure:
+def customer_map(orders: pd.DataFrame, names: list[str], place: np.ndarray, height: int = 270) -> Figure:
     """The customer's place among past orders."""
     customer = dots(place[:1], place[1:], "This customer", marker=STAR, hoverinfo="skip")
     bare = {"showticklabels": False, "zeroline": False, "showgrid": False}
     frame = {"showline": True, "mirror": True, "linecolor": faded(MUTED, 0.5)}
     return figure(
         [*_order_traces(orders, names), customer],
-        "This customer (★) among past orders",
-        "Closer means more alike",
-        height=270,
+        "This customer (★) among past orders: closer is more alike",
+        height=height,
         showlegend=False,
         xaxis=bare | frame,
         yaxis=bare | frame,
-        fixed_margin={"b": 52},
+        fixed_margin={"b": 4},
     )
 
 

@@ -71,36 +71,35 @@ def three_offers(view: View) -> live.Content:
 
 
 def _modules(view: View, scheme: int) -> live.Content:
-    """A list of the parts, for each kind."""
+    """The parts as a list, by kind."""
     parts, kinds = view.model.options.parts[scheme], dict[str, list[live.Node]]()
     counted = any(part.quantity != 1 for part in parts)
     for part in parts:
-        cells = [part.module, part.label, f"× {part.quantity:,.15g}" if counted else None]
-        row = live.node("tr", [live.node("td", cell) for cell in cells if cell is not None])
+        cells = [part.module, part.label, *([f"× {part.quantity:,.15g}"] if counted else [])]
+        row = live.node("tr", [live.node("td", cell) for cell in cells])
         kinds.setdefault(part.kind or _titles(view)[scheme], []).append(row)
-    return live.columns(
-        *(
-            live.card(live.heading(kind), live.node("table.modules", live.node("tbody", rows)))
-            for kind, rows in kinds.items()
-        )
-    )
+    groups = [
+        [live.node("tr", live.node("th", kind, colspan=2 + counted)), rows] for kind, rows in kinds.items()
+    ]
+    return live.node("div.table.modules", live.node("table", live.node("tbody", groups)), tabindex=0)
 
 
 @live.part
 def package(view: View) -> live.Content:
-    """The offers, each scheme's probability, the customer among past orders, and the modules."""
+    """The offers, the modules, each scheme's probability, and the customer among past orders."""
     model, found = view.model, recommendation(view)
     orders = view.memo("map", partial(configurator.order_map, model))
     star = configurator.place_on_map(model, view.brief.customer(model))
-    return [
-        three_offers(view),
-        live.columns(
-            live.chart(configurator.probability_bars(found)),
-            live.chart(configurator.customer_map(orders, model.class_names, star)),
-        ),
-        _modules(view, found.ranking[_taken(view, found)]) if found.valid else None,
-        live.download(lambda: found.table, "probabilities"),
+    numbers = live.download(lambda: found.table, "probabilities")
+    height = 340 if model.catalogue_ is None else 195
+    charts = [
+        live.chart(configurator.probability_bars(found, height)),
+        live.chart(configurator.customer_map(orders, model.class_names, star, height)),
     ]
+    if model.catalogue_ is None:
+        return [three_offers(view), live.columns(*charts), numbers]
+    modules = _modules(view, found.ranking[_taken(view, found)]) if found.valid else None
+    return [three_offers(view), live.columns(modules, [charts, numbers])]
 
 
 def _differences(view: View, found: Recommendation) -> live.Content:

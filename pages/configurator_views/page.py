@@ -63,7 +63,7 @@ PAGE = frame.Page(
     {
         "Package": package.package,
         "Why": reasons.why,
-        "Alternatives": package.alternatives,
+        "Runner-up": package.alternatives,
         "Rules and prices": selling.terms,
         "Quote": selling.quote_view,
     },

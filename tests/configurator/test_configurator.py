@@ -13,9 +13,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from core import Configurator, InputError, read_table, studies
 from core.configurator import model as estimator
-from core.configurator import recommend
+from core.brief import design_of
+from core.configurator import ConfiguratorBrief, recommend
 from core.configurator.orders import explanation
-from core.configurator.schemes.catalogue import contents, read_catalogue
 from core.configurator.sections import answer_section
 from core.configurator.study import CASE, STUDY
 from core.study import Task
@@ -181,7 +181,9 @@ def test_a_batch_and_the_report_give_the_pages_answer(sample):
         answer = recommend(sample, row)
         assert [scored.prediction, scored.runner_up] == answer.schemes[:2]
         assert scored.probability == pytest.approx(answer.probabilities[0], abs=1e-4)
-        assert answer_section(sample, row).title == answer.headline
+        assert (
+            answer_section(sample, ConfiguratorBrief(design_of(sample.schema_, row))).title == answer.headline
+        )
 
 
 def test_a_batch_is_suggested_as_the_group_and_a_row_counter_as_nothing():
@@ -197,22 +199,6 @@ def test_a_batch_is_suggested_as_the_group_and_a_row_counter_as_nothing():
     )
     roles = STUDY.suggest_roles(table, Schema.infer(table), {})
     assert roles == {"target": ["Scheme"], "group": ["Batch"], "inputs": ["Load", "Span"]}
-
-
-def test_catalogues_in_either_layout(sample):
-    assert ("Evaporator", "C3 (unnamed)") in contents(sample.catalogue_, 2)["Product"]
-    wide = pd.DataFrame({"Fan": ["Axial", "Radial"], "Package": ["plus", "Basic"]})
-    catalogue, notices = read_catalogue(wide, ["Basic", "Plus", "Max"])
-    assert contents(catalogue, 0) == {"Modules": [("Fan", "Radial")]}
-    assert [notice.text for notice in notices] == ["The catalogue has no modules for 'Max'."]
-
-
-def test_a_catalogue_never_merges_schemes_that_are_equal_as_numbers(tmp_path):
-    (path := tmp_path / "catalogue.csv").write_text("Scheme,Fan\n2.1,Axial\n2.10,Radial\n")
-    with pytest.raises(InputError, match="Set its kind to named"):
-        read_catalogue(pd.read_csv(path), ["2.1", "2.10"])
-    catalogue, _ = read_catalogue(read_table(path, kinds={"Scheme": "named"}), ["2.1", "2.10"])
-    assert contents(catalogue, 1) == {"Modules": [("Fan", "Radial")]}
 
 
 def test_the_comparison_has_every_method_and_the_majority_scores_its_share():

@@ -104,3 +104,17 @@ def test_a_saved_model_opens_from_a_link_and_from_its_file(visit, history):
         .upload(library.locate("Spring"))
     )
     assert reopened.headline == page.headline
+
+
+def test_a_budget_a_richer_scheme_and_insisting_on_a_blocked_one(visit):
+    page = visit("configurator").enter("budget", 57_000)
+    assert page.headline.startswith("Scheme 5 fits best within the budget")
+    assert page.enter("budget", 56_000).headline == "Nothing fits the budget: Scheme 5 needs €395 more"
+    page.enter("budget", "").click("choose:Scheme 2")
+    assert "€62,820.00" in page.run("Quote").text
+    page.run("Runner-up").click("choose:Scheme 1")
+    assert "Change Environmental protection from H to MH." in page.text
+    assert (
+        "Scheme 1 cannot be offered, because Environmental protection: H requires" in page.run("Quote").text
+    )
+    assert "€52,515.00" in page.click("Make the changes").text
