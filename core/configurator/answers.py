@@ -42,7 +42,7 @@ class Recommendations:
 
 @dataclass(frozen=True)
 class Recommendation:
-    """The answer for one customer. The schemes are in the order of `Ranked.ranking`, so the first is the one to offer."""
+    """The answer for one customer. The schemes are ordered as in `Ranked`, so the first is the one to offer."""
 
     ranking: np.ndarray
     """Their class numbers."""

@@ -72,6 +72,7 @@ class ConfiguratorStudy(Study[Configurator, ConfiguratorBrief]):
             "Catalogue",
             "A row per scheme and a column per module, or a row per part with its quantity.",
             headings=("Scheme", "Module", "Code", "Name", "Quantity"),
+            as_written=True,
         ),
         RULES_TABLE,
         PRICES_TABLE,

@@ -28,7 +28,7 @@ _FEWEST_TOTALS = 4
 _REWEIGHTINGS = 4
 
 
-def find_total(table: pd.DataFrame, among: Sequence[str]) -> str | None:
+def find_total(table: pd.DataFrame, among: Sequence[str], fewest: int = _FEWEST_TOTALS) -> str | None:
     """The column that holds each order's price, if one does: amounts, under a name or a sign that says money."""
     found = []
     for name in among:
@@ -42,7 +42,7 @@ def find_total(table: pd.DataFrame, among: Sequence[str]) -> str | None:
             continue
         values = values[values > 0]
         # A rating from 1 to 10 of how much the price matters is no price.
-        if len(np.unique(values)) >= _FEWEST_TOTALS and (values.max() > 10 or (values % 1).any()):
+        if len(np.unique(values)) >= fewest and (values.max() > 10 or (values % 1).any()):
             found.append((is_named, np.median(values), name))
     return max(found)[2] if found else None
 

@@ -14,6 +14,18 @@ from core.study import ExtraTable
 from core.tables import as_numbers, find_column, place
 
 BUDGET = "Budget"
+# The most specific first.
+_MODULE_HEADINGS = (
+    "Part code",
+    "Code",
+    "Part",
+    "Part name",
+    "Item",
+    "Module",
+    "Scheme",
+    "Package",
+    "Product code",
+)
 PRICES_TABLE = ExtraTable(
     "prices",
     "Prices",
@@ -66,7 +78,7 @@ def read_prices(table: pd.DataFrame, variables: Variables) -> PriceList:
     Modules are the options of the variable named '', and need only a column Module or Part. A row called
     'Base price' gives that.
     """
-    node, option = _column(table, "Node"), _column(table, "Option", "Module", "Part", "Item")
+    node, option = _column(table, "Node"), _column(table, "Option", *_MODULE_HEADINGS)
     price, quantity = _column(table, "Price", "Unit price"), _column(table, "Quantity", "Qty")
     if option is None or price is None or (node is None and "" not in variables.options):
         headings = ("Module", "Price") if "" in variables.options else PRICE_HEADINGS

@@ -6,14 +6,13 @@ from dataclasses import replace
 import pandas as pd
 
 from core.errors import InputError
+from core.prices import PRICE_ROLE
 from core.records.data import task_of
 from core.records.opening import Opened
 from core.records.updating import update
 from core.store.quotes import Book, Issued
 from core.store.record import Version
 from core.study import TIME, B, M, Progress, silent
-
-PRICE_ROLE = "price"
 
 
 def unseen_quotes(version: Version, book: Book) -> list[Issued]:
@@ -36,7 +35,7 @@ def orders_of(opened: Opened[M, B], won: Sequence[Issued]) -> pd.DataFrame:
     )
     if (first := table.columns[0]) not in played and table[first].dtype.kind == "O":
         cells[first] = [each.quote.name for each in won]
-    if price := task.column(PRICE_ROLE):
+    if price := task.column(PRICE_ROLE.name):
         cells[price] = [str(each.quote.total) for each in won]
     if time := task.column(TIME.name):
         # Where time is a count, such as a week's number, the order is as late as the latest.

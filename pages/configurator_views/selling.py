@@ -53,7 +53,7 @@ def _check_prices(view: View, wanted: PriceList) -> None:
 
 
 def _order_codes(model: Configurator) -> np.ndarray:
-    """The scheme and the requirements of past orders. A scheme's parts go with it, so they would suggest nothing new."""
+    """The scheme and the requirements of past orders. Parts go with their scheme, so they suggest nothing new."""
     options = model.options
     places = options.for_rules.positions
     codes = np.full((len(places), len(model.y_)), -1, np.int16)
@@ -81,10 +81,11 @@ def _rules(view: View) -> live.Content:
 def _prices(view: View) -> live.Content:
     model, variables = view.model, view.model.options.for_prices
     # Prices for whole modules come only from a file, and are shown once there are some.
-    has_modules = any(not line.node for line in view.brief.prices)
-    names = [name for name in variables.options if name or has_modules]
-    check = partial(_check_prices, view)
-    return prices.editor(view, variables, names, model.estimates_, missing=model.terms.unpriced, check=check)
+    priced = {line.node for line in view.brief.prices}
+    names = sorted(
+        (name for name in variables.options if name or name in priced), key=lambda name: name not in priced
+    )
+    return prices.editor(view, variables, names, model.estimates_, missing=model.terms.unpriced)
 
 
 def terms(view: View) -> None:

@@ -79,11 +79,16 @@ def editor(
     estimates: PriceList | None = None,
     *,
     with_quantity: bool = True,
+    missing: Sequence[str] | None = None,
 ) -> live.Content:
-    """The prices of the options of the variables in `names`. `estimates` are offered in their place."""
+    """The prices of the options of the variables in `names`. `estimates` are offered in their place.
+
+    `missing` names what lacks a price, where not every option needs one.
+    """
     prices: PriceList = view.brief.prices
     choices = [(name, option) for name in names for option in variables.options[name]]
-    missing = [": ".join(filter(None, choice)) for choice in choices if choice not in prices.lines]
+    if missing is None:
+        missing = [": ".join(filter(None, choice)) for choice in choices if choice not in prices.lines]
     chooser, search = None, None
     if len(choices) > _MOST_LINES and len(names) > 1:
         name = view.shown("priced", names, names[0])
@@ -110,7 +115,7 @@ def editor(
 
     about = None
     if any(line.estimated for line in prices):
-        about = "Estimates come from past totals, and are on top of the cheapest options. Type over them."
+        about = "Estimates come from past totals, and are on top of the base price. Type over them."
     warning = f"No price yet for {quoted(missing, 4)}. A product with one of these has no total."
     return [
         live.node(
@@ -137,11 +142,16 @@ def editor(
     ]
 
 
-def uploader(view: View[Any, Any], variables: Variables) -> None:
-    """Streamlit's place for a price list, which replaces the present one."""
+def uploader(
+    view: View[Any, Any], variables: Variables, check: Callable[[PriceList], object] | None = None
+) -> None:
+    """Streamlit's place for a price list, which replaces the present one unless `check` refuses it."""
 
     def take(_: str, content: bytes) -> None:
-        view.edit("the price list", prices=read_prices(read_cells(io.BytesIO(content)).table, variables))
+        prices = read_prices(read_cells(io.BytesIO(content)).table, variables)
+        if check:
+            check(prices)
+        view.edit("the price list", prices=prices)
 
     columns = "Module and Price" if "" in variables.options else "Node, Option and Price"
     files.uploader(view.source, "prices", f"Replace the prices by a table with the columns {columns}", take)

@@ -9,7 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from core.rules import Rule, Rules, Variables, breaches, implied_rules, read_rules, still_new, validity_of
+from core.errors import Notice
+from core.rules import (
+    Breaches,
+    Rule,
+    Rules,
+    Variables,
+    breaches,
+    implied_rules,
+    read_rules,
+    still_new,
+    validity_of,
+)
 from core.tables import read_cells
 from pages import live
 from pages.shared import files
@@ -111,17 +122,19 @@ def editor(
     orders: np.ndarray | None = None,
     parts: Sequence[str] = (),
     check: Check | None = None,
+    effects: tuple[list[Notice], Breaches] | None = None,
 ) -> live.Content:
     """The rules in force with what they do, and a form for another about the variables in `names`.
 
-    With past `orders` as codes, those that break a rule are counted, and rules between `parts` are suggested.
+    With past `orders` as codes, those that break a rule are counted, and rules between `parts` are suggested. A study
+    whose products are not one option of each variable gives the `effects` of the rules itself.
     """
     rules: Rules = view.brief.rules
     names, check = names or list(variables.options), check or partial(validity_of, variables=variables)
-    found, counts = validity_of(rules, variables).notices(), {}
-    if orders is not None:
+    found, broken = effects or (validity_of(rules, variables).notices(), Breaches({}, 0))
+    if orders is not None and effects is None:
         broken = view.memo("breaches", partial(breaches, rules, variables, orders), rules)
-        found, counts = [*found, *broken.notices()], broken.by_rule
+    found, counts = [*found, *broken.notices()], broken.by_rule
     sought = str(view.brief.shown.get("rule search") or "")
     listed = [rule for rule in rules if sought.casefold() in rule.text.casefold()][::-1]
     lines = [

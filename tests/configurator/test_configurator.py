@@ -12,9 +12,9 @@ from sklearn.svm import SVC
 from statsmodels.stats.proportion import proportion_confint
 
 from core import Configurator, InputError, read_table, studies
-from core.configurator import model as estimator
 from core.brief import design_of
 from core.configurator import ConfiguratorBrief, recommend
+from core.configurator import model as estimator
 from core.configurator.orders import explanation
 from core.configurator.sections import answer_section
 from core.configurator.study import CASE, STUDY

@@ -51,11 +51,13 @@ class Terms:
     def rank(
         self, probabilities: np.ndarray, values: np.ndarray, budgets: Sequence[Decimal | None] | None
     ) -> Ranked:
-        """A scheme without a price is never within a budget. Where no valid scheme has one, the budget cannot be used."""
+        """A scheme without a price is never within a budget. Where no valid scheme has one, it is not used."""
         valid, probabilities = self.conditioned(probabilities, values)
+        # Rounded, so that a tie falls the same way alone and in a batch.
+        by_probability = -probabilities.round(12)
         priced = np.array([price is not None for price in self.prices])
         if budgets is None:
-            return Ranked(probabilities, valid, valid, np.lexsort((-probabilities, ~valid)))
+            return Ranked(probabilities, valid, valid, np.lexsort((by_probability, ~valid)))
         within = {
             budget: [budget is None or (price is not None and price <= budget) for price in self.prices]
             for budget in set(budgets)
@@ -68,7 +70,7 @@ class Terms:
         dearness = np.array([len(steps) if price is None else steps.index(price) for price in self.prices])
         by_price = dearness * ~affordable.any(axis=1, keepdims=True)
         return Ranked(
-            probabilities, valid, affordable, np.lexsort((-probabilities, by_price, ~affordable, ~valid))
+            probabilities, valid, affordable, np.lexsort((by_probability, by_price, ~affordable, ~valid))
         )
 
     @property

@@ -7,6 +7,7 @@ from core import read_table
 from core.charts import GOOD, colour, rows
 from core.configurator.schemes.catalogue import as_table, contents, read_catalogue, side_by_side, titles
 from core.errors import InputError
+from core.tables import load_table
 
 BILL = """Kit No,Kit Name,Item_ID,Item Description,Qty per kit,Unit
 1,Bicycle,W-1,Wheel,2,pcs
@@ -18,7 +19,7 @@ BILL = """Kit No,Kit Name,Item_ID,Item Description,Qty per kit,Unit
 
 
 def read(text, schemes):
-    return read_catalogue(read_table(io.BytesIO(text.encode())), schemes)[0]
+    return read_catalogue(load_table(io.BytesIO(text.encode())).table, schemes)[0]
 
 
 def test_a_bill_of_materials_keeps_its_parts_and_quantities():

@@ -92,14 +92,14 @@ def test_rankings_valid_options_and_fewest_changes_equal_enumeration(model, seed
     costs = dict(zip(PARTS, map(Decimal, ("110.9", "60.3", "60", "210.6")), strict=True))
     rows = pd.DataFrame({name: random.choice([*levels, None], 8) for name, levels in LEVELS.items()})
     budgets = random.choice(["", "59.99", "60.3", "110.9", "500"], 8)
-    batch, free = STUDY.answer(ruled, rows.assign(Budget=budgets)), model.predict_proba(rows)
+    batch, free = STUDY.answer(ruled, rows.assign(Budget=budgets)), model.predict_proba(rows).round(12)
 
     def valid_for(stated):
         return {scheme for scheme, own in sound if stated.items() <= own.items()}
 
     for at, row in enumerate(model.schema_.encode(rows).values):
         stated, budget = rows.iloc[at].dropna().to_dict(), Decimal(budgets[at]) if budgets[at] else None
-        valid = sorted(valid_for(stated), key=lambda scheme: -free[at, list(PARTS).index(scheme)])
+        valid = sorted(sorted(valid_for(stated)), key=lambda scheme: -free[at, list(PARTS).index(scheme)])
         within = [scheme for scheme in valid if budget is None or costs[scheme] <= budget]
         found, in_force = recommend(ruled, row, budget), ruled.terms.rules
         assert (found.schemes[: found.affordable], set(found.schemes[: found.valid])) == (within, set(valid))
@@ -140,7 +140,7 @@ def test_a_schemes_price_covers_its_parts_and_a_modules_holds_for_each(model):
 
 
 def test_quantities_can_make_a_total_negative(model):
-    with pytest.raises(InputError, match="Filter: G1.*negative"):
+    with pytest.raises(InputError, match=r"Filter: G1.*negative"):
         model.with_prices(table(PRICES.replace("0.10", "-30")))
 
 
