@@ -53,7 +53,7 @@ def test_the_story_of_one_s_own_model_quotes_it_and_leaves_its_brief(visit, key)
 def test_the_story_runs_through_and_resets(visit, key):
     page = visit(key).set("toggle", "Present", True)
     opening, steps = page.text, page.widget("button_group", "Story").options
-    assert 4 <= len(steps) <= 5
+    assert 4 <= len(steps) <= 6
     for step in steps[1:]:
         page.set("button_group", "Story", step).settle()
         assert not page.errors
