@@ -18,6 +18,7 @@ _HOMES = {
     "combine": "core.quality",
     "ProductNetwork": "core.network",
     "IntervalRegressor": "core.performance",
+    "next_runs": "core.performance",
     "KanseiModel": "core.kansei",
 }
 __all__ = list(_HOMES)

@@ -59,6 +59,8 @@ class Option:
     """Whether it only gives the brief its first value, and is changed without a fit from then on."""
     of_file: bool = False
     """Whether it speaks of one file, as row numbers do, and so is not carried over to another."""
+    repeats: bool = False
+    """Whether it is text in which ';' parts clauses, so that its flag may be given several times."""
 
     def check(self, value: Any) -> None:
         """Refuse a value that is not on offer."""

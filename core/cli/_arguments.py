@@ -57,6 +57,15 @@ def reading_of(arguments: argparse.Namespace, extra: str = "") -> "Reading":
     )
 
 
+class _Clauses(argparse.Action):
+    """Joins the values of a flag that is given several times."""
+
+    def __call__(
+        self, parser: Any, namespace: argparse.Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        setattr(namespace, self.dest, "; ".join(filter(None, (getattr(namespace, self.dest), values))))
+
+
 def _add_study(parser: argparse.ArgumentParser, study: Study[Any, Any]) -> None:
     group = parser.add_argument_group(f"{study.title} (columns without a flag get a suggested role)")
     for role in study.roles:
@@ -76,6 +85,8 @@ def _add_study(parser: argparse.ArgumentParser, study: Study[Any, Any]) -> None:
             group.add_argument(f"--{extra.name}-{flag}", dest=name, **hidden)
     for option in study.options:
         how: dict[str, Any] = {"type": type(option.default), "choices": option.choices or None}
+        if option.repeats:
+            how["action"] = _Clauses
         group.add_argument(
             "--" + option.name.replace("_", "-"),
             dest=f"option_{option.name}",
@@ -151,6 +162,27 @@ def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
         "--out", metavar="FILE", help="a .csv or .xlsx file; default: CSV on standard output"
     )
     predict.set_defaults(command="predict")
+
+    best = commands.add_parser("best", help="the best design within a performance model's limits")
+    best.add_argument(
+        "--bolder", action="store_true", help="the best that is predicted, but not sure, to meet them"
+    )
+    suggest = commands.add_parser("suggest", help="the trials to run next for a performance model's goal")
+    suggest.add_argument("--runs", type=int, default=1, metavar="N", help="how many; default: 1")
+    suggest.add_argument("--candidates", metavar="FILE", help="choose among this table's rows")
+    suggest.add_argument("--pending", metavar="FILE", help="trials that are still under way")
+    for name, command in (("best", best), ("suggest", suggest)):
+        command.add_argument("model", metavar="MODEL.dwm")
+        for flag, what in (("define", "formulas, such as a new price"), ("limits", "further limits")):
+            command.add_argument(
+                f"--{flag}", action=_Clauses, default="", help=f"{what}, for this answer only"
+            )
+        command.add_argument("--goal", action=_Clauses, default="", help="in place of the model's own")
+        command.add_argument("--seed", type=int, default=0, metavar="N", help="of the search; default: 0")
+        command.add_argument(
+            "--out", metavar="FILE", help="a .csv or .xlsx file; default: CSV on standard output"
+        )
+        command.set_defaults(command=name)
 
     report = commands.add_parser("report", help="write a model's report as one HTML file")
     report.add_argument("model", metavar="MODEL.dwm")

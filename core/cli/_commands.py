@@ -147,6 +147,67 @@ def _predict(arguments: argparse.Namespace) -> None:
     _tell(layout.notices)
 
 
+def _asked(arguments: argparse.Namespace, *inputs: str | None) -> "records.Opened[Any, Any]":
+    """A performance model under its brief, with the formulas, limits and goal of the command."""
+    _check_output(arguments.out, arguments.model, *filter(None, inputs))
+    opened: records.Opened[Any, Any] = records.open_record(records.load_record(arguments.model))
+    if opened.study.key != "performance":
+        raise InputError(
+            f"'{arguments.command}' needs a model from 'fit performance'. This one is from 'fit {opened.study.key}'."
+        )
+    if arguments.seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {arguments.seed}.")
+    _tell(opened.brief_notices())
+    said = opened.model.requirements.defining(arguments.define)
+    brief = opened.brief.defining(said, "").limiting(said, arguments.limits)
+    brief = replace(brief, goals=said.aims(arguments.goal) or brief.goals)
+    _say(f"Goal: {'; '.join(map(str, brief.aimed(opened.model)))}.")
+    return records.open_record(replace(opened.record, brief=brief), opened)
+
+
+def _write(table: pd.DataFrame, out: str | None) -> None:
+    if not out:
+        sys.stdout.buffer.write(to_csv(table))
+        sys.stdout.flush()
+        return
+    with write_atomically(out) as file:
+        file.write(to_excel(table) if out.lower().endswith(".xlsx") else to_csv(table))
+
+
+def _best(arguments: argparse.Namespace) -> None:
+    from core import performance
+
+    opened = _asked(arguments)
+    problem = opened.brief.problem(opened.model)
+    found = performance.best_designs(problem, arguments.seed)
+    if caution := performance.cost_of_caution(problem, found):
+        _tell([Notice("caution", caution, "info" if len(found.sure) else "warning")])
+    designs = found.sure if len(found.sure) and not arguments.bolder else found.bolder
+    _write(performance.designs_table(opened.model, designs), arguments.out)
+
+
+def _suggest(arguments: argparse.Namespace) -> None:
+    from core import performance
+
+    opened = _asked(arguments, arguments.candidates, arguments.pending)
+    model, brief, listed, cells = opened.model, opened.brief, None, None
+    if arguments.pending:
+        brief = brief.starting(model, performance.read_designs(model, read_cells(arguments.pending).table))
+    if arguments.candidates:
+        cells = read_cells(arguments.candidates).table
+        listed = performance.read_designs(model, cells)
+    found = performance.suggest(
+        brief.problem(model), arguments.runs, brief.pending(model), listed, arguments.seed
+    )
+    if len(found.designs) < arguments.runs:
+        _tell([Notice("fewer", f"The limits leave only {len(found.designs):,} different trials.")])
+    _say(performance.outlook(found))
+    sheet = performance.run_sheet(model, found.designs)
+    if cells is not None:
+        sheet = cells.iloc[found.chosen].assign(**dict.fromkeys(model.regressors_, ""))
+    _write(sheet, arguments.out)
+
+
 def _report(arguments: argparse.Namespace) -> None:
     from core.report import report
 
@@ -171,5 +232,7 @@ COMMANDS: dict[str, Callable[[argparse.Namespace], None]] = {
     "fit": _fit,
     "update": _update,
     "predict": _predict,
+    "best": _best,
+    "suggest": _suggest,
     "report": _report,
 }

@@ -1,8 +1,9 @@
 """Will a design meet its limit? Gaussian process regression with intervals that hold."""
 
 from core.performance import figures
-from core.performance.answers import Judgement, judge, shown
-from core.performance.brief import Aim, Bounds, Candidate, PerformanceBrief, Plan, candidates_of
+from core.performance.answers import Judgement, judge, rounded, shown
+from core.performance.brief import Bounds, Candidate, PerformanceBrief, Trial, candidates_of
+from core.performance.design.acquisition import Suggestion
 from core.performance.design.candidates import MOST_CANDIDATES, read_candidates
 from core.performance.design.explore import (
     design_rules,
@@ -13,8 +14,11 @@ from core.performance.design.explore import (
     surface,
 )
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
+from core.performance.design.loop import best_so_far, next_runs, read_designs, suggest
+from core.performance.design.plans import Factor, Plan, broken_by, free_factors, planned
+from core.performance.design.requirements import Aim, Goal
 from core.performance.design.responses import PerformanceModel
-from core.performance.design.search import BestDesign, Goal, best_design
+from core.performance.design.search import BestDesign, BestDesigns, Problem, best_design, best_designs
 from core.performance.experiments.analysis import TermTest
 from core.performance.experiments.editing import toggled_terms
 from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
@@ -26,6 +30,14 @@ from core.performance.experiments.plans import (
 )
 from core.performance.model import IntervalRegressor
 from core.performance.sections import caveats, removed_rows
+from core.performance.sections.decisions import (
+    cost_of_caution,
+    designs_table,
+    goal_values,
+    outlook,
+    printable,
+    run_sheet,
+)
 from core.performance.sections.experiment import p_text
 from core.performance.study import STUDY
 
@@ -38,8 +50,10 @@ __all__ = [
     "STUDY",
     "Aim",
     "BestDesign",
+    "BestDesigns",
     "Bounds",
     "Candidate",
+    "Factor",
     "Goal",
     "IntervalRegressor",
     "Judgement",
@@ -47,27 +61,45 @@ __all__ = [
     "PerformanceBrief",
     "PerformanceModel",
     "Plan",
+    "Problem",
+    "Suggestion",
     "TermTest",
+    "Trial",
     "best_design",
+    "best_designs",
+    "best_so_far",
     "box_behnken_plan",
+    "broken_by",
     "candidates_of",
     "caveats",
     "central_composite_plan",
+    "cost_of_caution",
     "design_rules",
+    "designs_table",
     "factorial_plan",
     "figures",
     "fill_gaps",
+    "free_factors",
+    "goal_values",
     "judge",
+    "next_runs",
     "optimal_plan",
     "out_of_specification",
+    "outlook",
     "p_text",
     "plan_experiments",
+    "planned",
+    "printable",
     "profile",
     "profile_groups",
     "profiles",
     "read_candidates",
+    "read_designs",
     "removed_rows",
+    "rounded",
+    "run_sheet",
     "shown",
+    "suggest",
     "surface",
     "toggled_terms",
 ]

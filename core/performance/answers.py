@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.errors import quoted
+from core.formulas import Formula
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits, overall_verdict
+from core.performance.design.requirements import Requirements, corners
 from core.performance.design.responses import PerformanceModel
 from core.validation import percent
 
@@ -24,8 +27,6 @@ class Judgement:
 
     `at_least` marks a probability that is as high as the model's rows can vouch for.
     """
-    verdict: np.ndarray
-    """Over all limits."""
     extrapolation: np.ndarray
     """Whether the data cannot support some response's prediction."""
     aliased: np.ndarray
@@ -33,16 +34,67 @@ class Judgement:
     notices: np.ndarray
     limits: dict[str, Limits]
     level: float
+    said: Requirements
+    values: dict[str, np.ndarray]
+    """The variables and the predictions, by name."""
+
+    @cached_property
+    def _intervals(self) -> dict[str, np.ndarray]:
+        return {name: np.c_[table["low"], table["high"]] for name, table in self.responses.items()}
+
+    def estimate(self, formula: Formula) -> dict[str, np.ndarray]:
+        """A formula's `prediction`, and its `low` and `high` over the ends of the responses' intervals."""
+        found = np.atleast_2d(formula(corners(formula, self.values, self._intervals))) + np.zeros(
+            len(self.notices)
+        )
+        return dict(zip(_NUMBERS, (found[0], found.min(axis=0), found.max(axis=0)), strict=True))
+
+    @cached_property
+    def conditions(self) -> dict[str, np.ndarray]:
+        """The verdict under each limit on variables and formulas."""
+        verdicts = {}
+        for each in self.said.conditions:
+            excess = each.excess(corners(each.formula, self.values, self._intervals))
+            guessed = self.extrapolation & self.said.is_measured(each.formula)
+            cases = [guessed, (excess <= 0).all(axis=0), (excess > 0).all(axis=0)]
+            verdicts[each.text] = np.select(cases, [CANNOT_TELL, MEETS, FAILS], CANNOT_TELL)
+        return verdicts
+
+    @cached_property
+    def verdict(self) -> np.ndarray:
+        """Over all limits."""
+        own = [table["verdict"] for table in self.responses.values()]
+        return overall_verdict(np.array([*own, *self.conditions.values()]))
+
+    def broken(self, row: int = 0) -> list[str]:
+        """The limits on variables and formulas that a design fails."""
+        return [text for text, verdicts in self.conditions.items() if verdicts[row] == FAILS]
+
+    def formulas(self, row: int = 0) -> dict[str, str]:
+        """Each formula's value in words, with its interval if it rests on a response."""
+        texts = {}
+        for name, formula in self.said.formulas.items():
+            value, low, high = (rounded(part[row]) for part in self.estimate(formula).values())
+            texts[name] = value if low == high else f"{value} ({low} to {high})"
+        return texts
 
     def title(self, response: str, row: int = 0) -> str:
         """The verdict in a sentence or, without limits, the prediction of `response`."""
-        ends = [len(limits.ends) for limits in self.limits.values() if limits.ends]
+        ends = [len(limits.ends) for limits in self.limits.values() if limits.ends] + [1] * len(
+            self.conditions
+        )
         which = "the limit" if sum(ends) == 1 else "a limit"
         if self.verdict[row] == MEETS:
             return "This design meets " + ("the limit" if sum(ends) == 1 else "all limits")
         if self.verdict[row] == FAILS:
             failing = [name for name, table in self.responses.items() if table["verdict"][row] == FAILS]
-            return f"This design fails {which}" + (f": {', '.join(failing)}" if len(ends) > 1 else "")
+            failing += self.broken(row)
+            listed = (
+                ", ".join(failing)
+                if len(failing) < 4
+                else f"{', '.join(failing[:2])} and {len(failing) - 2} more"
+            )
+            return f"This design fails {which}" + (f": {listed}" if len(ends) > 1 else "")
         if self.verdict[row] != CANNOT_TELL:
             return f"Expect {response} near {self.numbers(response, row)[0]}"
         if self.aliased[row]:
@@ -81,7 +133,7 @@ class Judgement:
             if probability := self.probability(name, row):
                 text += f" The chance that it is {limits} is {probability}."
             sentences.append(text)
-        return sentences
+        return sentences + [f"{name}: {text}." for name, text in self.formulas(row).items()]
 
     def verdicts(self, row: int = 0) -> dict[str, str]:
         """Each response's own verdict."""
@@ -99,9 +151,21 @@ class Judgement:
         for at, (name, table) in enumerate(self.responses.items()):
             parts = [*_NUMBERS, "verdict", "probability"] if self.limits[name].ends else _NUMBERS
             columns |= {f"{name}: {part}" if at else part: table[part] for part in parts}
-        if len(self.responses) > 1 and any(limits.ends for limits in self.limits.values()):
-            columns["overall verdict"] = self.verdict
-        return pd.DataFrame(columns | {"extrapolation": self.extrapolation, "notices": self.notices}, index)
+        last: dict[str, Any] = {"extrapolation": self.extrapolation, "notices": self.notices.copy()}
+        if self.conditions or (len(self.responses) > 1 and any(each.ends for each in self.limits.values())):
+            last = {"overall verdict": self.verdict} | last
+        for text, verdicts in self.conditions.items():
+            rows = np.flatnonzero(verdicts == FAILS)
+            last["notices"][rows] = [
+                f"{notice} Breaks the limit {text}.".strip() for notice in last["notices"][rows]
+            ]
+        for name, formula in self.said.formulas.items():
+            found = self.estimate(formula)
+            label = f"{name} (formula)" if name in (*columns, *last, "verdict", "probability") else name
+            columns[label] = found["prediction"]
+            if self.said.is_measured(formula):
+                columns |= {f"{label}: {end}": found[end] for end in ("low", "high")}
+        return pd.DataFrame(columns | last, index)
 
 
 def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
@@ -130,13 +194,13 @@ def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
     names, empty = np.array(model.schema_.names), np.isnan(designs)
     for row in np.flatnonzero(empty.any(axis=1)):
         notices[row] += f"The interval allows for the empty {quoted(names[empty[row]], 3)}. "
-    verdicts, flags = (
-        np.array([table[part] for table in responses.values()]) for part in ("verdict", "extrapolation")
-    )
-    extrapolation, texts = flags.sum(axis=0) > 0, np.array([text.strip() for text in notices], dtype=object)
-    verdict = overall_verdict(verdicts)
+    extrapolation = np.any([table["extrapolation"] for table in responses.values()], axis=0)
+    texts = np.array([text.strip() for text in notices], dtype=object)
+    values = dict(zip(model.schema_.names, designs.T, strict=True))
+    values |= {name: table["prediction"] for name, table in responses.items()}
+    aliased = extrapolation & ~outside
     return Judgement(
-        responses, verdict, extrapolation, extrapolation & ~outside, texts, model.limits, model.level_
+        responses, extrapolation, aliased, texts, model.limits, model.level_, model.requirements, values
     )
 
 
@@ -149,6 +213,13 @@ def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     kinds += "".join(f" {notice.text}" for notice in model.caveats if notice.name == "exact_fit")
     notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)
     return replace(judgement, notices=notices).table(rows.index)
+
+
+def rounded(value: float, digits: int = 4) -> str:
+    """A computed value to a few digits, or to the unit if it is large."""
+    if np.isnan(value):
+        return "no value"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def shown(value: float, width: float, further: int = 0) -> str:

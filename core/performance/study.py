@@ -13,7 +13,7 @@ from core.paths import SAMPLES
 from core.performance import answers, sections, validation
 from core.performance.brief import PerformanceBrief
 from core.performance.design.candidates import read_candidates
-from core.performance.design.limits import parse_limits
+from core.performance.design.requirements import Requirements
 from core.performance.design.responses import PerformanceModel
 from core.performance.experiments.bookkeeping import MOST_SHEET_ROWS, bookkeeping_columns
 from core.performance.experiments.terms import spell_terms, terms_by_response
@@ -106,8 +106,25 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             "limits",
             "Limits",
             "",
-            "What the responses must meet, such as 'Strength >= 30; Mass <= 12'.",
+            "On responses, variables and formulas, such as 'strength >= 45; water/cement <= 0.5; age = 28'.",
             in_brief=True,
+            repeats=True,
+        ),
+        Option(
+            "define",
+            "Formulas",
+            "",
+            "Worked out from the columns, such as 'cost = 0.12*cement + 2.5*admixture'.",
+            in_brief=True,
+            repeats=True,
+        ),
+        Option(
+            "goal",
+            "Goal",
+            "",
+            "'lowest X', 'highest X' or 'X near 5', with ';' between several.",
+            in_brief=True,
+            repeats=True,
         ),
         Option(
             "level",
@@ -182,10 +199,12 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             raise InputError(
                 f"A model takes up to {MOST_RESPONSES} responses, not {len(names)}. Choose fewer."
             )
-        limits = parse_limits(settings["limits"], names)
         numbers = row_numbers(table)
         keep = _positions(settings["keep_rows"], numbers)
         schema = Schema.infer(table[task.roles["inputs"]], task.kinds).usable()
+        said = Requirements.of(schema, names).defining(settings["define"])
+        brief = PerformanceBrief().defining(said, "").limiting(said, settings["limits"])
+        limits, goals = brief.response_limits(names), said.aims(settings["goal"])
         values, responses = schema.encode(table).values, [as_numbers(table[name]) for name in names]
         splitter = Splitter.of(values, task.values("group"), task.values("time"))
 
@@ -207,6 +226,7 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
                 regressor.fit_encoded(rows, part_of(progress, at / len(names), (at + 1) / len(names)))
             )
         model = PerformanceModel(regressors, limits, task.options.get("level"), numbers)
+        model = model.requiring(brief.formulas, brief.conditions, goals)
         if "candidates" in task.extras:
             model.candidates_ = read_candidates(model, task.extras["candidates"])
         return model

@@ -239,6 +239,12 @@ on("click", "a[data-file]", (link) => {
   const { study, source } = page, part = link.closest(".live").dataset.part;
   Object.assign(link, { href: `/live/download?${new URLSearchParams({ study, source, part, key: link.key })}`, download: "" });
 });
+// A name that is offered goes into the text box that is being written in, or else into the first of its group.
+on("mousedown", "[data-insert]", (name, event) => {
+  event.preventDefault();
+  if (document.activeElement.type !== "text") name.closest(".card").querySelector("input[type=text]").focus();
+  document.execCommand("insertText", false, name.dataset.insert);
+});
 on("pointerdown", "input[type=range]", (control) => (dragged = control));
 for (const kind of ["pointerup", "pointercancel"]) {
   window.addEventListener(kind, () => dragged && ((dragged = undefined), settle()), true);

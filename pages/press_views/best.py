@@ -1,49 +1,56 @@
-"""The best design within the limits, bounds and locks."""
+"""The brief, and the best designs within it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
-from core.errors import Notice
-from core.performance import Aim, BestDesign, Bounds, best_design, caveats, judge
+from core.errors import InputError, Notice
+from core.performance import (
+    BestDesigns,
+    Bounds,
+    Problem,
+    best_designs,
+    cost_of_caution,
+    designs_table,
+    figures,
+    goal_values,
+    judge,
+    rounded,
+)
 from core.study import Progress
 from core.tables import Column
 from pages import live
-from pages.press_views import View
+from pages.press_views import View, wishes
 from pages.press_views.inputs import load, set_end
-from pages.press_views.verdict import results
 from pages.shared import work
 
 
-def _question(view: View) -> tuple[object, ...]:
-    """All that the search depends on. It is not started again for a slider that it is free to move."""
+def question(view: View) -> tuple[object, ...]:
+    """All that a search depends on. It is not started again for a slider that it is free to move."""
     brief = view.brief
-    return brief.settings(), brief.aimed(view.model), brief.bounds, brief.locks, _start(view).tobytes()
+    return brief.settings(), brief.bounds, brief.locks, brief.problem(view.model).current.tobytes()
 
 
-def _start(view: View) -> np.ndarray:
-    model, design = view.model, view.brief.values(view.model)
-    searched = [at for at in model.acting if model.schema_.names[at] not in view.brief.locks]
-    design[searched] = model.start_[searched]
-    return model.follow(design)[0]
-
-
-def _search(view: View) -> Callable[[Progress], BestDesign]:
-    model, brief, start = view.model, view.brief, _start(view)
-    box, aim = brief.box(model), brief.aimed(model)
-    bounds = {name: box[name] for name in brief.bounds}
-    bounds |= {name: (start[model.schema_.names.index(name)],) * 2 for name in brief.locks}
-    return partial(best_design, model, aim.response, aim.goal, start, bounds, 0)
+def finished(view: View, name: str, *depends_on: object) -> Any:
+    """What a job of `View.on_request` has returned, or None."""
+    job = work.find(view.space, name, (view.version.id, depends_on))
+    return job.result if job and job.done and not (job.error or job.stopped) else None
 
 
 def best(view: View) -> None:
     """The search starts by itself, and runs in the background because a wide model takes seconds."""
-    place = st.container()
-    view.on_request("best", "Search again", _search(view), *_question(view), at_once=True)
+    place, problem = st.container(), view.brief.problem(view.model)
+
+    def search(progress: Progress) -> BestDesigns | str:
+        try:
+            return best_designs(problem, 0, progress)
+        except InputError as error:
+            return str(error)
+
+    view.on_request("best", "Search again", search, *question(view), at_once=True)
     with place:
         outcome(view)
 
@@ -74,52 +81,70 @@ def _lock(view: View, name: str, locked: bool) -> None:
     )
 
 
-def _aims(view: View) -> live.Node:
-    model = view.model
-    aim, names = view.brief.aimed(model), list(model.regressors_)
-    aims = [*(Aim(name, goal) for name in names for goal in ("highest", "lowest")), Aim(names[0], "safest")]
-    offered = {f"Aim for {each}": each for each in aims}
-    return live.select(
-        "aim", "Goal", offered, f"Aim for {aim}", lambda new: view.edit("the goal", aim=new), labelled=False
+def _card(view: View, problem: Problem, kind: str, design: np.ndarray) -> live.Node:
+    """The goal's value, and each response against its limits."""
+    judged, aim = judge(view.model, design), problem.aims[0]
+    lines = []
+    for name, limits in judged.limits.items():
+        (value, low, high), chance = judged.numbers(name), judged.probability(name)
+        lines.append(
+            f"{name}: {value} ({low} to {high})." + (f" Chance of {limits}: {chance}." if chance else "")
+        )
+    lines += [f"{name}: {text}." for name, text in judged.formulas().items() if name != aim.of]
+    figure = [f"{aim.of} {rounded(each['prediction'][0])}" for each in goal_values(problem, design)]
+    title = {
+        "Sure": "Sure to work" if view.model.has_limits else "Best at its worst",
+        "Bolder": "Bolder, to try",
+    }
+    button = live.button(
+        f"Load the {kind.lower()} design",
+        partial(load, view, design[0]),
+        look="primary" if kind == "Sure" else "plain",
+    )
+    head = live.row(live.badge(title[kind], "green" if kind == "Sure" else "orange"), live.strong(figure))
+    trial = live.button(
+        "Try it",
+        partial(view.change, "the trials", lambda brief: brief.starting(view.model, design)),
+        key=f"try-{kind}",
+        disabled=any(np.allclose(row, design[0]) for row in view.brief.pending(view.model)),
+        hint="Put it among the trials under way, in Next trials",
+    )
+    return live.node(
+        "div.card",
+        head,
+        live.caption(" ".join(lines)),
+        live.row(button, trial),
+        style="flex:1 1 14rem;gap:.35rem",
     )
 
 
-@live.part
-def outcome(view: View) -> live.Content:
-    """The goal, what was found, and a row for each variable."""
-    model, design = view.model, view.brief.values(view.model)
-    job = work.find(view.space, "best", (view.version.id, _question(view)))
-    found: BestDesign | None = job.result if job and job.done and not (job.error or job.stopped) else None
-    told: live.Content = live.caption("The search follows when you let go.") if job is None else None
-    actions: live.Content = None
-    if found and not found.within_data:
-        found, told = (
-            None,
-            live.notices(
-                [
-                    Notice(
-                        "outside", "No design with these locks and bounds lies within the data. Loosen them."
-                    )
-                ]
-            ),
-        )
-    elif found:
-        judged = judge(model, found.design)
-        title = live.heading("The best design found" + (" meets every limit" if model.has_limits else ""))
-        closest = Notice("closest", "No design found is sure to meet every limit. This one comes closest.")
-        others = [notice for notice in caveats(model, judged) if notice not in model.caveats]
-        told = live.node(
-            "div",
-            title if found.meets_limits else live.notices([closest]),
-            results(judged),
-            live.notices(others),
-        )
-        table = pd.concat([model.schema_.decode(found.design), judged.table(pd.RangeIndex(1))], axis=1)
-        actions = [
-            live.button("Move the sliders there", partial(load, view, found.design), look="primary"),
-            live.download(table, "best design"),
-        ]
-    rows = []
+def _pick(view: View, designs: np.ndarray, point: Any) -> None:
+    if type(point) not in (int, float) or point not in range(len(designs)):
+        raise InputError("That design is no longer on the chart.")
+    load(view, designs[int(point)])
+
+
+def _trade_off(view: View, problem: Problem, kinds: dict[str, np.ndarray]) -> live.Content:
+    designs = np.vstack(list(kinds.values()))
+    fronts = view.memo(
+        "fronts", lambda: {kind: goal_values(problem, rows) for kind, rows in kinds.items()}, question(view)
+    )
+    here = goal_values(problem, view.brief.values(view.model)[None])
+    rows: list[list[live.Content]] = []
+    for kind, goals in fronts.items():
+        for at, design in enumerate(kinds[kind]):
+            button = live.button(f"{kind} {at + 1}", partial(load, view, design), look="quiet")
+            rows.append([button, *(rounded(each["prediction"][at]) for each in goals)])
+    table = live.grid(["Design", *(str(each.columns.name) for each in here)], rows)
+    if len(here) < 2:
+        return table
+    chart = live.chart(figures.trade_off_figure(fronts, here), partial(_pick, view, designs), key="trade-off")
+    return [chart, live.more("These designs as a list", table)]
+
+
+def _variables(view: View, kinds: dict[str, np.ndarray]) -> live.Node:
+    model, rows = view.model, []
+    design = view.brief.values(model)
     for at in model.free:
         column = model.schema_.columns[at]
         lock = live.checkbox(
@@ -128,11 +153,39 @@ def outcome(view: View) -> live.Content:
             column.name in view.brief.locks,
             partial(_lock, view, column.name),
         )
-        there = live.strong(column.show(found.design[at])) if found else None
-        rows.append([lock, there, column.show(design[at]), *bound_boxes(view, column)])
-    return [
-        live.row(_aims(view), actions),
-        told,
-        live.grid(["Tick to lock at this design's value", "Best", "This design", "Lowest", "Highest"], rows),
-        live.caption("Designs are judged by the bad end of their interval, and only where there is data."),
-    ]
+        found = [
+            live.strong(column.show(each[0, at]) if column.levels else f"{each[0, at]:,.8g}")
+            for each in kinds.values()
+        ]
+        rows.append([lock, *found, column.show(design[at]), *bound_boxes(view, column)])
+    return live.grid(["Tick to lock", *kinds, "Now", "Lowest", "Highest"], rows)
+
+
+@live.part
+def outcome(view: View) -> live.Content:
+    """The brief beside what was found, and a row for each variable."""
+    model, kinds = view.model, {}
+    found: BestDesigns | str | None = finished(view, "best", *question(view))
+    told: live.Content = live.caption("Searching…")
+    if isinstance(found, str):
+        told = live.node("p.error", found, role="alert")
+    elif found:
+        problem = view.brief.problem(model)
+        kinds = {kind: rows for kind, rows in (("Sure", found.sure), ("Bolder", found.bolder)) if len(rows)}
+        words = view.memo("caution", partial(cost_of_caution, problem, found), question(view))
+        caution: live.Content = (
+            live.text(words) if len(found.sure) else live.notices([Notice("unsure", words)])
+        )
+        files = [
+            live.download(partial(designs_table, model, rows), f"{kind} design", kind)
+            for kind, rows in kinds.items()
+        ]
+        if len(problem.aims) > 1:
+            told, kinds = [_trade_off(view, problem, kinds), live.row(caution if words else None, files)], {}
+        else:
+            cards = [_card(view, problem, kind, rows) for kind, rows in kinds.items()]
+            told = [
+                live.node("div.row", cards, style="align-items:stretch"),
+                live.row(caution if words else None, files),
+            ]
+    return live.columns(wishes.editor(view), [told, _variables(view, kinds)], widths=(1, 14))

@@ -59,7 +59,7 @@ def comparison(view: View) -> live.Content:
     )
     found = judge(model, designs)
     title = ""
-    if len(found.responses) > 1 and model.has_limits:
+    if found.conditions or (len(found.responses) > 1 and model.has_limits):
         title = f"{100 * model.level_:g}% intervals, with each verdict over all limits"
     judged = found.of(name).assign(verdict=found.verdict).set_axis(names)
     chart = figures.verdict_figure(judged, name, model.limits[name], model.level_, title)
@@ -98,9 +98,12 @@ def _summary(found: Judgement, response: str) -> pd.DataFrame:
         }
         if len(found.responses) == 1:
             row["Chance"] = found.probability(response, at)
-        elif verdict in (FAILS, CANNOT_TELL):
-            row["Because of"] = ", ".join(name for name, own in found.verdicts(at).items() if own == verdict)
-        rows.append(row)
+        if verdict in (FAILS, CANNOT_TELL) and len(found.responses) + len(found.conditions) > 1:
+            each = found.verdicts(at) | {text: verdicts[at] for text, verdicts in found.conditions.items()}
+            row["Because of"] = ", ".join(name for name, own in each.items() if own == verdict)
+        rows.append(
+            row | {f"{name} " if name in row else name: text for name, text in found.formulas(at).items()}
+        )
     table = pd.DataFrame(rows)
     return table.loc[:, (table != "").any()]
 

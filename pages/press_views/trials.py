@@ -1,115 +1,272 @@
-"""A plan of trials to download."""
+"""The loop: choose trials, print their sheet, enter the results, and update."""
 
-from dataclasses import replace
+import io
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import streamlit as st
 
+from core import records
+from core.brief import values_of
 from core.errors import InputError, Notice
-from core.performance import Bounds, PerformanceBrief, figures, fill_gaps, plan_experiments
+from core.performance import (
+    PerformanceBrief,
+    Plan,
+    Problem,
+    Trial,
+    best_so_far,
+    broken_by,
+    figures,
+    judge,
+    outlook,
+    planned,
+    printable,
+    read_designs,
+    rounded,
+    run_sheet,
+    suggest,
+)
+from core.store.record import Table
+from core.study import Progress
+from core.tables import read_cells
 from pages import live
 from pages.live.blocks import csv_bytes
-from pages.press_views import View
-from pages.press_views.best import bound_boxes
+from pages.press_views import View, plans
+from pages.press_views.best import finished, question
+from pages.shared import files, fits
+from pages.shared.source import Source
 
-_KINDS = {"Fill the gaps in the data": "gaps", "From bounds alone": "factors"}
-_MOST_DRAWN = 1000
-Factors = tuple[tuple[str, Bounds], ...]
-
-
-def _edit(view: View, **fields: Any) -> None:
-    view.change("the plan", lambda brief: replace(brief, plan=replace(brief.plan, **fields)))
+_MOST_DRAWN, _MOST_TYPED = 1000, 60
 
 
-def _factors(view: View) -> Factors:
-    """Those that the user listed or, until they do, the model's."""
-    own = tuple((name, Bounds(*ends)) for name, ends in view.brief.box(view.model).items())
-    return view.brief.plan.factors or own
+@dataclass(frozen=True)
+class _Proposal:
+    """Runs to make, or the reason why there are none. `designs` are the runs encoded, if they are this product's."""
+
+    runs: pd.DataFrame | None
+    designs: np.ndarray | None = None
+    notices: tuple[Notice, ...] = ()
+    outlook: str = ""
 
 
-def _change_factor(view: View, at: int, part: str, value: Any) -> None:
-    """Change a factor's name or one of its ends. The row after the last is a new factor, and no name removes one."""
+def _propose(
+    problem: Problem, plan: Plan, pending: np.ndarray, listed: Table | np.ndarray, progress: Progress
+) -> _Proposal:
+    model = problem.model
+    try:
+        if plan.kind not in ("goal", "list"):
+            runs = planned(problem, plan)
+            own = {*model.schema_.names} <= {*runs.columns} and not model.encode(runs).unseen.any()
+            breaks = "; ".join(broken_by(problem, runs))
+            text = f"This kind of plan cannot keep to {breaks}. An optimal plan can."
+            return _Proposal(
+                runs, model.encode(runs).values if own else None, (Notice("breaks", text),) if breaks else ()
+            )
+        candidates = None
+        if plan.kind == "list":
+            candidates = (
+                read_designs(model, records.read(listed, read_cells).table)
+                if isinstance(listed, Table)
+                else listed
+            )
+            if not len(candidates):
+                raise InputError("Upload a list of candidates below, or add some under Candidates.")
+        found = suggest(problem, plan.count, pending, candidates, progress=progress)
+    except InputError as error:
+        return _Proposal(None, notices=(Notice("no_plan", str(error)),))
+    runs = model.schema_.decode(found.designs).set_axis(pd.RangeIndex(1, len(found.designs) + 1, name="Run"))
+    if candidates is not None:
+        runs.insert(0, "Place in the list", found.chosen + 1, allow_duplicates=True)
+    return _Proposal(runs, found.designs, outlook=outlook(found))
+
+
+def _question(view: View) -> tuple[object, ...]:
+    brief = view.brief
+    listed = (view.record.files.get("pool"), brief.candidates) if brief.plan.kind == "list" else None
+    return *question(view), brief.plan, [each.design for each in brief.trials], listed
+
+
+def trials(view: View) -> None:
+    """The trials are chosen in the background, and again whenever the brief changes."""
+    model, brief, place = view.model, view.brief, st.container()
+    kept = model.reconcile(
+        np.reshape(
+            [values_of(model.schema_, each.design) for each in brief.candidates], (-1, len(model.start_))
+        )
+    )[0]
+    job = partial(
+        _propose, brief.problem(model), brief.plan, brief.pending(model), view.record.files.get("pool", kept)
+    )
+    # On a thread: it takes under a second, and a worker would have to import this page.
+    view.on_request("trials", "Choose again", job, *_question(view), at_once=True, quick=True)
+    with place:
+        loop(view)
+    if view.presenting:
+        return
+    if brief.plan.kind == "list":
+        files.Slot.working(view.source, "pool").uploader("The list to choose from, a row a design")
+    files.uploader(view.source, "results", "Upload results: the run sheet, filled in", partial(_upload, view))
+
+
+def _upload(view: View, name: str, content: bytes) -> None:
+    cells = read_cells(io.BytesIO(content)).table
+    measured = ~np.isnan(view.model.measured.encode(cells).values).all(axis=1)
+    if not measured.any():
+        raise InputError(f"No row of {name} has a result yet.")
+    fits.start(view.source, partial(records.update, view.opened, cells[measured], name))
+
+
+def _sheet_buttons(view: View, runs: pd.DataFrame, name: str) -> live.Content:
+    brief = view.brief
+    title = f"Run sheet: {view.record.title}" if view.record.title else "Run sheet"
+    lines = [f"Goal: {'; '.join(map(str, brief.goals))}."] if brief.goals else []
+    return [
+        live.file_button("Sheet to print", f"{name}.html", partial(printable, runs, title, lines)),
+        live.file_button(f"Download the {len(runs)} runs", f"{name}.csv", partial(csv_bytes, runs)),
+    ]
+
+
+def _change_trial(
+    view: View, trial: Trial, at: int, response: str | None, value: float | None = None
+) -> None:
+    """Set one result of the brief's trial number `at` or, without a response, remove the trial."""
 
     def make(brief: PerformanceBrief) -> PerformanceBrief:
-        factors = list(brief.plan.factors or _factors(view))
-        name, ends = factors[at] if at < len(factors) else ("", Bounds())
-        changed = (value.strip(), ends) if part == "name" else (name, replace(ends, **{part: value}))
-        factors[at : at + 1] = [changed] if changed[0] else []
-        return replace(brief, plan=replace(brief.plan, factors=tuple(factors)))
+        listed = list(brief.trials)
+        for place, each in enumerate(listed):
+            if place == at and each.design == trial.design:
+                results = {
+                    name: cell
+                    for name, cell in (each.results | {response: value}).items()
+                    if cell is not None
+                }
+                listed[place : place + 1] = [replace(each, results=results)] if response else []
+                break
+        return replace(brief, trials=tuple(listed))
 
-    view.change("the plan", make)
+    view.change("the trials", make)
 
 
-def _factor_rows(view: View) -> list[list[live.Content]]:
+def _update(view: View) -> None:
+    """From the draft as it stands, since the last result may arrive together with the click."""
+    view = View.of(Source.of(view.study, view.space, view.source.name))
+    model, waiting = view.model, view.brief.under_way(view.model)
+    typed = [at for at, trial in enumerate(waiting) if trial.results]
+    if not typed:
+        raise InputError("Type a result beside a trial first.")
+    cells = run_sheet(model, view.brief.pending(model)[typed])
+    for name in model.regressors_:
+        cells[name] = [waiting[at].results.get(name, np.nan) for at in typed]
+    cells = cells.astype("str").fillna("")
+    cells.attrs["decimal"] = "."
+    fits.start(view.source, partial(records.update, view.opened, cells, "the trials"))
+
+
+def _under_way(view: View) -> live.Content:
+    model, brief = view.model, view.brief
+    if not (waiting := brief.under_way(model)):
+        return None
+    designs = brief.pending(model)
+    sheet = run_sheet(model, designs).set_axis(pd.RangeIndex(1, len(designs) + 1, name="Run"))
     rows: list[list[live.Content]] = []
-    for at, (name, ends) in enumerate([*_factors(view), ("", Bounds())]):
-        change = partial(_change_factor, view, at)
-        box = live.text_box(
-            f"factor.{at}",
-            f"Variable {at + 1}",
-            name,
-            partial(change, "name"),
-            placeholder="Add a variable",
-            labelled=False,
+    for number, (trial, design) in enumerate(zip(waiting[:_MOST_TYPED], designs, strict=False), 1):
+        change = partial(
+            _change_trial, view, trial, next(at for at, each in enumerate(brief.trials) if each is trial)
         )
-        numbers = [
+        boxes = [
             live.number_box(
-                f"factor.{end}.{at}", f"{label} {name}", getattr(ends, end), partial(change, end), ""
+                f"result.{number}.{name}",
+                f"{name} of run {number}",
+                trial.results.get(name),
+                partial(change, name),
+                "",
             )
-            if name
-            else None
-            for end, label in (("low", "Lowest"), ("high", "Highest"))
+            for name in model.regressors_
         ]
-        rows.append([box, *numbers])
-    return rows
+        cross = live.button(
+            "×", partial(change, None), key=f"drop.{number}", look="clear", hint="Remove this trial"
+        )
+        cells = [
+            column.show(value) if column.levels else f"{value:,.8g}"
+            for column, value in zip(model.schema_.columns, design, strict=True)
+        ]
+        rows.append([[cross, f" {number}"], *boxes, *cells])
+    actions = live.row(
+        live.heading("Under way: type the results"),
+        live.button(
+            "Update with the results",
+            partial(_update, view),
+            look="primary",
+            rerun=True,
+            disabled=fits.running(view.source),
+        ),
+        _sheet_buttons(view, sheet, "trials-under-way"),
+        live.button("Remove all", partial(view.edit, "the trials", trials=()), look="quiet"),
+    )
+    more = live.caption(f"The first {_MOST_TYPED} of {len(waiting)}.") if len(waiting) > _MOST_TYPED else None
+    return [actions, live.grid(["Run", *model.regressors_, *model.schema_.names], rows), more]
 
 
-def _planned(view: View) -> pd.DataFrame:
-    model, plan = view.model, view.brief.plan
-    if plan.kind == "gaps":
-        return fill_gaps(model, plan.runs, view.brief.box(model))
-    bounds = {name: ends.within(np.nan, np.nan) for name, ends in _factors(view)}
-    if len(bounds) < len(_factors(view)):
-        raise InputError("Each variable needs a name of its own.")
-    if lacking := [name for name, ends in bounds.items() if np.isnan(ends).any()]:
-        raise InputError(f"Give '{lacking[0]}' a lowest and a highest value.")
-    return plan_experiments(bounds, plan.runs)
+def _expected(view: View, runs: pd.DataFrame, designs: np.ndarray) -> pd.DataFrame:
+    """The runs, led by their formulas and predictions."""
+    judged = judge(view.model, designs)
+    rows = [
+        judged.formulas(at) | {f"Expected {name}": judged.numbers(name, at)[0] for name in judged.responses}
+        for at in range(len(runs))
+    ]
+    return pd.concat([pd.DataFrame(rows, runs.index), runs], axis=1)
+
+
+def _chart(view: View, proposal: _Proposal | None) -> live.Content:
+    model, brief = view.model, view.brief
+    if brief.plan.kind in ("goal", "list"):
+        table = view.memo("best so far", partial(best_so_far, brief.problem(model)), question(view))
+        best = table["best"].iloc[-1]
+        words = "No trial has met every limit yet."
+        if not np.isnan(best):
+            place = f"trial {table['best'].eq(best).idxmax():,} of {len(table):,}"
+            words = f"The best so far is {table.columns.name} {rounded(best)}, in {place}."
+        told = [live.text(live.strong(words)), live.text(proposal.outlook if proposal else None)]
+        chart = view.memo("progress", lambda: live.chart(figures.progress_figure(table)), question(view))
+        return live.columns(
+            chart, [told, plans.ranges(view), live.download(table, "best so far")], widths=(6, 1)
+        )
+    if proposal is None or proposal.runs is None:
+        return plans.ranges(view)
+    runs, known = proposal.runs, None
+    if proposal.designs is not None:
+        known = view.memo("known", partial(model.schema_.decode, model.designs[:_MOST_DRAWN]))
+    order = runs.columns if known is None else [model.schema_.names[at] for at in model.free]
+    names = [name for name in order if runs[name].nunique() > 1 and name != "Block"] or list(order)
+    return live.columns(
+        live.chart(figures.plan_figure(runs, known, names[0], names[1 % len(names)])), plans.ranges(view)
+    )
 
 
 @live.part
-def trials(view: View) -> live.Content:
-    """A maximin Latin hypercube, beside its bounds."""
-    model, plan = view.model, view.brief.plan
-    chosen = next(label for label, kind in _KINDS.items() if kind == plan.kind)
-    controls = [
-        live.options("plan", "Plan", _KINDS, chosen, lambda kind: _edit(view, kind=kind), labelled=False),
-        live.number("runs", "Runs", plan.runs, lambda runs: _edit(view, runs=round(runs or plan.runs))),
+def loop(view: View) -> live.Content:
+    """Trials under way come first, since their results are what the page waits for."""
+    model, proposal = view.model, finished(view, "trials", *_question(view))
+    actions: live.Content = None
+    table: live.Content = live.caption("Choosing…") if proposal is None else None
+    if proposal and (runs := proposal.runs) is not None:
+        sheet, shown, designs, start = runs, runs, proposal.designs, None
+        if designs is not None:
+            sheet = runs.assign(**dict.fromkeys(model.regressors_, np.nan))
+            begin = partial(view.change, "the trials", lambda brief: brief.starting(model, designs))
+            start = live.button(
+                "Start these trials", begin, look="plain" if view.brief.under_way(model) else "primary"
+            )
+            if proposal.outlook:
+                shown = view.memo("expected", partial(_expected, view, runs, designs), _question(view))
+        actions = [start, _sheet_buttons(view, sheet, "run-sheet")]
+        table = live.table(shown, exact=True)
+    parts = [table, _chart(view, proposal)]
+    return [
+        _under_way(view),
+        live.row(plans.controls(view), actions),
+        live.notices(proposal.notices if proposal else ()),
+        parts if view.brief.plan.kind in ("goal", "list") else parts[::-1],
     ]
-    if plan.kind == "gaps":
-        columns = (model.schema_.columns[at] for at in model.free)
-        rows = [[each.name, *bound_boxes(view, each)] for each in columns if not each.levels]
-        note = "The best design keeps to these bounds too."
-    else:
-        rows, note = (
-            _factor_rows(view),
-            "Rename or add variables to plan for any product. An empty name removes one.",
-        )
-    bounds = [live.grid(["Variable", "Lowest", "Highest"], rows), live.caption(note)] if rows else None
-    try:
-        planned = view.memo("plan", partial(_planned, view), plan, view.brief.bounds)
-    except InputError as error:
-        return [live.row(controls), live.columns(live.notices([Notice("no_plan", str(error))]), bounds)]
-    names, known = list(planned.columns), None
-    if plan.kind == "gaps":
-        names = [model.schema_.names[at] for at in model.free]
-        known = view.memo("known", partial(model.schema_.decode, model.designs[:_MOST_DRAWN]))
-    chart = live.chart(figures.plan_figure(planned, known, names[0], names[1 % len(names)]))
-    download = live.file_button(
-        f"Download the {plan.runs} runs",
-        "experiment-plan.csv",
-        partial(csv_bytes, planned),
-        primary=True,
-    )
-    return [live.row(controls, download), live.columns(chart, bounds), live.table(planned, exact=True)]

@@ -31,6 +31,8 @@ def results(found: Judgement) -> live.Content:
             [live.badge(verdict, _TONES[verdict]), " "] if len(found.limits) > 1 and limits.ends else None
         )
         lines.append(live.text(badge, f"{name}: ", live.strong(value), rest))
+    if formulas := found.formulas():
+        lines.append(live.text([[f"{name}: ", live.strong(text), ". "] for name, text in formulas.items()]))
     return live.node("div", lines, style="line-height:1.6")
 
 

@@ -71,11 +71,11 @@ def test_the_best_design_moves_the_sliders_and_keeps_a_lock_and_a_bound(visit):
     page = visit("performance").run("Best design").settle()
     ratio = page.value("Stiffness ratio")
     page.enter("lock.Stiffness ratio", True).enter("Highest Tie rod bias (mm)", 33).settle()
-    assert "meets every limit" in page.text
-    page.click("Move the sliders there")
+    assert "Sure to work" in page.text
+    page.click("Load the sure design")
     assert (page.value("Stiffness ratio"), page.value("Tie rod bias (mm)")) == (ratio, "33")
     assert (
-        "held outside the data"
+        "No design inside the data meets the limit Eccentricity"
         in page.enter("Lowest Eccentricity (mm)", -9).enter("Highest Eccentricity (mm)", -5).settle().text
     )
 
@@ -105,11 +105,11 @@ def test_an_upload_with_names_and_a_determined_column_works_in_every_view(visit,
     assert not page.click("Surface").errors
     for tab in (*PAGE.views, "Data", "Model"):
         assert not page.run(tab).settle().errors, tab
-    page.run("Next trials").click("From bounds alone").enter("Variable 3", "Heat")
-    assert "Give 'Heat' a lowest and a highest value" in page.text
-    plan = table_of(
-        page.enter("Lowest Heat", 5).enter("Highest Heat", 9).enter("Runs", 8), "Download the 8 runs"
+    page.run("Next trials").enter("Plan", "Latin hypercube").enter("Variable 3", "").enter(
+        "Variable 3", "Heat"
     )
+    assert "Give 'Heat' two or more levels" in page.settle().text
+    plan = table_of(page.enter("Levels of Heat", "5; 9").enter("Runs", 8).settle(), "Download the 8 runs")
     assert plan.shape == (8, 4) and plan["Heat"].between(5, 9).all()
     assert "at least 99 distinct rows" in page.enter("Interval", "99%").text
 
@@ -144,3 +144,29 @@ def test_an_experiments_terms_are_changed_and_given_back_to_the_data(visit):
     assert "You chose" in page.click("term.Heat × Time").settle().text
     assert "Heat × Time" not in page.record.data.options["terms"]
     assert "The data chose" in page.click("Let the data choose").settle().text
+
+
+def test_the_cheapest_design_is_found_tried_and_learned_from(visit, beams):
+    page = visit("performance").fit(beams).run("Best design").enter("New formula", "cost = 2*widht + depth")
+    assert "Did you mean 'Width'?" in page.text and "2*▸widht" in page.text
+    page.enter("New formula", "cost = 2*width + depth").enter(
+        "New limit", ">= 50; wood = oak; width is whole"
+    )
+    page.enter("Goal", "lowest cost").settle().click("Load the sure design")
+    assert page.headline == "This design meets all limits"
+    assert "is used by the goal" in page.enter("Formula cost", "").text
+    page.run("Next trials").settle().click("Start these trials").settle()
+    model, rows = records.open_record(page.record).model, page.record.version.rows
+    first, second = (table_of(page, "Download the 5 runs"), page.record.brief.trials)
+    assert len(second) == 5 and {each.design["Wood"] for each in second} == {"Oak"} == {*first["Wood"]}
+    page.enter(f"{next(iter(model.regressors_))} of run 2", 52).click("Update with the results").settle()
+    after = records.open_record(page.record)
+    assert after.version.rows == rows + 1
+    assert after.brief.under_way(after.model) == [second[0], *second[2:]]
+    for kind in (
+        "Fill the gaps in the data",
+        "Optimal plan within the limits",
+        "Full factorial",
+        "Central composite",
+    ):
+        assert "Start these trials" in page.enter("Plan", kind).settle().text, kind

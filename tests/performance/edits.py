@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.brief import cell_of
-from core.performance import Aim, Bounds, Candidate, Plan
+from core.performance import Aim, Bounds, Candidate, Factor, Plan, Trial
 from sample_data.press.generate import generate
 
 OPTIONS = [{"seed": 1}, {"keep_rows": "3, 7"}, {"remove_outliers": False}]
@@ -33,8 +33,11 @@ def edit(random, brief, model):
         replace(brief, level=float(random.choice([0.8, 0.9]))),
         replace(brief, candidates=(*brief.candidates, Candidate(f"Try {size}", {column.name: cell}))),
         replace(brief, locks=(column.name,)),
-        replace(brief, aim=Aim("Load", "lowest")),
-        replace(brief, plan=Plan("factors", int(3 * size), (("Heat", Bounds(size, None)),))),
+        replace(brief, goals=(Aim("Load", "lowest"), Aim("Width*Depth", "near", size))),
+        brief.put("formulas", {"Cost": f"{size}*Width + 2*(Wood = Oak)"}),
+        replace(brief, conditions=(f"Width/Depth <= {size}", "Width is whole", 'Wood != "Fir"')),
+        replace(brief, trials=(*brief.trials, Trial({column.name: cell}, 30, {"Load": size}))),
+        replace(brief, plan=Plan("hypercube", int(3 * size), (Factor("Heat", f"0; {size}"),))),
     ]
     return edits[random.integers(len(edits))]
 

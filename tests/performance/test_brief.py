@@ -60,11 +60,13 @@ def test_what_a_version_cannot_use_is_named_and_kept(plate_model):
         "tolerances": {"Material": 1.0},
         "bounds": {"Area": Bounds(1)},
         "locks": ("Colour", "Width"),
-        "aim": Aim("Cost", "lowest"),
+        "goals": (Aim("Cost", "lowest"),),
+        "formulas": {"Price": "2*Weight"},
+        "conditions": ("Price <= 3",),
         "candidates": (glass, steel),
     }
     model = opened(plate_model, **settings)
-    assert len(model.dropped) == 8
+    assert len(model.dropped) == 10
     assert (model.brief.candidates, model.brief.locks) == ((steel,), ("Width",))
     assert model.record.brief == replace(model.record.brief, **settings)
     assert model.highlight().title.startswith("Expect")

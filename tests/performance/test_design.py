@@ -21,7 +21,6 @@ from core.performance import (
     surface,
 )
 from core.performance.design.dependents import find_dependents
-from core.performance.design.limits import parse_limits
 from core.tables import Schema
 from sample_data.press.generate import slotted_coefficient
 
@@ -32,21 +31,6 @@ def test_a_verdict_needs_the_whole_interval():
     intervals = np.array([[2, 3], [0, 0.9], [4.1, 5], [0.5, 2], [3, 5], [0, 5], [2, 3]])
     verdicts = Limits(1, 4).verdict(intervals, np.arange(7) == 6)
     assert verdicts.tolist() == ["meets", "fails", "fails", *["can't tell"] * 4]
-
-
-def test_limits_are_read_from_text():
-    assert parse_limits(">= 1; gap ≤ 2e1;Mass (kg) < -3", ["Gap", "Mass (kg)"]) == {
-        "Gap": Limits(1, 20),
-        "Mass (kg)": Limits(high=-3),
-    }
-
-
-@pytest.mark.parametrize(
-    ("text", "message"), [("Gap 3", "Cannot read"), ("Cost < 3", "no response"), ("> 3; < 1", "less than")]
-)
-def test_bad_limits_are_refused(text, message):
-    with pytest.raises(InputError, match=message):
-        parse_limits(text, ["Gap"])
 
 
 def test_sums_products_and_lookups_are_found_and_free_columns_are_not():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from core.validation import percent
 _CURVE_POINTS = 17
 _RULE_DESIGNS = 40
 _LEAST_RULE = 0.08
-_DRAWS = 2000
+# Sobol points: as exact as several times as many at random.
+_DRAWS = 512
 _BINS, _BINNED = 30, 200
 
 
@@ -188,18 +190,17 @@ def out_of_specification(
     model: PerformanceModel, design: np.ndarray, tolerances: Mapping[str, float]
 ) -> Scatter:
     """Each toleranced variable scatters normally and independently, with ± its tolerance as three deviations."""
-    if not model.has_limits:
+    if not any(limits.ends for limits in model.limits.values()):
         raise InputError(
             "No response has a limit, so nothing can be out of specification. Set a limit first."
         )
-    random, units = np.random.default_rng(0), np.tile(design, (_DRAWS + 1, 1)).astype(float)
-    normal = ndtri((np.arange(_DRAWS) + 0.5) / _DRAWS)
-    for name, tolerance in tolerances.items():
+    units = np.tile(design, (_DRAWS + 1 if tolerances else 2, 1)).astype(float)
+    for normal, (name, tolerance) in zip(_normal_draws(len(tolerances)), tolerances.items(), strict=True):
         if name not in model.schema_.names or model.schema_[name].levels or not 0 <= tolerance < np.inf:
             raise InputError(
                 f"A tolerance needs a numeric variable and a size of 0 or more; '{name}' has {tolerance}."
             )
-        units[1:, model.schema_.names.index(name)] += random.permutation(normal) * tolerance / 3
+        units[1:, model.schema_.names.index(name)] += normal * tolerance / 3
     units, probabilities, outside = model.follow(units), {}, np.zeros(len(units), dtype=bool)
     least, histograms = 0.0, {}
     for name, limits in model.limits.items():
@@ -214,6 +215,15 @@ def out_of_specification(
     return Scatter(
         float(missed[1:].mean()), float(missed[0]), by_response, float(outside[1:].mean()), least, histograms
     )
+
+
+@lru_cache(maxsize=8)
+def _normal_draws(variables: int) -> np.ndarray:
+    """(variables, draws). Each variable takes every quantile once."""
+    from scipy.stats import qmc
+
+    points = qmc.Sobol(max(variables, 1), seed=0).random(_DRAWS)[:, :variables]
+    return ndtri((np.floor(points.T * _DRAWS) + 0.5) / _DRAWS)
 
 
 def _histogram(forecast: Forecast, limits: Limits) -> pd.Series:

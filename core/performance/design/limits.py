@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.errors import InputError, quoted
+from core.errors import InputError
 from core.store import stored
-from core.tables import find_column
 
 MEETS, FAILS, CANNOT_TELL = "meets", "fails", "can't tell"
-_CLAUSE = re.compile(r"(.*?)\s*(>=|<=|≥|≤|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
 @stored("performance.limits")
@@ -62,21 +59,3 @@ def overall_verdict(verdicts: np.ndarray) -> np.ndarray:
     """From (responses, rows): one failure fails a design, and it meets only if every limit is met."""
     found = [(verdicts == verdict).any(axis=0) for verdict in (FAILS, CANNOT_TELL, MEETS)]
     return np.select(found, [FAILS, CANNOT_TELL, MEETS], "")
-
-
-def parse_limits(text: str, responses: list[str]) -> dict[str, Limits]:
-    """Every response's limits from text such as 'Strength >= 30; Mass <= 12'. No name means the first response."""
-    ends: dict[str, dict[str, float]] = {name: {} for name in responses}
-    for clause in filter(None, map(str.strip, text.split(";"))):
-        match = _CLAUSE.fullmatch(clause)
-        if match is None:
-            raise InputError(
-                f"Cannot read the limit '{clause}'. Write it as '{responses[0]} >= 2.5', with ';' between limits."
-            )
-        name = find_column(match[1], responses) if match[1] else responses[0]
-        if name is None:
-            raise InputError(
-                f"The limit '{clause}' names no response. The responses are {quoted(responses, 10)}."
-            )
-        ends[name]["low" if match[2][0] in ">≥" else "high"] = float(match[3])
-    return {name: Limits(**given) for name, given in ends.items()}

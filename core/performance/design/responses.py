@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -15,6 +15,7 @@ from core.errors import InputError, Notice, quoted
 from core.performance.design.dependents import Dependent, find_dependents
 from core.performance.design.facts import Facts
 from core.performance.design.limits import Limits
+from core.performance.design.requirements import Aim, Requirements
 from core.performance.model import IntervalRegressor
 from core.store import stored
 from core.study import Model
@@ -31,6 +32,10 @@ class PerformanceModel(Model):
     regressors_: dict[str, IntervalRegressor]
     limits_: dict[str, Limits]
     level_: float
+    formulas_: dict[str, str]
+    conditions_: tuple[str, ...]
+    """The limits on variables and formulas, as text."""
+    goals_: tuple[Aim, ...]
     row_numbers_: np.ndarray
     candidates_: pd.DataFrame | None
     dependents_: list[Dependent]
@@ -50,6 +55,7 @@ class PerformanceModel(Model):
         enough = all(each.predictor_.errors.supports(0.95) for each in regressors)
         self.limits_, self.level_ = limits, level or (0.95 if enough else 0.9)
         self.row_numbers_, self.candidates_ = row_numbers, None
+        self.formulas_, self.conditions_, self.goals_ = {}, (), ()
         self.schema_, self.n_rows_ = regressors[0].schema_, max(regressor.n_rows_ for regressor in regressors)
         self.notices_ = self._gathered([each.notices_ for each in regressors])
         if not enough:
@@ -75,6 +81,19 @@ class PerformanceModel(Model):
         judged = self._copy()
         judged.limits_, judged.level_ = self.limits_ | limits, level
         return judged
+
+    def requiring(
+        self, formulas: Mapping[str, str], conditions: Sequence[str], goals: Sequence[Aim]
+    ) -> PerformanceModel:
+        """The same fit with other formulas, limits on them and goals."""
+        other = self._copy()
+        other.formulas_, other.conditions_, other.goals_ = dict(formulas), tuple(conditions), tuple(goals)
+        return other
+
+    @property
+    def requirements(self) -> Requirements:
+        """The formulas and the limits on them, read."""
+        return Requirements.of(self.schema_, self.regressors_, self.formulas_, self.conditions_)
 
     def refusing(self, reason: str) -> PerformanceModel:
         """The same fit while its user's limits or level cannot hold. It gives the reason and never a verdict."""
@@ -118,7 +137,7 @@ class PerformanceModel(Model):
 
     @property
     def has_limits(self) -> bool:
-        return any(limits.ends for limits in self.limits.values())
+        return any(limits.ends for limits in self.limits.values()) or bool(self.conditions_)
 
     @property
     def kept_rows(self) -> list[int]:

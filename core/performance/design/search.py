@@ -1,23 +1,272 @@
-"""The best design that meets every limit, judged by its interval's bad end and kept where there is data."""
+"""The best designs within a brief's limits: one that is sure to work, and a bolder one that a trial could confirm."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from core.errors import InputError, quoted
-from core.performance.design.explore import nearest_stops
+from core.performance.design.evolution import evolve
+from core.performance.design.requirements import Aim, Condition, Goal, corners
 from core.performance.design.responses import PerformanceModel
-from core.performance.preparation.domain import LEAST_HOLE
-from core.preprocessing import Neighbourhood
+from core.performance.design.space import Space
 from core.study import Progress, part_of, silent
-from core.swarm import minimise
 
-Goal = Literal["highest", "lowest", "safest"]
-_PARTICLES, _ITERATIONS = 40, 60
-# Costs in three tiers: any design that meets the limits beats any that misses one, and that beats any guess.
-_MISSES, _OUTSIDE = 1e6, 1e12
+# Costs in tiers: a design that meets the limits beats one that misses, which beats a guess, and then the unbuildable.
+MISSES, _OUTSIDE, _UNBUILDABLE = 1e3, 1e6, 1e9
+_SIZE, _GENERATIONS, _TRADE_OFFS = 60, 90, 9
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What to search for. The model brings the formulas and limits, and `extra` the bounds and locks."""
+
+    model: PerformanceModel
+    aims: tuple[Aim, ...]
+    current: np.ndarray
+    """Variables that nothing depends on stay as they are here."""
+    extra: tuple[Condition, ...] = ()
+    reach: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The ranges that the user has given for trials, which may go beyond the data."""
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """Every limit, those of the responses first."""
+        limits = [
+            Condition.on(name, each.low, each.high) for name, each in self.model.limits.items() if each.ends
+        ]
+        return [*limits, *self.model.requirements.conditions, *self.extra]
+
+
+class Scorer:
+    """A design is judged by the bad end of its intervals or, if `bold`, by its predictions."""
+
+    def __init__(self, problem: Problem, conditions: Sequence[Condition], bold: bool) -> None:
+        self.model, self.aims, self.bold = problem.model, problem.aims, bold
+        said, model = problem.model.requirements, problem.model
+        self.measured = [each for each in conditions if said.is_measured(each.formula)]
+        exact = [each for each in conditions if each not in self.measured]
+        self.space = Space(model.schema_, model.designs, model.dependents_, exact)
+        self.quantities = [None if aim.goal == "safest" else said.quantity(aim) for aim in self.aims]
+        self.is_exact = all(each and not said.is_measured(each) for each in self.quantities)
+        if None in self.quantities and not any(said.is_measured(each.formula) for each in problem.conditions):
+            raise InputError("The safest design needs a limit to keep away from. Set one first.")
+        some = model.designs[:: len(model.designs) // 100 + 1]
+        usual = self.space.values(some) | {
+            name: each.expected(some) for name, each in model.regressors_.items()
+        }
+        self.spreads = [_spread(each.formula(usual))[1] for each in self.measured]
+        self.scales = np.array(
+            [
+                _spread(aim.loss(each(usual))) if each else (0, 1)
+                for aim, each in zip(self.aims, self.quantities, strict=True)
+            ]
+        ).T
+
+    def losses(self, designs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each design's penalty, which is 0 if it meets the limits inside the data, and (designs, goals) of losses."""
+        values, intervals, outside = self.space.values(designs), {}, np.zeros(len(designs))
+        for name, regressor in self.model.regressors_.items():
+            found = regressor.assess(designs)
+            values[name], intervals[name] = (
+                found.forecast.prediction,
+                found.forecast.interval(self.model.level_),
+            )
+            outside += found.outside.sum(axis=1) + found.unusual + found.aliased.any(axis=1)
+        intervals = {} if self.bold else intervals
+        margin, short = np.full(len(designs), np.inf), np.zeros(len(designs))
+        for each, spread in zip(self.measured, self.spreads, strict=True):
+            excess = np.nan_to_num(
+                each.excess(corners(each.formula, values, intervals)).max(axis=0) / spread, nan=10
+            )
+            # The allowance for rounding is taken back, so that the verdict agrees.
+            margin, short = np.minimum(margin, -excess), short + np.maximum(excess + 1e-6, 0)
+        penalty = np.select([outside > 0, short > 0], [_OUTSIDE * _tier(outside), MISSES * _tier(short)], 0.0)
+        return penalty, self._goals(values, intervals, margin)
+
+    def _goals(
+        self, values: dict[str, np.ndarray], intervals: dict[str, np.ndarray], margin: np.ndarray
+    ) -> np.ndarray:
+        losses = []
+        for aim, quantity in zip(self.aims, self.quantities, strict=True):
+            if quantity is None:
+                losses.append(-np.minimum(margin, 100))
+                continue
+            found = quantity(corners(quantity, values, intervals))
+            # A target is hit by the prediction, and a narrow interval only breaks ties.
+            near = aim.loss(found[0]) + 0.05 * np.ptp(found, axis=0)
+            losses.append(near if aim.goal == "near" else aim.loss(found).max(axis=0))
+        return np.nan_to_num((np.array(losses).T - self.scales[0]) / self.scales[1], nan=1e9)
+
+    def cost(
+        self, designs: np.ndarray, to_beat: np.ndarray, joined: Callable[[np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """The model is asked only about designs that arithmetic has not ruled out."""
+        breach = self.space.breach(designs)
+        costs, asked = np.where(breach > 0, _UNBUILDABLE * _tier(breach), np.inf), breach == 0
+        if self.is_exact:
+            asked &= np.arcsinh(joined(self._goals(self.space.values(designs), {}, breach))) < to_beat
+        if asked.any():
+            penalty, losses = self.losses(designs[asked])
+            costs[asked] = np.where(penalty > 0, penalty, np.arcsinh(joined(losses)))
+        return costs
+
+
+def _tier(amount: np.ndarray) -> np.ndarray:
+    return 2 + np.arcsinh(amount)
+
+
+def _spread(values: np.ndarray) -> tuple[float, float]:
+    values = values[np.isfinite(values)]
+    return (float(values.mean()), float(values.std()) or 1.0) if len(values) else (0.0, 1.0)
+
+
+class _Search:
+    def __init__(
+        self, problem: Problem, conditions: Sequence[Condition], bold: bool, random_state: int
+    ) -> None:
+        self.problem, self.scorer = problem, Scorer(problem, conditions, bold)
+        self.random = np.random.default_rng(random_state)
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        """Real designs, since most of the box of ranges is often far from any."""
+        known = self.random.permutation(self.problem.model.designs[:100_000])[:400]
+        return np.vstack([self.problem.current, known, self.scorer.space.sample(100, self.random)])
+
+    def run(
+        self,
+        joined: Callable[[np.ndarray], np.ndarray],
+        start: np.ndarray,
+        effort: float = 1.0,
+        enough: float = -np.inf,
+        progress: Progress = silent,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        space = self.scorer.space
+        generations = round(effort * _GENERATIONS * np.clip(len(space.moving) / 7, 0.4, 3))
+        return evolve(
+            lambda designs, to_beat: self.scorer.cost(designs, to_beat, joined),
+            space,
+            start,
+            round(_SIZE * effort**0.5),
+            generations,
+            self.random,
+            enough,
+            progress,
+        )
+
+    def front(self, known: np.ndarray, progress: Progress) -> tuple[np.ndarray, float]:
+        """The best design for each goal and for compromises between them, or else the one that comes closest."""
+        count = len(self.problem.aims)
+        share, found = 1 / count if count == 1 else 0.5 / count, []
+        for at, weights in enumerate(np.eye(count) + 1e-3):
+            own = part_of(progress, at * share, (at + 1) * share)
+            people, costs = self.run(
+                lambda losses, w=weights: losses @ w, np.vstack([self.start, known]), progress=own
+            )  # type: ignore[misc]
+            if costs[0] >= MISSES:
+                return people[:1], costs[0]
+            found.append(people)
+        if count > 1:
+            ends = self.scorer.losses(np.array([people[0] for people in found]))[1]
+            ideal, span = ends.min(axis=0), np.maximum(np.ptp(ends, axis=0), 1e-6)
+            shares = np.linspace(0, 1, _TRADE_OFFS + 2)[1:-1]
+            mixes = (
+                np.c_[shares, 1 - shares]
+                if count == 2
+                else self.random.dirichlet(np.ones(count), 2 * _TRADE_OFFS)
+            )
+            for at, mix in enumerate(mixes):
+                progress(0.5 + 0.5 * at / len(mixes), "Weighing the goals")
+
+                def worst(losses: np.ndarray, mix: np.ndarray = mix) -> np.ndarray:
+                    scaled = (losses - ideal) / span
+                    return (scaled - mix).max(axis=1) + 0.01 * scaled.sum(axis=1)
+
+                found.append(self.run(worst, np.vstack([*found, self.start[:60]]), 0.4)[0])
+        return self._undominated(self._at_rest(np.unique([people[0] for people in found], axis=0))), 0.0
+
+    def _at_rest(self, designs: np.ndarray) -> np.ndarray:
+        """With the variables that make no difference back at their current values, where the data allow it."""
+        scorer, model = self.scorer, self.problem.model
+        read = {name for each in scorer.quantities if each for name in each.columns}
+        idle = (model.influence == 0) & [name not in read for name in model.schema_.names]
+        rested = scorer.space.settle(np.where(idle, self.problem.current, designs))
+        (penalty, losses), before = scorer.losses(rested), scorer.losses(designs)[1]
+        same = (penalty + scorer.space.breach(rested) == 0) & (losses <= before + 1e-6).all(axis=1)
+        return np.unique(np.where(same[:, None], rested, designs), axis=0)
+
+    def _undominated(self, designs: np.ndarray) -> np.ndarray:
+        losses = self.scorer.losses(designs)[1]
+        order = np.lexsort(losses.T[::-1])
+        beaten = np.tril((losses[order][None] <= losses[order][:, None] + 1e-3).all(axis=2), -1).any(axis=1)
+        return designs[order][~beaten]
+
+
+@dataclass(frozen=True)
+class BestDesigns:
+    """Rows of encoded designs: one for one goal, and several for a trade-off. Either kind may have none."""
+
+    sure: np.ndarray
+    """Their whole intervals meet every limit."""
+    bolder: np.ndarray
+    """Their predictions meet every limit."""
+
+
+def sure_designs(problem: Problem, random_state: int = 0, progress: Progress = silent) -> np.ndarray:
+    """The `sure` ones of `best_designs`."""
+    designs, cost = _Search(problem, problem.conditions, False, random_state).front(problem.current, progress)
+    return designs[:0] if cost else designs
+
+
+def best_designs(problem: Problem, random_state: int = 0, progress: Progress = silent) -> BestDesigns:
+    """Both kinds lie inside the data. If there is neither, the limits that cannot hold together are named."""
+    sure = sure_designs(problem, random_state, part_of(progress, 0, 0.5))
+    search = _Search(problem, problem.conditions, True, random_state)
+    bolder, cost = search.front(np.vstack([problem.current, sure]), part_of(progress, 0.5, 1))
+    if cost:
+        raise InputError(_conflict(problem, bolder[0], random_state, progress))
+    return BestDesigns(sure, bolder)
+
+
+def conflicting(
+    conditions: Sequence[Condition], can_hold: Callable[[list[Condition]], bool]
+) -> list[Condition]:
+    """Some limits that cannot hold together, though they could without any one of them."""
+    kept = list(conditions)
+    for each in conditions:
+        if not can_hold(others := [other for other in kept if other is not each]):
+            kept = others
+    return kept
+
+
+def in_words(conflict: Sequence[Condition], where: str) -> str:
+    if len(conflict) == 1:
+        return f"No design {where} meets the limit {conflict[0].text}."
+    return (
+        f"These limits cannot hold together {where}: {'; '.join(each.text for each in conflict)}. Loosen one."
+    )
+
+
+def _conflict(problem: Problem, closest: np.ndarray, random_state: int, progress: Progress) -> str:
+    def can_hold(conditions: list[Condition]) -> bool:
+        progress(1, "Finding the limits that conflict")
+        search = _Search(problem, conditions, True, random_state)
+        return (
+            search.run(lambda losses: losses[:, 0], np.vstack([search.start, closest]), 0.5, MISSES)[1][0]
+            < MISSES
+        )
+
+    model, conflict = problem.model, conflicting(problem.conditions, can_hold)
+    if not conflict:
+        return "No design inside the data gives the goal a value. Check its formula."
+    text = in_words(conflict, "inside the data")
+    for name in dict.fromkeys(each.formula.column for each in conflict if each.formula.column):
+        column = model.measured[name] if name in model.regressors_ else model.schema_[name]
+        if not column.levels:
+            text += f" The data have {name} from {column.show(column.low)} to {column.show(column.high)}."
+    return text
 
 
 @dataclass(frozen=True)
@@ -38,106 +287,15 @@ def best_design(
     random_state: int = 0,
     progress: Progress = silent,
 ) -> BestDesign:
-    """Equal bounds lock a variable. 'safest' seeks the widest margin to the limits of all responses.
-
-    Variables without an effect stay as in `current` where the data allow it.
-    """
-    if goal == "safest" and not model.has_limits:
-        raise InputError("The safest design needs a limit to keep away from. Set one first.")
-    box = _box(model, bounds or {})
-    usual = {name: regressor.expected(model.designs[:200]) for name, regressor in model.regressors_.items()}
-    middle, spreads = usual[response].mean(), {name: values.std() or 1.0 for name, values in usual.items()}
-
-    remoteness = _remoteness(model)
-
-    def cost(designs: np.ndarray) -> np.ndarray:
-        outside, margin, value = np.zeros(len(designs)), np.full(len(designs), np.inf), np.zeros(len(designs))
-        for name, regressor in model.regressors_.items():
-            assessment = regressor.assess(designs)
-            interval = assessment.forecast.interval(model.level_)
-            outside += assessment.outside.sum(axis=1) + assessment.unusual + assessment.aliased.any(axis=1)
-            margin = np.minimum(margin, model.limits[name].margin(interval) / spreads[name])
-            if name == response:
-                value = middle - interval[:, 0] if goal == "highest" else interval[:, 1] - middle
-        outside += remoteness(designs)
-        value = -margin if goal == "safest" else value / spreads[response]
-        return np.select([outside > 0, margin < 0], [_OUTSIDE * (1 + outside), _MISSES * (1 - margin)], value)
-
-    def settled(candidates: np.ndarray) -> np.ndarray:
-        return model.follow(_settable(model, candidates, box))
-
-    known = model.designs[:: len(model.designs) // 500 + 1]
-    known = settled(np.vstack([current, np.where(np.isnan(known), current, known)]))
-    start = known[np.argsort(cost(known), kind="stable")[: _PARTICLES * 3 // 4]]
-    search = minimise(
-        lambda candidates: cost(settled(candidates)),
-        box,
-        "pso",
-        particles=_PARTICLES,
-        iterations=_ITERATIONS,
-        start=start,
-        random_state=random_state,
-        progress=part_of(progress, 0, 0.8),
-    )
-    best = settled(np.where(model.influence > 0, search.best, [search.best[0], current]))
-    best = best[1] if cost(best)[1] <= cost(best)[0] + 1e-6 else best[0]
-
-    # The swarm stops short of the optimum, so each variable then takes its best value in turn.
-    for done in range(3):
-        progress(0.8 + done / 15, "Refining")
-        for at in model.acting:
-            steps = np.ptp(box[at]) * np.linspace(-1, 1, 21) / 6**done
-            trials = np.tile(best, (len(steps) + 1, 1))
-            trials[1:, at] += steps
-            trials = settled(trials)
-            best = trials[cost(trials).argmin()]
-    final = cost(best[None])[0]
-    return BestDesign(best, bool(final < _MISSES), bool(final < _OUTSIDE))
-
-
-def _remoteness(model: PerformanceModel) -> Callable[[np.ndarray], np.ndarray]:
-    """By how much a design is further from the data, in the variables that act, than most rows are from each other.
-
-    This is stricter than the mark of extrapolation, because a search heads for the edge of whatever it is allowed.
-    """
-    inputs = model.first.inputs_
-    acting = (model.influence > 0)[inputs.owners]
-    if model.first.is_small_experiment or not acting.any():
-        return lambda designs: np.zeros(len(designs))
-    points = np.unique(inputs(model.designs[:: len(model.designs) // 2000 + 1])[0][:, acting], axis=0)
-    known = Neighbourhood(points, 0.0)
-    usual = max(np.quantile(known.nearest(points, 2)[1][:, -1], 0.9), LEAST_HOLE)
-    return lambda designs: np.maximum(known.distance(inputs(designs)[0][:, acting]) - usual, 0)
-
-
-def _box(model: PerformanceModel, bounds: Mapping[str, tuple[float, float]]) -> np.ndarray:
-    """(variables, 2): the user's bounds inside the data's range."""
-    names = model.schema_.names
-    if unknown := [name for name in bounds if name not in [names[at] for at in model.free]]:
-        raise InputError(f"Only variables that can be set take bounds, and {quoted(unknown)} cannot.")
-    box = np.array([np.nanmin(model.designs, axis=0), np.nanmax(model.designs, axis=0)]).T
-    for name, (low, high) in bounds.items():
-        column, (least, most) = model.schema_[name], box[names.index(name)]
-        if not low <= high:
+    """The sure design for one goal. Equal bounds lock a variable, and 'safest' seeks the widest margin."""
+    problem = Problem(model, (Aim(response, goal),), current)
+    for name, (low, high) in (bounds or {}).items():
+        if name not in model.schema_.names or not low <= high:
             raise InputError(
-                f"'{name}' needs a lowest value no greater than its highest, not {low:g} and {high:g}."
+                f"Bounds need a variable, and a lowest value up to its highest: see {quoted([name])}."
             )
-        if low > most or high < least:
-            raise InputError(
-                f"'{name}' is held outside the data, which run from {column.show(least)} to {column.show(most)}. "
-                "Widen its bounds, unlock it, or add runs there."
-            )
-        box[names.index(name)] = max(low, least), min(high, most)
-    return box
-
-
-def _settable(model: PerformanceModel, designs: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """The nearest designs inside the box with each variable at one of its levels, or at its usual digits."""
-    designs = designs.copy()
-    for at, (column, (low, high)) in enumerate(zip(model.schema_.columns, box, strict=True)):
-        stops = np.array([stop for stop in column.stops if low <= stop <= high])
-        if column.stepped and len(stops):
-            designs[:, at] = nearest_stops(designs[:, at], stops)
-        else:
-            designs[:, at] = designs[:, at].round(column.digits).clip(low, high)
-    return designs
+        if low > model.schema_[name].high or high < model.schema_[name].low:
+            raise InputError(f"'{name}' is held outside the data. Widen its bounds, or add runs there.")
+        problem = replace(problem, extra=(*problem.extra, Condition.on(name, low, high)))
+    designs, cost = _Search(problem, problem.conditions, False, random_state).front(current, progress)
+    return BestDesign(designs[0], bool(cost < MISSES), bool(cost < _OUTSIDE))

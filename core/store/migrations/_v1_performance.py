@@ -31,6 +31,7 @@ CHANGES: Changes = {
     "performance.errors": lambda old: old.changed(add={"unit": 1.0}),
     "performance.inputs": _with_scaler,
     "performance.kernel": lambda old: old.changed(add={"linear": 0.0}),
+    "performance.model": lambda old: old.changed(add={"formulas_": {}, "conditions_": (), "goals_": ()}),
     "performance.polynomial": lambda old: _with_scaler(old).changed(add={"between_blocks": 0.0}),
     "performance.regressor": lambda old: old.changed(drop=["validation_", "comparison_"], add={"terms": ""}),
     "performance.rows": lambda old: old.changed(add={"blocks": None}),

@@ -1,0 +1,96 @@
+"""The best design against SciPy's differential evolution, the next trials against BoTorch, and a drag with formulas.
+
+python -m benchmarks.optimisation best CONCRETE.csv
+python -m benchmarks.optimisation trials BOTORCH.json     # written by benchmarks.campaigns
+python -m benchmarks.optimisation drag
+"""
+
+import json
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import differential_evolution
+
+from benchmarks.campaigns import SEEDS, campaign, pool
+from benchmarks.timing import cpu_timed
+from core import next_runs, read_table
+from core.performance import STUDY, PerformanceBrief, PerformanceModel, Problem, goal_values
+from core.performance.design.search import MISSES, Scorer, sure_designs
+from core.study import Task
+from core.tables import Schema
+
+CONCRETE = {
+    "define": "cost = 0.12*cement + 0.05*slag + 0.04*fly ash + 0.001*water + 2.5*superplasticizer"
+    " + 0.012*coarse + 0.014*fine",
+    "limits": "strength >= 45; water/cement <= 0.5; age = 28",
+    "goal": "lowest cost",
+}
+
+
+def problem_of(table: pd.DataFrame, options: dict[str, str]) -> Problem:
+    model: PerformanceModel = STUDY.fit(
+        Task(table, STUDY.suggest_roles(table, Schema.infer(table), {}), options)
+    )
+    return PerformanceBrief.of(model).problem(model)
+
+
+def evolved(problem: Problem, seed: int, vectorized: bool) -> np.ndarray:
+    """SciPy's defaults on the same settling of designs and the same penalties, with the goal in its own units."""
+    scorer = Scorer(problem, problem.conditions, bold=False)
+    space = scorer.space
+
+    def designs(points: np.ndarray) -> np.ndarray:
+        rows = np.tile(problem.current, (points.size // len(space.moving), 1))
+        rows[:, space.moving] = points.T
+        return space.settle(rows)
+
+    def cost(points: np.ndarray) -> np.ndarray:
+        rows = designs(points)
+        costs = scorer.cost(rows, np.full(len(rows), np.inf), lambda losses: losses[:, 0])
+        own = np.sinh(np.minimum(costs, 50)) * scorer.scales[1, 0] + scorer.scales[0, 0]
+        return np.where(costs < MISSES, own, costs * 1e6).squeeze()
+
+    more = {"vectorized": True, "updating": "deferred"} if vectorized else {}
+    return designs(differential_evolution(cost, space.box[space.moving], seed=seed, polish=False, **more).x)
+
+
+def best(concrete: str) -> None:
+    """SciPy's plain form, which asks for one design at a time, is slow and gets fewer seeds."""
+    for name, problem in (
+        ("concrete", problem_of(read_table(concrete), CONCRETE)),
+        (
+            "press (synthetic)",
+            problem_of(STUDY.sample().table, {"limits": "<= 4.5", "goal": "highest slotted"}),
+        ),
+    ):
+        sure_designs(problem)
+        for label, search, seeds in (
+            ("Designwise", partial(sure_designs, problem), 10),
+            ("SciPy, vectorised", partial(evolved, problem, vectorized=True), 10),
+            ("SciPy, plain", partial(evolved, problem, vectorized=False), 2),
+        ):
+            seconds, found = zip(*(cpu_timed(partial(search, seed)) for seed in range(seeds)), strict=True)
+            end = "high" if problem.aims[0].goal == "lowest" else "low"
+            values = goal_values(problem, np.vstack(found))[0][end].round(3).tolist()
+            print(f"{name}, {label}: {np.median(seconds):.2f} CPU s, {values}", flush=True)
+
+
+def ours(results: pd.DataFrame, candidates: pd.DataFrame) -> int:
+    return next_runs(results, f"highest `{results.columns[-1]}`", candidates=candidates).index[0]
+
+
+def trials(peer: str) -> None:
+    for named, theirs in json.loads(Path(peer).read_text()).items():
+        found = np.array([campaign(pool(named), ours, seed) for seed in SEEDS])
+        for label, (hits, seconds) in (("Designwise", found.T), ("BoTorch", np.transpose(theirs))):
+            print(
+                f"{Path(named).name}, {label}: {hits.mean():.2f} found, {1000 * np.median(seconds):.0f} ms",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    {"best": best, "trials": trials}[sys.argv[1]](*sys.argv[2:])
