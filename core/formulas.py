@@ -250,9 +250,8 @@ class _Parser:
                     known = f"Of one value: {', '.join(_OF_ONE)}. Of several: {', '.join(_OF_MANY)}."
                     self.refuse(f"There is no such function. {known}", node.col_offset)
             case ast.Tuple([first, *_]):
-                self.refuse(
-                    "A comma stands only between a function's values. Write 0.5.", first.end_col_offset or 0
-                )
+                comma = self.source.find(",", first.end_col_offset)
+                self.refuse("A comma stands only between a function's values. Write 0.5.", comma)
             case _:
                 self.refuse("A formula cannot hold this.", node.col_offset)
         if len(self.steps) > _MOST_STEPS:

@@ -17,6 +17,7 @@ Change = Callable[[PerformanceBrief, str], PerformanceBrief]
 def _enter(view: View, key: str, what: str, change: Change, text: str) -> None:
     """Text that cannot be read stays in its box to be mended, with the reason below it."""
     try:
+        change(view.brief, text)
         view.change(what, lambda brief: change(brief, text))
         view.space.memos.pop("misread", None)
     except InputError as error:
