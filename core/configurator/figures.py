@@ -60,7 +60,7 @@ def probability_bars(answer: Recommendation, height: int = 270) -> Figure:
                     percent(share) if at < answer.valid else "ruled out"
                     for at, share in enumerate(probabilities)
                 ],
-                textposition="auto",
+                textposition=["auto" if share else "outside" for share in probabilities],
                 hoverinfo="skip",
             )
         ],

@@ -1,5 +1,6 @@
 """The customer's requirements, and the recommendation for them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -37,7 +38,8 @@ def _presets(view: View, row: np.ndarray) -> live.Node:
     )
 
     def start_from(values: np.ndarray) -> None:
-        view.put("the preset", "design", design_of(view.model.schema_, values))
+        design = design_of(view.model.schema_, values)
+        view.change("the preset", lambda brief: replace(brief.put("design", design), chosen=None))
 
     return live.select(
         "preset", "Preset", examples, matching, start_from, placeholder="Start from a preset", labelled=False
@@ -95,11 +97,11 @@ def way_out(view: View) -> live.Content:
         if chosen
         else None
     )
-    said = ""
+    said, what = "", chosen or ": ".join(wanted or ())
     if (changes := _fewest_changes(view, now, wanted)) is None and wanted:
-        said, changes = f"No change allows {wanted[0]}: {wanted[1]}. ", _fewest_changes(view, now, None)
+        said, changes = f"No change allows {what}. ", _fewest_changes(view, now, None)
     elif wanted:
-        said = f"{wanted[0]}: {wanted[1]} can be had. "
+        said = f"{what} can be had. "
     if not changes:
         return live.row(live.text(said), give_up)
     steps = ", ".join(f"{name} from {now[name]} to {level}" for name, level in changes.items())

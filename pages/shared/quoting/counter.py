@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic
 
 import streamlit as st
 
+from core import prices
 from core.errors import InputError
 from core.quotes import Offer
 from core.study import B, M
@@ -48,18 +48,19 @@ def switch(view: View[Any, Any]) -> None:
 
 def headline(view: View[Any, Any], offer_of: Callable[[Any], Offer]) -> live.Content:
     """The product and its price, and the way to the next customer."""
-    start_again = partial(view.change, "Next customer", quote.for_next_customer)
-    button = live.button("Next customer", start_again)
     try:
-        offer = offer_of(view)
+        shown = quote.current(view, offer_of)
     except InputError:
-        return live.node("div.counter", live.headline("Nothing fits yet"), button)
-    price = "Price on request" if offer.price is None else money(offer.price, offer.currency)
-    if offer.price is not None and any(line.estimated for line in offer.lines):
-        price = f"About {price}"
-    return live.node(
-        "div.counter", live.node("div", live.headline(offer.title), live.node("p.price", price)), button
-    )
+        return live.node("div.counter", live.headline("Nothing fits yet"), quote.next_customer(view))
+    offer, total, budget = shown.offer, shown.total, view.brief.budget
+    price, over = "Price on request", None
+    if total is not None:
+        about = "About " if any(line.estimated for line in offer.lines) else ""
+        price = about + money(total, offer.currency)
+        if budget is not None and (excess := total - prices.money(budget)) > 0:
+            over = live.badge(f"{money(excess, offer.currency)} over the budget", "orange")
+    said = live.node("div", live.headline(offer.title), live.row(live.node("p.price", price), over))
+    return live.node("div.counter", said, quote.next_customer(view))
 
 
 def product(view: View[Any, Any], offer_of: Callable[[Any], Offer], *choices: live.Content) -> live.Content:

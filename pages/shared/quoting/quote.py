@@ -71,6 +71,17 @@ def opened(view: View[Any, Any]) -> Issued | None:
     return found if was == (_sale(view.record.brief), _customer(brief), _discount(brief)) else None
 
 
+def current(view: View[Any, Any], offer_of: Callable[[Any], Offer]) -> Quote:
+    """The quote on the screen, issued or not."""
+    issued = opened(view)
+    return issued.quote if issued else _draft(view, offer_of(view))
+
+
+def next_customer(view: View[Any, Any]) -> live.Node:
+    """The button that clears the answers, the budget, the name and the discount."""
+    return live.button("Next customer", partial(view.change, "Next customer", for_next_customer))
+
+
 def _issue(view: View[Any, Any], offer_of: Callable[[Any], Offer]) -> None:
     # The click may arrive together with the name that was typed before it, or twice.
     view = view.fresh()
@@ -170,7 +181,10 @@ def content(view: View[Any, Any], offer_of: Callable[[Any], Offer]) -> live.Cont
         mark = partial(view.source.book.mark, issued.quote.number or 0)
         later = [
             live.checkbox("won", "Won: an order for the next Update", bool(issued.won), mark),
-            live.button("Quote again at today's prices", partial(view.show, _OPEN, None), look="quiet"),
+            live.row(
+                live.button("Quote again", partial(view.show, _OPEN, None), hint="At today's prices"),
+                next_customer(view),
+            ),
         ]
     terms = live.card(
         name_box(view),

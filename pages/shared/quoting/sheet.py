@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from core.quotes import Line, Offer, Quote
+from core.tables import spelled_out
 from pages.live.nodes import Node, node
 
 _STYLE = Path(__file__).with_name("sheet.css").read_text("utf-8")
@@ -55,7 +56,7 @@ def _fit(quote: Quote) -> float:
     rows = sum(1 + len(line.item + line.choice) // _LETTERS_IN_A_ROW for line in offer.lines)
     rows += sum(len(label + text) + 6 for label, text in offer.needs) // 90
     rows += quote.details.count("\n") + len(quote.details) // 50
-    return min(1, (_ROWS_ON_A_PAGE + 12) / (rows + 12))
+    return min(1, (_ROWS_ON_A_PAGE + 14) / (rows + 14))
 
 
 def sheet(quote: Quote, logo: bytes | None) -> Node:
@@ -65,13 +66,16 @@ def sheet(quote: Quote, logo: bytes | None) -> Node:
     seller = node("div", picture or None, node("p.seller", quote.seller), node("p.details", quote.details))
     facts = node("div.about", node("p.kind", "Quote"), node("p", quote.name), node("p", quote.date[:10]))
     needs = [node("span", f"{label}: ", node("b", text)) for label, text in offer.needs]
+    scale = spelled_out(text for _, text in offer.needs)
+    key = node("p.details", scale) if scale else None
+    total = None if quote.total is None else money(quote.total, offer.currency)
     headings = [node("th", "Item"), *(node("th.sum", name) for name in ("Qty", "Each", "Amount"))]
     return node(
         "article.sheet",
         node("header", seller, facts),
         node("p", "For ", node("b", quote.customer)) if quote.customer else None,
-        node("p.product", offer.title),
-        node("div", node("p.label", "Your needs"), node("p.needs", needs)) if needs else None,
+        node("p.product", node("span", offer.title), node("span", total)),
+        node("div", node("p.label", "Your needs"), node("p.needs", needs), key) if needs else None,
         node(
             "table",
             node("thead", node("tr", headings)),
