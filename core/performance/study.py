@@ -60,7 +60,13 @@ at suspect rows, and one is removed only if the other rows contradict it.
 
 **Interval.** Its width follows the errors of nearby designs, and is calibrated on rows held out from fitting and
 tuning. It does not allow for gross errors. Outside the data it widens by a rule of thumb and the verdict is
-*can't tell*. Fewer than 19 rows get a t interval from a linear or quadratic fit.
+*can't tell*. Fewer than 19 rows get a t interval.
+
+**Few rows or many variables.** Up to 250 rows, and in wide tables, the kernel has a linear term too, and its settings
+are averaged over their posterior, since the likeliest ones overfit.
+
+**Designed experiments.** Least squares on the main effects, and on the interactions and squares that the runs bear
+out. Aliased terms are reported together, and blocks are allowed for.
 
 **Verdict.** A design *meets* a limit if its whole interval does, and *fails* if none of it does. Where a
 prediction rests on effects that an experiment's runs cannot separate, such as which factor curves, it is *can't tell*.

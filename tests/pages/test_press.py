@@ -139,7 +139,7 @@ def test_an_experiments_terms_are_changed_and_given_back_to_the_data(visit):
         "performance", runs.assign(Yield=runs["Heat"] * runs["Time"] / 10 + noise), responses=["Yield"]
     )
     library.add("trial", model_bytes(record), replace=True)
-    page = visit("performance", {"source": "trial"}).run("Terms")
+    page = visit("performance", {"source": "saved:trial"}).run("Terms")
     assert "The data chose" in page.text
     assert "You chose" in page.click("term.Heat × Time").settle().text
     assert "Heat × Time" not in page.record.data.options["terms"]

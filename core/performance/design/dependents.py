@@ -10,6 +10,8 @@ from core.store import stored
 from core.tables import Schema
 
 _MOST_ROWS = 2000
+# Each column is tried against all others, which would take minutes for a spectrum or a fingerprint.
+_MOST_COLUMNS = 120
 _SPARE_ROWS = 5
 # A formula's error may be this share of the variable's deviation, which allows for rounding.
 _TOLERANCE = 0.01
@@ -48,6 +50,8 @@ class Dependent:
 
 def find_dependents(schema: Schema, values: np.ndarray) -> list[Dependent]:
     """In the order in which to work them out. Of several columns that determine each other, the last follows."""
+    if values.shape[1] > _MOST_COLUMNS:
+        return []
     values = values[~np.isnan(values).any(axis=1)]
     values = values[:: len(values) // _MOST_ROWS + 1]
     free = [at for at in range(values.shape[1]) if len(np.unique(values[:, at])) > 1]
