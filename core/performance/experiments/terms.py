@@ -20,7 +20,8 @@ def parse_terms(text: str, names: Sequence[str]) -> list[Term]:
         name: at for at, name in enumerate(names)
     }
     factor = re.compile(rf"\s*({_any_of(names)})\s*(\^\s*2|²)?\s*(?:([*×:])|[;,+\n]|$)", re.IGNORECASE)
-    terms, factors, text, done = set(), [], text.strip(), 0
+    factors: list[int] = []
+    terms, text, done = set(), text.strip(), 0
     while done < len(text) or factors:
         if not (found := factor.match(text, done)):
             place = f"'{text[done:].strip()[:40]}'" if done < len(text) else "the end"

@@ -86,6 +86,8 @@ def _effects(analysis: Analysis, response: str) -> Section:
     )
     if analysis.blocks > 1:
         text += f" The {analysis.blocks} blocks are allowed for."
+    if analysis.lack_of_fit is None:
+        text += " Testing for lack of fit would take repeated runs, and more settings than terms."
     return Section("Effects", table, text=text)
 
 
@@ -102,14 +104,13 @@ def _aliases(analysis: Analysis) -> Section | None:
         "An effect of one of these terms could as well be its alias's. Of aliased interactions, the one whose "
         "factors act most is named. Only further runs can settle it."
     )
-    return Section("Aliases", table.loc[:, (table != "").any()].rename_axis("Term"), text=text)
+    return Section("Aliases", table.loc[:, (table != "").any()].rename_axis("Term"), text=text, wide=True)
 
 
-def _lack_of_fit(analysis: Analysis) -> Section:
+def _lack_of_fit(analysis: Analysis) -> Section | None:
     test, title = analysis.lack_of_fit, "Lack of fit"
     if test is None:
-        text = "This cannot be tested. It takes repeated runs that differ, and more settings than the model has terms."
-        return Section(title, text=text)
+        return None
     table = pd.DataFrame(
         {
             "Sum of squares": [test.squares, test.pure_squares],
