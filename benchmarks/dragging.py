@@ -205,6 +205,7 @@ def crowd(browser: Browser, home: Path, keys: list[str]) -> None:
             busy = median(milliseconds(page, number + 1) for number in range(40))
         print(
             f"idle {idle:.0f} ms, in the crowd {busy:.0f} ms, ratio {busy / idle:.1f}; "
-            f"{len(times):,} moves by the others; memory {first:.0f} MB, then {server.memory_info().rss / 2**20:.0f} MB",
+            f"{len(times):,} moves by the others; "
+            f"memory {first:.0f} MB, then {server.memory_info().rss / 2**20:.0f} MB",
             flush=True,
         )

@@ -19,7 +19,9 @@ def _loader() -> str:
     from plotly import __version__
 
     digest = hashlib.sha256(SCRIPT.read_bytes() + __version__.encode()).hexdigest()[:12]
-    return f'const {{ mount }} = await import(location.origin + "/live/workbench.js?v={digest}");\nexport default mount;'
+    # Streamlit runs this from a blob, against which a path cannot be resolved.
+    script = f'location.origin + "/live/workbench.js?v={digest}"'
+    return f"const {{ mount }} = await import({script});\nexport default mount;"
 
 
 def mount(key: str, message: dict[str, Any], width: Any = "stretch") -> None:
