@@ -50,7 +50,7 @@ class Option:
 
     name: str
     label: str
-    default: bool | int | float | str
+    default: bool | int | float | str | tuple[()]
     help: str
     choices: tuple[str, ...] = ()
     low: float | None = None
@@ -61,6 +61,8 @@ class Option:
     """Whether it speaks of one file, as row numbers do, and so is not carried over to another."""
     repeats: bool = False
     """Whether it is text in which ';' parts clauses, so that its flag may be given several times."""
+    each: tuple[str, ...] = ()
+    """For a flag that may be repeated, the names of its values. Its default is (), and a page sets it in the brief."""
 
     def check(self, value: Any) -> None:
         """Refuse a value that is not on offer."""

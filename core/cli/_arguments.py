@@ -84,6 +84,10 @@ def _add_study(parser: argparse.ArgumentParser, study: Study[Any, Any]) -> None:
             hidden: dict[str, Any] = {**reads, "help": argparse.SUPPRESS}
             group.add_argument(f"--{extra.name}-{flag}", dest=name, **hidden)
     for option in study.options:
+        if option.each:
+            repeated: dict[str, Any] = {"action": "append", "nargs": len(option.each), "metavar": option.each}
+            group.add_argument(f"--{option.name}", dest=f"option_{option.name}", help=option.help, **repeated)
+            continue
         how: dict[str, Any] = {"type": type(option.default), "choices": option.choices or None}
         if option.repeats:
             how["action"] = _Clauses

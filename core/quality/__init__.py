@@ -1,7 +1,8 @@
-"""Quality fusion: grade a production run from three SVMs, and say when a person should look."""
+"""Quality fusion: grade a production run from sources that differ, and say when a person should look."""
 
 from core.quality.answers import (
     OpenRun,
+    costs,
     fates,
     fusion_steps,
     grade_chances,
@@ -27,6 +28,8 @@ from core.quality.evidence.tables import (
 )
 from core.quality.figures import (
     chances_figure,
+    cost_curve_figure,
+    cost_figure,
     fate_figure,
     masses_figure,
     rules_figure,
@@ -34,8 +37,10 @@ from core.quality.figures import (
     trade_off_figure,
 )
 from core.quality.model import FusionClassifier, Runs
+from core.quality.review.costs import Costs
 from core.quality.review.outcomes import Outcome
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
+from core.quality.review.reviewing import Reviews, reading_of, worklist
 from core.quality.study import NEW_RUNS, STUDY
 
 __all__ = [
@@ -45,15 +50,20 @@ __all__ = [
     "PUBLISHED_THRESHOLDS",
     "STUDY",
     "Combination",
+    "Costs",
     "FusionClassifier",
     "OpenRun",
     "Outcome",
     "QualityBrief",
+    "Reviews",
     "Runs",
     "Thresholds",
     "TypedEvidence",
     "chances_figure",
     "combine",
+    "cost_curve_figure",
+    "cost_figure",
+    "costs",
     "example_evidence",
     "fate_figure",
     "fates",
@@ -66,6 +76,7 @@ __all__ = [
     "new_runs",
     "outcome",
     "read_evidence",
+    "reading_of",
     "review_queue",
     "rules_figure",
     "standouts",
@@ -74,4 +85,5 @@ __all__ = [
     "trade_off_figure",
     "training_runs",
     "verdict",
+    "worklist",
 ]

@@ -9,7 +9,9 @@ import pandas as pd
 from core.brief import Cell, design_of, fits, values_of
 from core.errors import Notice
 from core.quality.fusion.ensemble import dempster
+from core.quality.fusion.held_out import held_shares
 from core.quality.model import FusionClassifier, Runs, run_names
+from core.quality.review.costs import Costs
 from core.quality.review.outcomes import FATES, Outcome, tested_under
 from core.quality.review.wording import PROMISE_NOTICES
 from core.store import stored
@@ -21,7 +23,7 @@ FUSED, STEP_CONFLICT = "Fused", "Conflict"
 
 
 def training_runs(model: FusionClassifier) -> Runs:
-    """The model's own runs, each with the masses of SVMs that did not train on it."""
+    """The model's own runs, each with the masses of sources that did not train on it."""
     held = model.held_out_
     runs = model.runs_from(
         pd.Index(model.held_out_names_, name="Run"), model.X_[held.rows], held.source_masses
@@ -89,7 +91,7 @@ def first_run(model: FusionClassifier) -> OpenRun:
 
 
 def observed(model: FusionClassifier, run: OpenRun) -> Runs:
-    """The evidence about one run. A training run has the masses of SVMs that did not train on it."""
+    """The evidence about one run. A training run has the masses of sources that did not train on it."""
     schema, held, name = model.schema_, model.held_out_, pd.Index([run.name], name="Run")
     cells = [run.readings.get(sensor) for sensor in schema.names]
     if not all(map(fits, schema.columns, cells)):  # Read as a batch would read them, with its notices.
@@ -105,7 +107,7 @@ def observed(model: FusionClassifier, run: OpenRun) -> Runs:
 def review_queue(model: FusionClassifier, runs: Runs) -> pd.DataFrame:
     """The runs that need review, likeliest errors first.
 
-    Runs that the SVMs cannot speak about lead, and have no chance of error to show.
+    Runs that the sources cannot speak about lead, and have no chance of error to show.
     """
     decided = model.judge(runs)
     doubted = np.any([*runs.doubts.values(), np.zeros(len(decided), dtype=bool)], axis=0)
@@ -169,22 +171,24 @@ def grade_chances(model: FusionClassifier, run: Runs) -> pd.DataFrame:
     """One run's chance of each grade, and the chance from which that grade cannot be ruled out."""
     policy = model.policy_
     limits = np.array(policy.limits or np.full(len(model.classes_), np.inf))
+    if policy.costs:
+        limits = max(policy.most_risk, 0) / np.maximum(policy.costs, 1e-12)
     limits[list(policy.critical)] = limits[list(policy.critical)].clip(max=policy.critical_chance)
     return pd.DataFrame(
-        {"Chance": run.masses[0], "Ruled out below": np.where(limits > 1, np.nan, limits)},
+        {"Chance": run.masses[0], "Ruled out below": np.where(limits >= 1, np.nan, limits)},
         model.grades.headings(),
     )
 
 
 def mass_table(model: FusionClassifier, run: Runs) -> pd.DataFrame:
-    """Each SVM's masses for one run, and the fused ones below."""
+    """Each source's masses for one run, and the fused ones below."""
     index = pd.Index([*model.ensemble_.names, FUSED], name="Source")
     masses = np.vstack([run.source_masses[0], run.masses[0]])
     return pd.DataFrame(masses, index, pd.Index(model.class_names, name="Grade"))
 
 
 def fusion_steps(model: FusionClassifier, run: Runs) -> pd.DataFrame:
-    """The masses after each SVM joins, the conflict of that step, and last the correction for dependence."""
+    """The masses after each source joins, the conflict of that step, and last the correction for dependence."""
     (first, *others), masses = model.ensemble_.names, run.source_masses[0]
     state = masses[0]
     steps = {f"{first} alone": [*state, np.nan]}
@@ -220,10 +224,10 @@ def standouts(model: FusionClassifier, readings: np.ndarray, count: int = 8) -> 
     )
 
 
-def outcome(model: FusionClassifier, validation: Validation | None) -> Outcome:
-    """What the review settings give: on the validation's runs, or until then on those that set the thresholds."""
+def _tested(model: FusionClassifier, validation: Validation | None) -> pd.DataFrame:
+    """The validation's runs under the review settings, or until there is one, those that set the thresholds."""
     if validation is not None:
-        return Outcome.of(model.grades, model.policy_, tested_under(model.grades, model.policy_, validation))
+        return tested_under(model.grades, model.policy_, validation)
     held = model.held_out_
     runs = {
         "grade": held.y,
@@ -231,7 +235,24 @@ def outcome(model: FusionClassifier, validation: Validation | None) -> Outcome:
         "accepted": model.policy_.accepts(held.masses),
         "unit": held.units,
     }
-    return Outcome.of(model.grades, model.policy_, pd.DataFrame(runs), held.typical)
+    return pd.DataFrame(runs)
+
+
+def outcome(model: FusionClassifier, validation: Validation | None) -> Outcome:
+    """What the review settings give on held-out runs."""
+    typical = model.held_out_.typical if validation is None else True
+    return Outcome.of(model.grades, model.policy_, _tested(model, validation), typical)
+
+
+def costs(model: FusionClassifier, validation: Validation | None) -> Costs | None:
+    """What the review settings cost on the same runs, if they go by costs or by a budget."""
+    if not model.policy_.costs:
+        return None
+    held, runs = model.held_out_, _tested(model, validation)
+    masses, weights = held.masses, 1 / held_shares(held.y, held.counts)[held.y]
+    if validation is not None:
+        masses, weights = validation.tables["masses"].to_numpy(), np.ones(len(runs))
+    return Costs.of(np.array(model.policy_.costs), runs, masses, weights)
 
 
 def fates(model: FusionClassifier, found: Outcome) -> pd.DataFrame:

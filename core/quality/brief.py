@@ -7,10 +7,13 @@ from core.brief import Brief, spelled
 from core.errors import quoted
 from core.quality.answers import OpenRun, first_run, observed
 from core.quality.evidence.tables import TypedEvidence
-from core.quality.model import FusionClassifier, Runs
+from core.quality.model import MOST_COST, FusionClassifier, Runs, cost_of
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
 from core.store import stored
 from core.tables import label_key
+
+Way = Literal["preset", "accuracy", "costs", "budget", "thresholds"]
+_STARTING_COST = 10.0
 
 
 @stored("quality.brief")
@@ -18,10 +21,13 @@ from core.tables import label_key
 class QualityBrief(Brief[FusionClassifier]):
     """`design` holds only the readings of the open `run` that the user changed."""
 
-    accept_by: Literal["preset", "accuracy", "thresholds"] = "preset"
+    accept_by: Way = "preset"
     """Until the user chooses, the paper's preset goes by thresholds and the default by accuracy."""
     accuracy: float = 0.9
     thresholds: Thresholds = PUBLISHED_THRESHOLDS
+    costs: dict[str, float] = field(default_factory=dict)
+    """By grade, the reviews that a miss costs. A grade that is not named costs 1."""
+    budget: float = 0.1
     critical: tuple[str, ...] = ()
     critical_chance: float = 0.05
     run: OpenRun = field(default_factory=OpenRun)
@@ -32,12 +38,20 @@ class QualityBrief(Brief[FusionClassifier]):
 
     @classmethod
     def of(cls, model: FusionClassifier) -> Self:
+        policy = model.policy_
         brief = cls(
             accuracy=float(model.accuracy),
-            critical=tuple(model.class_names[grade] for grade in model.policy_.critical),
+            critical=tuple(model.class_names[grade] for grade in policy.critical),
             critical_chance=float(model.critical_chance),
             run=first_run(model),
         )
+        if policy.costs:
+            named = {label_key(grade) for grade in model.costs or {}}
+            costs = zip(model.class_names, policy.costs, strict=True)
+            brief = replace(brief, costs={name: cost for name, cost in costs if label_key(name) in named})
+            if policy.budget is None:
+                return replace(brief, accept_by="costs")
+            return replace(brief, accept_by="budget", budget=float(policy.budget))
         if isinstance(model.thresholds, Thresholds):
             thresholds = Thresholds(*map(float, astuple(model.thresholds)))
             return replace(brief, accept_by="thresholds", thresholds=thresholds)
@@ -52,6 +66,18 @@ class QualityBrief(Brief[FusionClassifier]):
         dropped += [f"critical grade '{name}'" for name in self.critical if label_key(name) not in grades]
         critical = dict.fromkeys(grades[key] for key in map(label_key, self.critical) if key in grades)
         brief = replace(brief, critical=tuple(critical))
+        usable = {
+            name for name, cost in self.costs.items() if label_key(name) in grades and 0 <= cost <= MOST_COST
+        }
+        dropped += [
+            f"cost of '{name}' = {spelled(cost)}" for name, cost in self.costs.items() if name not in usable
+        ]
+        brief = replace(brief, costs={grades[label_key(name)]: self.costs[name] for name in sorted(usable)})
+        if self.accept_by == "costs" and not usable:  # With every miss at 1, no run would be reviewed.
+            brief = replace(brief, accept_by="accuracy")
+        if not 0 <= self.budget <= 1:
+            dropped.append(f"budget = {spelled(self.budget)}")
+            brief = replace(brief, budget=QualityBrief.budget)
         for name in ("accuracy", "critical_chance"):
             if not 0 < getattr(self, name) < 1:
                 dropped.append(f"{name.replace('_', ' ')} = {spelled(getattr(self, name))}")
@@ -73,12 +99,32 @@ class QualityBrief(Brief[FusionClassifier]):
         """Whether `thresholds` are in force, rather than `accuracy`."""
         return self.accept_by == "thresholds" or (self.accept_by == "preset" and model.preset == "published")
 
+    @property
+    def by_costs(self) -> bool:
+        """Whether `costs` are in force, with or without the `budget`."""
+        return self.accept_by in ("costs", "budget")
+
+    def going_by(self, way: Way, model: FusionClassifier) -> Self:
+        """The brief on another way to review. Costs start at a round figure for the failures, or else for all."""
+        if way not in ("costs", "budget") or self.applicable(model)[0].costs:
+            return replace(self, accept_by=way)
+        dear = model.grades.failures or range(len(model.classes_))
+        costs = {model.class_names[grade]: _STARTING_COST for grade in dear}
+        return replace(self, accept_by=way, costs=self.costs | costs)
+
+    def with_cost(self, grade: str, cost: float) -> Self:
+        """The brief with another cost for a miss of one grade."""
+        others = {name: each for name, each in self.costs.items() if label_key(name) != label_key(grade)}
+        return replace(self, costs=others | {grade: cost_of(grade, cost)})
+
     def apply(self, model: FusionClassifier) -> FusionClassifier:
         if self.settings() == self.of(model).settings():
             return model
         return model.with_review(
             accuracy=self.accuracy,
             thresholds=self.thresholds if self.by_hand(model) else None,
+            costs=self.costs if self.by_costs else None,
+            budget=self.budget if self.accept_by == "budget" else None,
             critical=self.critical,
             critical_chance=self.critical_chance,
         )
@@ -91,6 +137,10 @@ class QualityBrief(Brief[FusionClassifier]):
                 ("Lead over the runner-up above", f"{self.thresholds.lead:g}"),
                 ("Chance of all other grades below", f"{self.thresholds.rest:g}"),
             ]
+        if self.by_costs:
+            rows = [(f"Cost of missing '{name}'", f"{cost:g} reviews") for name, cost in self.costs.items()]
+        if self.accept_by == "budget":
+            rows.append(("Runs that can be inspected", f"{100 * self.budget:g} in 100"))
         if self.critical:
             text = f"{quoted(self.critical, 30)}, reviewed from a chance of {100 * self.critical_chance:g}%"
             rows.append(("Critical grades", text))

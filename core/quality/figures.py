@@ -28,6 +28,7 @@ from core.charts import (
     words,
 )
 from core.quality.answers import TradeOff
+from core.quality.review.costs import ALL, NONE, PER, YOURS, Costs, amount
 from core.validation import percent
 
 _MOST_POINTS = 150
@@ -78,7 +79,7 @@ def chances_figure(chances: pd.DataFrame) -> Figure:
 def masses_figure(masses: pd.DataFrame) -> Figure:
     chart = heatmap(
         masses.rename_axis(None),
-        "Each SVM's belief (mass), and their fusion",
+        "Each source's belief (mass), and their fusion",
         "Mass",
         digits=".0%",
         height=270,
@@ -145,6 +146,51 @@ def trade_off_figure(trade: TradeOff) -> Figure:
         xaxis={"tickformat": ".0%", "range": [0, 1.02]},
         yaxis={"tickformat": ".0%", "range": [max(0, lowest - 0.12), 1.01]},
         legend={"x": 0.01, "y": 0.02},
+    )
+
+
+def cost_figure(costs: Costs) -> Figure:
+    """A bar for the user's policy, for inspecting all and for inspecting none, each with its interval."""
+    table = costs.policies
+    cost, low, high = table[["Cost", "Low", "High"]].to_numpy().T
+    shades = [MAIN if name == YOURS else faded(MUTED, 0.5) for name in table.index]
+    labels = [f"\u00a0{amount(each)}" for each in cost]
+    return figure(
+        [
+            bars(
+                cost, shades, error_x=spans(cost, low, high, cap=4), hovertemplate="%{x:,.1f}<extra></extra>"
+            ),
+            words(high, np.arange(len(cost)), labels, "right", 13, cliponaxis=False),
+        ],
+        f"Cost per {PER} runs, in reviews",
+        xaxis={"range": [0, 1.05 * high.max()], "nticks": 5},
+        showlegend=False,
+        **_frame(table.index, 44),
+    )
+
+
+def cost_curve_figure(costs: Costs) -> Figure:
+    """The cost of every budget, with the user's policy on it."""
+    yours, none = costs.policies.loc[YOURS], costs.cost(NONE).value
+    hover = "%{x:.1f} reviews cost %{y:,.1f} in all<extra></extra>"
+    interval = spans([yours["Cost"]], [yours["Low"]], [yours["High"]], SECOND, cap=4)
+    return figure(
+        [
+            curve(costs.curve["Reviews"], costs.curve["Cost"], "Riskiest runs first", hovertemplate=hover),
+            dots([0], [none], NONE, MUTED, 11, "square", hovertemplate=hover),
+            dots([PER], [PER], ALL, MUTED, 11, "diamond", hovertemplate=hover),
+            dots(
+                [yours["Reviews"]], [yours["Cost"]], YOURS, SECOND, 13, error_y=interval, hovertemplate=hover
+            ),
+        ],
+        "What reviews and misses cost together",
+        f"Reviews per {PER} runs",
+        "Cost, in reviews",
+        height=300,
+        fixed_margin={"l": 64, "b": 52},
+        xaxis={"range": [-0.02 * PER, 1.02 * PER]},
+        yaxis={"range": [0, 1.1 * max(PER, none, yours["High"], costs.curve["Cost"].max())]},
+        legend=LEGEND_BELOW,
     )
 
 

@@ -1,6 +1,7 @@
 """`FusionClassifier`: a grade for each run, and whether to accept it without a person's look."""
 
 import copy
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -21,8 +22,8 @@ from core.study import PRESET, Progress, silent
 from core.tables import Kind, as_frame, label_key, row_numbers
 from core.validation import Splitter
 
-FEWEST_RUNS, MOST_GRADES = 10, 30
-_REVIEW_SETTINGS = {"accuracy", "thresholds", "critical", "critical_chance"}
+FEWEST_RUNS, MOST_GRADES, MOST_COST = 10, 30, 10**9
+_REVIEW_SETTINGS = {"accuracy", "thresholds", "costs", "budget", "critical", "critical_chance"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Runs:
     masses: np.ndarray
     conflict: np.ndarray
     doubts: dict[str, np.ndarray]
-    """For each test of whether the SVMs can speak at all, the runs that fail it."""
+    """For each test of whether the sources can speak at all, the runs that fail it."""
     notices: np.ndarray
     recorded: np.ndarray | None = None
     """The grades on record, for display only."""
@@ -45,17 +46,22 @@ class Runs:
 
 @stored("quality")
 class FusionClassifier(TableClassifier):
-    """RBF, linear and sigmoid SVMs, fused by Dempster's rule.
+    """A tuned SVM, boosted trees, and those of the paper's SVMs that earn a weight, fused by Dempster's rule.
 
     By default a grade is accepted so that `accuracy` of the accepted grades are right, with 95% certainty, and
     at most the rest of any one grade's runs are accepted as another. `thresholds` sets the tests by hand
     instead; 'auto' is the paper's under its preset, and None otherwise. A run with `critical_chance` or more of a
     `critical` grade always goes to review.
+
+    `costs` takes the place of both: by grade, the reviews that it costs to accept a run of it as another, or 1 if it
+    is not named. With a `budget`, that share of the runs is reviewed, the dearest risks first.
     """
 
     splitter_: Splitter
     X_: np.ndarray
     y_: np.ndarray
+    chosen_: np.ndarray
+    """Marks the training runs that were graded because they went to review."""
     ensemble_: Ensemble
     held_out_: HeldOut
     held_out_names_: np.ndarray
@@ -71,6 +77,8 @@ class FusionClassifier(TableClassifier):
         polynomial: bool = False,
         accuracy: float = 0.9,
         thresholds: Thresholds | Literal["auto"] | None = "auto",
+        costs: Mapping[Any, float] | None = None,
+        budget: float | None = None,
         critical: Any = (),
         critical_chance: float = 0.05,
         particles: int = 6,
@@ -81,6 +89,8 @@ class FusionClassifier(TableClassifier):
         self.polynomial = polynomial
         self.accuracy = accuracy
         self.thresholds = thresholds
+        self.costs = costs
+        self.budget = budget
         self.critical = critical
         self.critical_chance = critical_chance
         self.particles = particles
@@ -102,12 +112,14 @@ class FusionClassifier(TableClassifier):
         groups: Any = None,
         times: Any = None,
         names: pd.Series | None = None,
+        chosen: Any = None,
         kinds: Mapping[str, Kind] | None = None,
         progress: Progress = silent,
     ) -> Self:
         """Learn from graded runs. Runs of one of `groups` are never split; `times` orders validation.
 
-        `names` labels the runs in the review queue.
+        `names` labels the runs in the review queue. `chosen` marks runs that have a grade only because they went to
+        review: they are learned from, but are no fair sample, so they set no threshold and count in no score.
         """
         table, recipe = as_frame(X), self.recipe()
         data = Labelled.of(table, y, groups, times, kinds, "grade")
@@ -125,9 +137,17 @@ class FusionClassifier(TableClassifier):
         self._note_columns(table.columns)
         self.schema_, self.splitter_ = data.schema, data.splitter
         self.X_, self.y_, self.n_rows_ = data.values, data.y, len(graded)
-        self.ensemble_, self.held_out_ = Ensemble.fit(
+        self.chosen_ = (
+            np.zeros(len(graded), dtype=bool) if chosen is None else np.asarray(chosen, bool)[graded]
+        )
+        if np.sum(~self.chosen_) < FEWEST_RUNS:
+            raise InputError(
+                f"Fewer than {FEWEST_RUNS} runs were graded without being chosen for review. Add ordinary runs."
+            )
+        self.ensemble_, held_out = Ensemble.fit(
             self.X_, self.schema_, self.y_, self.splitter_, recipe, progress
         )
+        self.held_out_ = held_out.among(~self.chosen_, self.y_)
         self.novelty_ = NoveltyCheck.fit(self.X_, self.y_, self.ensemble_.features.scaling)
         self.notices_ = data.notices
         self.grade_column_ = str(getattr(y, "name", None) or "Grade")
@@ -142,11 +162,18 @@ class FusionClassifier(TableClassifier):
         return Recipe(published, self.polynomial, self.particles, self.iterations, self.random_state)
 
     def with_review(self, **settings: Any) -> Self:
-        """A copy with other `accuracy`, `thresholds`, `critical` or `critical_chance`. Nothing is refitted."""
+        """A copy with other `accuracy`, `thresholds`, `costs`, `budget`, `critical` or `critical_chance`.
+
+        Nothing is refitted. Naming an accuracy or thresholds sets aside what would overrule it.
+        """
         if others := set(settings) - _REVIEW_SETTINGS:
             raise InputError(f"Changing {quoted(others)} needs a new fit. Use `set_params` and `fit`.")
         changed = copy.copy(self)
-        changed.set_params(**({"thresholds": None} if "accuracy" in settings else {}) | settings)
+        if "accuracy" in settings:
+            changed.set_params(thresholds=None)
+        if "accuracy" in settings or "thresholds" in settings:
+            changed.set_params(costs=None, budget=None)
+        changed.set_params(**settings)
         changed._settle_policy()
         return changed
 
@@ -157,9 +184,11 @@ class FusionClassifier(TableClassifier):
     def policy_for(self, held_out: HeldOut) -> Policy:
         """The review settings, with the thresholds chosen on these runs unless they are set by hand."""
         policy = self._requested_policy()
-        if self._by_hand() is not None:
+        if self.budget is not None:
+            return policy.within(self.budget, held_out)
+        if policy.costs or self._by_hand() is not None:
             return policy
-        # No SVM can both learn a single run and be tested on it, so its limit would send every run to review.
+        # No source can both learn a single run and be tested on it, so its limit would send every run to review.
         # That is right only if the grade is the one that the model is there to find.
         sought = {0, 1} if len(self.classes_) == 2 else {*self.grades.failures, *policy.critical}
         unguarded = [
@@ -190,12 +219,12 @@ class FusionClassifier(TableClassifier):
     def decide(self, X: Any) -> pd.DataFrame:
         """For each run: `grade`, `accepted`, `decision`, `reason`, `confidence`, `runner_up`, `conflict`, `notices`.
 
-        `decision` is the grade's name or 'uncertain'. `conflict` is Dempster's, among the SVMs' own masses.
+        `decision` is the grade's name or 'uncertain'. `conflict` is Dempster's, among the sources' own masses.
         """
         return self.judge(self.observe(X))
 
     def observe(self, X: Any) -> Runs:
-        """Everything about some runs that the review settings do not change, each SVM's masses included."""
+        """Everything about some runs that the review settings do not change, each source's masses included."""
         rows = self._frame(X)
         encoded = self.schema_.encode(rows)
         return self.runs_from(rows.index, encoded.values, notices=encoded.notices)
@@ -251,13 +280,40 @@ class FusionClassifier(TableClassifier):
                 )
         several = isinstance(self.critical, Iterable) and not isinstance(self.critical, str)
         critical = list(self.critical) if several else [self.critical]
+        marked = tuple(sorted(set(self._numbers(critical, "The critical grade"))))
+        if self.budget is not None and not 0 <= self.budget <= 1:
+            raise InputError(f"`budget` is a share of the runs from 0 to 1, such as 0.1, not {self.budget}.")
+        if self.costs is not None and not isinstance(self.costs, Mapping):
+            raise InputError(f"`costs` gives a cost by grade, such as {{'fail': 20}}, not {self.costs!r}.")
+        if not self.costs and self.budget is None:
+            return Policy(self._by_hand() or Thresholds(), marked, self.critical_chance)
+        given, costs = self.costs or {}, [1.0] * len(self.classes_)
+        for number, (grade, cost) in zip(
+            self._numbers(given, "The costed grade"), given.items(), strict=True
+        ):
+            costs[number] = cost_of(grade, cost)
+        return Policy(Thresholds(), marked, self.critical_chance, costs=tuple(costs))
+
+    def _numbers(self, grades: Iterable[Any], what: str) -> list[int]:
         numbers = {label_key(name): number for number, name in enumerate(self.class_names)}
-        if unknown := [grade for grade in critical if label_key(grade) not in numbers]:
+        if unknown := [grade for grade in grades if label_key(grade) not in numbers]:
             raise InputError(
-                f"The critical grade {quoted(unknown)} is not in the data. Choose among {quoted(self.class_names, 30)}."
+                f"{what} {quoted(unknown)} is not in the data. Choose among {quoted(self.class_names, 30)}."
             )
-        chosen = tuple(sorted({numbers[label_key(grade)] for grade in critical}))
-        return Policy(self._by_hand() or Thresholds(), chosen, self.critical_chance)
+        return [numbers[label_key(grade)] for grade in grades]
+
+
+def cost_of(grade: Any, cost: Any) -> float:
+    """A cost as a user gave it, checked."""
+    try:
+        number = float(cost)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 <= number <= MOST_COST:
+        raise InputError(
+            f"The cost of grade '{grade}': expected a number of reviews from 0 to {MOST_COST:,}, found '{cost}'."
+        )
+    return number
 
 
 def run_names(table: pd.DataFrame, names: pd.Series | None) -> pd.Index:

@@ -6,7 +6,8 @@ import pandas as pd
 from core import charts
 from core.quality import answers, figures
 from core.quality.answers import FUSED
-from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA
+from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA, Source
+from core.quality.fusion.trees import TREES_A_ROUND, Trees
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.outcomes import tested_runs
 from core.study import Checks, Section, Validation
@@ -38,10 +39,10 @@ def data_sections(model: FusionClassifier) -> list[Section]:
 
 
 def model_sections(model: FusionClassifier, checks: Checks) -> list[Section]:
-    sections = _per_grade(model, checks.validation)
+    sections = _per_grade(model, checks.validation) + _costs(model, checks.validation)
     if checks.validation is not None:
         sections += _validation_sections(model, checks.validation)
-    sections += [_convergence(model), _settings(model)]
+    sections += [_convergence(model), *_growth(model), _settings(model)]
     if checks.comparison is not None:
         table, title = checks.comparison.tables["scores"], "The default against the paper's settings"
         chart = charts.intervals(table, title, "Accuracy", digits=".0%")
@@ -83,33 +84,53 @@ def _convergence(model: FusionClassifier) -> Section:
         return Section(
             title, text=f"No search: the paper fixes C = {PUBLISHED_COST} and γ = {PUBLISHED_GAMMA}."
         )
-    curves = charts.by_iteration({source.name: source.history for source in model.ensemble_.sources})
+    curves = charts.by_iteration({svm.name: svm.history for svm in _svms(model)})
     text = (
+        "The tuned SVM goes by the Brier score, and the paper's by log loss. "
         "These losses chose the settings, so they flatter a little. Judge the model by its held-out scores."
     )
-    return Section(title, curves, charts.convergence(curves, title, "Lowest cross-validated log loss"), text)
+    return Section(title, curves, charts.convergence(curves, title, "Lowest cross-validated loss"), text)
+
+
+def _svms(model: FusionClassifier) -> list[Source]:
+    return [source for source in model.ensemble_.tried if isinstance(source, Source)]
+
+
+def _growth(model: FusionClassifier) -> list[Section]:
+    title, sections = "The boosted trees as they grow", []
+    for trees in model.ensemble_.sources:
+        if isinstance(trees, Trees):
+            counts = pd.Index(TREES_A_ROUND * np.arange(1, len(trees.history) + 1), name="Trees in each fold")
+            losses = pd.DataFrame({trees.name: trees.history}, counts)
+            chart = charts.convergence(losses, title, "Lowest cross-validated log loss")
+            sections.append(Section(title, losses, chart, f"{len(trees.leaves):,} trees are kept in all."))
+    return sections
 
 
 def _settings(model: FusionClassifier) -> Section:
-    sources = model.ensemble_.sources
+    ensemble, svms = model.ensemble_, _svms(model)
     table = pd.DataFrame(
         {
-            "C": [source.cost for source in sources],
-            "γ": [
-                np.nan if source.name == "Linear" else source.classifier.svm.kernel.gamma
-                for source in sources
-            ],
-            "Support vectors": [source.support_vectors for source in sources],
-            "Exponent": model.ensemble_.exponents,
+            "C": [svm.cost for svm in svms],
+            "γ": [np.nan if svm.name == "Linear" else svm.classifier.svm.kernel.gamma for svm in svms],
+            "Support vectors": [svm.support_vectors for svm in svms],
         },
-        pd.Index(model.ensemble_.names, name="SVM"),
+        [svm.name for svm in svms],
+    ).reindex(pd.Index([source.name for source in ensemble.tried], name="Source"))
+    table["Exponent"] = np.r_[ensemble.exponents, np.zeros(len(ensemble.idle))]
+    text = "".join(f"The tuned SVM chose: {svm.space.name}. " for svm in svms if svm.space) + (
+        f"The paper's SVMs read {ensemble.features.projection.shape[1]} principal components of "
+        f"{len(model.schema_.columns):,} sensors. Each source's masses are raised to its exponent before they are "
+        "fused: 1 treats it as independent of the others, as plain Dempster does, and 0 leaves it out."
     )
-    text = (
-        f"{len(model.schema_.columns):,} sensors give {model.ensemble_.features.projection.shape[1]} principal "
-        "components. Each SVM's masses are raised to its exponent before they are fused; 1 would treat it as "
-        "independent of the others, as plain Dempster does."
-    )
-    return Section("The fitted SVMs", table, text=text)
+    return Section("The fitted sources", table, text=text)
+
+
+def _costs(model: FusionClassifier, validation: Validation | None) -> list[Section]:
+    if (costs := answers.costs(model, validation)) is None:
+        return []
+    text = f"{costs.sentence()} To inspect none is to take every run for the commonest grade."
+    return [Section("What the policy costs", costs.policies, figures.cost_figure(costs), text)]
 
 
 def _validation_sections(model: FusionClassifier, validation: Validation) -> list[Section]:
@@ -119,7 +140,7 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
         runs["grade"].to_numpy(),
         runs["unit"].to_numpy(),
     )
-    title = "Accuracy of each SVM, the baselines and the fusion"
+    title = "Accuracy of each source, the baselines and the fusion"
     colours = [charts.MAIN if method == FUSED else charts.MUTED for method in scores.index]
     chart = charts.intervals(scores, title, "Accuracy", colours=colours, digits=".0%")
     gain, *warnings = validation.notices

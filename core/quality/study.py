@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from core.errors import Notice
@@ -9,8 +10,10 @@ from core.estimator import decoded_task, review_inputs, with_target_named
 from core.paths import SAMPLES
 from core.quality import sections, validation
 from core.quality.brief import QualityBrief
-from core.quality.model import FusionClassifier
+from core.quality.model import FusionClassifier, cost_of
 from core.quality.review import outcomes, readings
+from core.store import known_rows
+from core.store.readings import CHOSEN
 from core.study import (
     GROUP,
     PRESET,
@@ -35,13 +38,14 @@ _ANSWER = ["prediction", "confidence", "accepted", "decision", "reason", "runner
 _DEFAULTS = FusionClassifier()
 
 METHOD = """\
-**Three SVMs** with RBF, linear and sigmoid kernels learn from the principal components of the sensors that vary.
-A particle swarm tunes each, and Platt scaling turns its output into a mass on each grade.
+**Sources that differ** each put a mass on every grade: an SVM whose kernel and sensor weights are chosen by
+cross-validation, boosted trees, and the paper's RBF, linear and sigmoid SVMs on principal components. Particle swarms
+tune the SVMs, and Platt scaling turns their outputs into masses.
 
 **Dempster's rule** multiplies the masses and rescales them. What the product puts on contradictions is the
-*conflict*. The rule assumes independent sources, but SVMs that read the same sensors make the same mistakes, so
-plain Dempster claims far more confidence than it has accuracy. The default therefore raises each SVM's masses to
-an exponent, fitted on runs that the SVMs did not train on.
+*conflict*. The rule assumes independent sources, but models that read the same sensors share mistakes, so plain
+Dempster claims far more confidence than it has accuracy. The default therefore discounts each source by an exponent,
+fitted on runs that it did not train on. One of the paper's SVMs that earns no weight is left out.
 
 **A grade is given without review** only if every other grade is ruled out, and the confidence is one at which
 held-out runs reach the accuracy that you need, with 95% certainty. At 90%, a grade is ruled out below the mass that
@@ -49,9 +53,13 @@ the lowest tenth of its own held-out runs were given (class-conditional conforma
 runs are caught, however rare it is. A run also goes to review if it may have a critical grade, is unlike every
 training run, or lacks too many readings.
 
-**As published**, C is 1.828 and γ is 0.1, the rule is plain Dempster, and the best grade stands when it
-leads by more than 0.34, less than 0.06 lies outside the best two, and the best exceeds 0.6. The paper builds its
-frame from the engineer's grade, which a new run does not have; both presets fuse over all grades instead.
+**With costs**, a run is reviewed when the chance of each other grade, times the cost of missing it, adds up to more
+than one review. With a budget, the runs where that sum is highest are.
+
+**As published**, only the three SVMs are fused, C is 1.828 and γ is 0.1, the rule is plain Dempster, and the best
+grade stands when it leads by more than 0.34, less than 0.06 lies outside the best two, and the best exceeds 0.6. The
+paper builds its frame from the engineer's grade, which a new run does not have; both presets fuse
+over all grades instead.
 
 The sample is synthetic, in the shape of the paper's case.
 
@@ -86,6 +94,24 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
             in_brief=True,
         ),
         Option(
+            "cost",
+            "Cost of a miss",
+            (),
+            "The reviews that it costs to accept a run of GRADE as another; 1 unless given. May be repeated. "
+            "Costs set the policy in place of the accuracy.",
+            in_brief=True,
+            each=("GRADE", "N"),
+        ),
+        Option(
+            "budget",
+            "Inspection budget",
+            0.0,
+            "The share of runs that can be inspected, the riskiest first, in place of the accuracy. 0 sets no budget.",
+            low=0,
+            high=1,
+            in_brief=True,
+        ),
+        Option(
             "critical",
             "Critical grades",
             "",
@@ -101,7 +127,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
             high=0.5,
             in_brief=True,
         ),
-        Option("polynomial", "Add a polynomial SVM", False, "Fuse a fourth SVM, with a cubic kernel."),
+        Option("polynomial", "Add a polynomial SVM", False, "Also try an SVM with a cubic kernel."),
         Option(
             "particles", "Particles", _DEFAULTS.particles, "The size of each SVM's swarm.", low=2, high=100
         ),
@@ -116,6 +142,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
         roles = dict(given)
+        schema = schema.without({"marks": [CHOSEN]})
         roles.setdefault("group", suggest_group(table, schema.without(roles)))
         roles.setdefault("target", suggest_target(schema.without(roles), classes=True))
         roles.setdefault(
@@ -133,12 +160,15 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
         # A grade's own name may hold a comma.
         parts = [critical] if critical in set(target.dropna()) else critical.split(",")
         settings["critical"] = [part.strip() for part in parts if part.strip()]
+        settings["costs"] = {grade: cost_of(grade, cost) for grade, cost in settings.pop("cost")} or None
+        settings["budget"] = settings["budget"] or None
         return FusionClassifier(random_state=settings.pop("seed"), **settings).fit(
             task.table[task.roles["inputs"]],
             target,
             groups=task.values("group"),
             times=task.values("time"),
             names=task.values("name"),
+            chosen=readings.chosen_in(task.table) if _is_marked(task) else None,
             kinds=task.kinds,
             progress=progress,
         )
@@ -172,6 +202,8 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
         task = decoded_task(model.schema_, model.X_, model.splitter_, grades, "target")
         options = {name: getattr(model, name) for name in ("preset", "polynomial", "particles", "iterations")}
         task = replace(task, options=options | {"seed": model.random_state or 0})
+        if model.chosen_.any() and CHOSEN not in task.table:
+            task = replace(task, table=task.table.assign(**{CHOSEN: np.where(model.chosen_, "yes", None)}))
         # Only held-out runs keep their names, which in a large table are a few of them.
         column, rows = model.name_column_, model.held_out_.rows
         if not column or column in task.table.columns or len(rows) < model.n_rows_:
@@ -181,7 +213,21 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
         return replace(task, table=table, roles=task.roles | {"name": [column]})
 
     def appended(self, task: Task, cells: pd.DataFrame) -> pd.DataFrame:
-        return super().appended(task, with_target_named(task, cells))
+        if CHOSEN in cells and CHOSEN not in task.table:
+            task = replace(task, table=task.table.assign(**{CHOSEN: pd.Series(dtype="str")}))
+        table = super().appended(task, with_target_named(task, cells))
+        if _is_marked(task):
+            # A reviewed run that now arrives among all the others is part of a fair sample after all.
+            is_new, sensors = np.arange(len(table)) >= len(task.table), table[task.roles["inputs"]]
+            among_all = known_rows(sensors[is_new & ~readings.chosen_in(table)], sensors[~is_new])
+            table[CHOSEN] = table[CHOSEN].mask(np.r_[among_all, np.zeros(is_new.sum(), dtype=bool)])
+        return table
+
+    def kept(self, task: Task) -> Task:
+        kept = super().kept(task)
+        if not _is_marked(task):
+            return kept
+        return replace(kept, table=kept.table.assign(**{CHOSEN: task.table[CHOSEN].array}))
 
     def losses(self, model: FusionClassifier, task: Task) -> pd.DataFrame:
         return readings.losses(model, task)
@@ -191,6 +237,11 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
 
     def against_readings(self, model: FusionClassifier, rows: pd.DataFrame) -> list[Section]:
         return readings.against_grades(model, rows)
+
+
+def _is_marked(task: Task) -> bool:
+    """Whether the table says which runs were chosen for review. A column that has a role is the user's own."""
+    return CHOSEN in task.table and not any(CHOSEN in names for names in task.roles.values())
 
 
 STUDY = QualityStudy()

@@ -10,6 +10,7 @@ from core.errors import InputError, Notice, quoted
 from core.quality.answers import FUSED
 from core.quality.fusion.ensemble import Ensemble, dempster, fuse
 from core.quality.fusion.held_out import HeldOut, held_shares
+from core.quality.fusion.sources import Source
 from core.quality.model import FusionClassifier
 from core.quality.review.novelty import NoveltyCheck
 from core.quality.review.outcomes import stated
@@ -49,7 +50,7 @@ def validate(model: FusionClassifier, progress: Progress = silent) -> Validation
     y, units = model.y_[rows], model.splitter_.units[rows]
     masses = {method: np.concatenate([one.masses[method] for one in tested]) for method in tested[0].masses}
     right = {method: found.argmax(axis=1) == y for method, found in masses.items()}
-    vectors = {source.name: source.support_vectors for source in model.ensemble_.sources}
+    vectors = {svm.name: svm.support_vectors for svm in model.ensemble_.tried if isinstance(svm, Source)}
     scores = pd.DataFrame(
         [
             (
@@ -67,7 +68,7 @@ def validate(model: FusionClassifier, progress: Progress = silent) -> Validation
     doubted = np.concatenate([one.doubted for one in tested])
     runs = pd.DataFrame({"grade": y, "unit": units, "accepted": accepted, "doubted": doubted}, rows)
     notices = (
-        _gain_notice(right, model.ensemble_.names, units),
+        _gain_notice(right, [name for name in model.ensemble_.names if name in right], units),
         *_honesty_notices(model, masses[FUSED], y, units),
     )
     tables = {"scores": scores, "runs": runs, "masses": pd.DataFrame(masses[FUSED], rows)}
@@ -127,7 +128,14 @@ def _summary(model: FusionClassifier, tested: list[_Tested]) -> tuple[float, ...
 
 
 def _splits(model: FusionClassifier, repeats: int) -> list[Split]:
-    splits = model.splitter_.splits(_FOLDS, repeats, model.y_, model.random_state)
+    """Runs that were chosen for review are no fair test, so they only train."""
+    fair, chosen, splitter = np.flatnonzero(~model.chosen_), np.flatnonzero(model.chosen_), model.splitter_
+    splits = []
+    for train, test in splitter.take(fair).splits(_FOLDS, repeats, model.y_[fair], model.random_state):
+        apart = ~np.isin(splitter.units[chosen], splitter.units[fair[test]])
+        if splitter.times is not None:
+            apart &= splitter.times[chosen] < splitter.times[fair[test]].min()
+        splits.append((np.union1d(fair[train], chosen[apart]), fair[test]))
     learnable = [
         (train, test[:: -(-len(test) // _MOST_TESTED)])
         for train, test in splits
@@ -157,10 +165,11 @@ def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baseline
         """A rare grade can be absent from a split's training runs; it then gets no mass."""
         return masses @ np.eye(len(model.classes_))[present]
 
-    sources = ensemble.source_masses(model.X_[test])
-    masses = {}
+    tried = ensemble.tried if baselines else ensemble.sources
+    each = ensemble.source_masses(model.X_[test], tried)
+    sources, masses = each[:, : len(ensemble.sources)], {}
     if baselines:
-        masses = dict(zip(ensemble.names, sources.swapaxes(0, 1), strict=True))
+        masses = {source.name: each[:, at] for at, source in enumerate(tried)}
         masses |= {"Soft voting": sources.mean(axis=1), "Stacking": _stacked(held, sources)}
         if not recipe.published:
             masses["Plain Dempster"] = dempster(sources).masses
@@ -169,14 +178,15 @@ def _test(model: FusionClassifier, train: np.ndarray, test: np.ndarray, baseline
     if not recipe.published:
         novelty = NoveltyCheck.fit(readings, y, ensemble.features.scaling)
         doubted = np.any(list(novelty.failures(model.X_[test]).values()), axis=0)
-    counts = np.bincount(model.y_[train], minlength=len(model.classes_))
+    held = held.among(~model.chosen_[train], y)
+    counts = widened(held.counts).astype(int)
     policy = model.policy_for(replace(held, y=present[held.y], masses=widened(held.masses), counts=counts))
     masses = {method: widened(found) for method, found in masses.items()}
     return _Tested(test, masses, doubted, policy.accepts(masses[FUSED]) & ~doubted)
 
 
 def _stacked(held: HeldOut, sources: np.ndarray) -> np.ndarray:
-    """Logistic regression on the SVMs' held-out masses, as scikit-learn's stacking does it."""
+    """Logistic regression on the sources' held-out masses, as scikit-learn's stacking does it."""
     from sklearn.linear_model import LogisticRegression
 
     weights = 1 / held_shares(held.y, held.counts)[held.y]
@@ -194,7 +204,9 @@ def _mean_and_reach(gains: np.ndarray, units: np.ndarray) -> tuple[float, float]
 def _gain_notice(right: dict[str, np.ndarray], names: list[str], units: np.ndarray) -> Notice:
     best = max(names, key=lambda name: right[name].mean())
     gain, reach = _mean_and_reach(right[FUSED].astype(float) - right[best], units)
-    measured = f"{100 * gain:+.1f} points against the {best} SVM alone, give or take {100 * reach:.1f}"
+    measured = (
+        f"{100 * gain:+.1f} points against the best source alone ({best}), give or take {100 * reach:.1f}"
+    )
     if gain > reach:
         return Notice("fusion_gains", f"Fusion gains accuracy here: {measured}.", "info")
     text = f"Fusion gains nothing measurable in accuracy here: {measured}. Its use is in choosing runs to review."

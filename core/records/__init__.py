@@ -25,10 +25,12 @@ from core.records.files import (
 )
 from core.records.fitting import adopt, check, fit, refit, revise, using, version_of
 from core.records.opening import Opened, open_record
-from core.records.updating import unseen_readings, update, update_from_readings
+from core.records.reviews import REVIEWED, publish_reviews, reviews, with_reviews
+from core.records.updating import unseen_readings, unseen_reviews, update, update_from_readings
 from core.records.won import orders_of, unseen_quotes, update_from_quotes
 
 __all__ = [
+    "REVIEWED",
     "Opened",
     "Prepared",
     "adopt",
@@ -43,9 +45,11 @@ __all__ = [
     "open_record",
     "orders_of",
     "prepare",
+    "publish_reviews",
     "read",
     "record_of",
     "refit",
+    "reviews",
     "revise",
     "rows_table",
     "save_model",
@@ -57,10 +61,12 @@ __all__ = [
     "task_of",
     "unseen_quotes",
     "unseen_readings",
+    "unseen_reviews",
     "update",
     "update_from_quotes",
     "update_from_readings",
     "using",
     "version_of",
     "with_file",
+    "with_reviews",
 ]

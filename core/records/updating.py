@@ -11,6 +11,7 @@ from core.records.data import task_of
 from core.records.fitting import version_of
 from core.records.joining import joined
 from core.records.opening import Opened
+from core.records.reviews import reviews
 from core.store import known_rows, readings
 from core.store.record import Contest, Version
 from core.study import TIME, B, M, Progress, Task, named, part_of, silent
@@ -85,8 +86,17 @@ def _cells(opened: Opened[M, B], task: Task, found: list[readings.Reading]) -> p
 def unseen_readings(opened: Opened[M, B], name: str, last: int = -1) -> pd.DataFrame:
     """Of the `last` readings of a saved model, those that the version in use was not fitted on, as cells."""
     task, found = task_of(opened), _later(opened.version, readings.listed(name, last=last))
-    cells = _cells(opened, task, found)
-    if not found:
+    return _unseen(opened, task, _cells(opened, task, found))
+
+
+def unseen_reviews(opened: Opened[M, B]) -> pd.DataFrame:
+    """The same for the rows that were reviewed in this draft."""
+    task, rows = task_of(opened), reviews(opened.record).to_dict("records")
+    return _unseen(opened, task, _cells(opened, task, [readings.Reading(0, "", cells) for cells in rows]))
+
+
+def _unseen(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+    if cells.empty:
         return cells
     measured = opened.study.measured(opened.model)
     compared = task.table.columns.intersection(

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -166,6 +166,12 @@ def _move_rows(name: str, new_name: str | None) -> None:
         if new_name:
             quotes.move(new_name, name)
         raise
+
+
+def amend_readings(name: str, withdrawn: Iterable[dict[str, Any]], rows: Iterable[dict[str, Any]]) -> None:
+    """`readings.amend`, with the same care."""
+    with _changing():
+        readings.amend(locate(name).stem, withdrawn, rows)
 
 
 def rename(name: str, new_name: str) -> None:

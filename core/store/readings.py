@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -13,6 +14,8 @@ from core.errors import InputError
 from core.store._database import transaction
 
 RECEIVED = "Received"
+CHOSEN = "Chosen for review"
+"""A reading with 'yes' in this column was picked out for a person to look at, so it is not typical of the line."""
 _TABLES = (
     "CREATE TABLE requests (model TEXT, key TEXT, digest TEXT NOT NULL, PRIMARY KEY (model, key))",
     "CREATE TABLE readings (id INTEGER PRIMARY KEY, model TEXT NOT NULL, received TEXT NOT NULL, cells TEXT NOT NULL)",
@@ -58,6 +61,19 @@ def add(model: str, rows: list[dict[str, Any]], key: str | None = None) -> bool:
             database.execute("INSERT INTO requests VALUES (?, ?, ?)", (model, key, digest))
         database.executemany("INSERT INTO readings VALUES (NULL, ?, ?, ?)", values)
     return True
+
+
+def amend(model: str, withdrawn: Iterable[dict[str, Any]], rows: Iterable[dict[str, Any]]) -> None:
+    """Among `CHOSEN` readings, delete those with exactly the `withdrawn` cells, and store the `rows` that are new."""
+    now = datetime.now(UTC).isoformat(sep=" ", timespec="seconds")
+    with _transaction(writing=True) as database:
+        query = "SELECT cells, id FROM readings WHERE model = ? AND instr(cells, ?)"
+        kept = dict(database.execute(query, (model, CHOSEN)).fetchall())
+        gone = [(kept.pop(text),) for text in map(json.dumps, withdrawn) if text in kept]
+        # Added first, so that a correction gets a later id than the reading that it replaces.
+        added = [(model, now, text) for text in map(json.dumps, rows) if text not in kept]
+        database.executemany("INSERT INTO readings VALUES (NULL, ?, ?, ?)", added)
+        database.executemany("DELETE FROM readings WHERE id = ?", gone)
 
 
 def count(model: str) -> int:

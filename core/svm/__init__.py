@@ -4,7 +4,8 @@ from core.svm._calibration import Calibration, brier, cross_calibrated, log_loss
 from core.svm._classifier import EXACT_ROWS, SVM, CalibratedSVM
 from core.svm._kernels import Kernel
 from core.svm._search import CrossValidation
-from core.svm._tuned import TUNING_ROWS, SearchSettings, TunedSVM, Tuning
+from core.svm._spaces import Sample, Space
+from core.svm._tuned import TUNING_ROWS, SearchSettings, TunedSVM, Tuning, tune
 
 __all__ = [
     "EXACT_ROWS",
@@ -14,7 +15,9 @@ __all__ = [
     "Calibration",
     "CrossValidation",
     "Kernel",
+    "Sample",
     "SearchSettings",
+    "Space",
     "TunedSVM",
     "Tuning",
     "brier",
@@ -22,5 +25,6 @@ __all__ = [
     "log_loss",
     "loss_of",
     "sharpness",
+    "tune",
     "votes",
 ]

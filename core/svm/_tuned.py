@@ -83,11 +83,9 @@ class TunedSVM:
     ) -> "TunedSVM":
         """Tune on up to `TUNING_ROWS` rows, then fit on all of them and calibrate on held-out decision values."""
         folds, some = splitter.folds(settings.folds, y, seed), splitter.sample(TUNING_ROWS, y, seed)
-        sample = Sample(X[some], y[some], folds[some])
-        candidates, importance = _candidates(*sample, scaler, settings, seed)
         share = 0.9 if len(y) <= TUNING_ROWS else 0.6
-        samples = sample.by_similar_classes(scaler)
-        chosen, tuning = _tune(candidates, samples, settings, seed, part_of(progress, 0, share))
+        sample = Sample(X[some], y[some], folds[some])
+        chosen, tuning, importance = tune(sample, scaler, settings, seed, part_of(progress, 0, share))
 
         progress(share, "Calibrating")
         space = chosen.space
@@ -130,6 +128,14 @@ class TunedSVM:
             progress(done / side, "Mapping the search's landscape")
             losses.append(trials.losses(costs, gamma, loss))
         return pd.DataFrame(losses, pd.Index(widths, name="σ"), pd.Index(costs, name="C"))
+
+
+def tune(
+    sample: Sample, scaler: Scaler, settings: SearchSettings, seed: int, progress: Progress = silent
+) -> tuple[Candidate, Tuning, np.ndarray | None]:
+    """The best space, the search for its C and σ, and the columns' importance if kernels were compared."""
+    candidates, importance = _candidates(*sample, scaler, settings, seed)
+    return *_tune(candidates, sample.by_similar_classes(scaler), settings, seed, progress), importance
 
 
 def _candidates(

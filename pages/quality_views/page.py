@@ -22,8 +22,8 @@ STORY = [
     ),
     Step(
         "Method",
-        "Three support vector machines (SVMs) each spread their belief over the grades, and Dempster's rule fuses "
-        "them. On this run the fused belief stays divided, so it goes to a person.",
+        "Support vector machines (SVMs) and boosted trees each spread their belief over the grades, and Dempster's "
+        "rule fuses them. On this run the fused belief stays divided, so it goes to a person.",
         tab=_FUSION,
     ),
     Step(
@@ -35,8 +35,8 @@ STORY = [
     ),
     Step(
         "Limits",
-        "With the welding temperature at 400 °C the SVMs still name a grade, though they have seen nothing like it. "
-        "Such a run goes to review whatever confidence they claim.",
+        "With the welding temperature at 400 °C the model still names a grade, though it has seen nothing like it. "
+        "Such a run goes to review whatever confidence it claims.",
         {"design": {"Welding temperature (°C)": 400.0}},
     ),
 ]

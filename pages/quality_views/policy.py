@@ -1,15 +1,16 @@
 """The review settings, and what they catch, miss and send to a person."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from core import quality
 from core.errors import InputError
-from core.quality import PUBLISHED_THRESHOLDS, Outcome
+from core.quality import PUBLISHED_THRESHOLDS, Costs, Outcome
 from pages import live
 from pages.quality_views import View
 
-_WAYS = {"By accuracy": "accuracy", "By thresholds": "thresholds"}
+_WAYS = {"By accuracy": "accuracy", "By costs": "costs", "By budget": "budget", "By thresholds": "thresholds"}
 _THRESHOLDS = {
     "confidence": "Likeliest grade above (%)",
     "lead": "Its lead above (%)",
@@ -25,23 +26,35 @@ def _stops(*percents: float) -> live.Stops[float]:
 _ACCURACIES = _stops(*range(50, 90), *(half / 2 for half in range(180, 200)), 99.8, 99.9)
 _CHANCES = _stops(0.1, 0.2, 0.5, *range(1, 51))
 _SHARES = _stops(*range(101))
+_COSTS = _stops(
+    0, 0.5, 1, 1.5, *range(2, 20), *range(20, 50, 2), *range(50, 100, 5), *range(100, 500, 25), 500, 750, 1000
+)
 
 
 def controls(view: View) -> live.Content:
     """They apply to the whole page, to batches, to links and to a saved model."""
-    brief, by_hand = view.brief, view.brief.by_hand(view.model)
+    brief = view.brief
+    in_force = (
+        brief.accept_by if brief.by_costs else "thresholds" if brief.by_hand(view.model) else "accuracy"
+    )
+    settings: dict[str, Callable[[], live.Content]] = {
+        "accuracy": partial(_share, view, "accuracy", "Accuracy needed", _ACCURACIES),
+        "costs": partial(_costs, view),
+        "budget": lambda: [_budget(view), _costs(view)],
+        "thresholds": partial(_thresholds, view),
+    }
     way = live.options(
         "way",
         "When to review",
         _WAYS,
-        list(_WAYS)[by_hand],
-        lambda way: view.edit("the way to review", accept_by=way),
+        f"By {in_force}",
+        lambda way: view.change("the way to review", lambda brief: brief.going_by(way, view.model)),
         labelled=False,
     )
     return [
         live.heading("When to review"),
         way,
-        _thresholds(view) if by_hand else _share(view, "accuracy", "Accuracy needed", _ACCURACIES),
+        settings[in_force](),
         _critical(view),
         _share(view, "critical_chance", "Review from a chance of", _CHANCES) if brief.critical else None,
     ]
@@ -55,6 +68,38 @@ def _share(view: View, field: str, label: str, stops: live.Stops[float]) -> live
 
     percent = round(100 * getattr(view.brief, field), 8)
     return live.slider(field, f"{label} (%)", stops, percent, move, typed=True)
+
+
+def _costs(view: View) -> live.Content:
+    def move(grade: str, cost: float) -> None:
+        view.change("the costs", lambda brief: brief.with_cost(grade, cost))
+
+    names, grades = view.model.class_names, view.model.grades
+    sliders = [
+        live.slider(
+            f"cost={names[at]}",
+            f"Missing {grades.label(at)}",
+            _COSTS,
+            view.brief.costs.get(names[at], 1.0),
+            partial(move, names[at]),
+            typed=True,
+        )
+        for at in sorted(range(len(names)), key=lambda at: at not in grades.failures)
+    ]
+    if len(sliders) > _MOST_GRADES_IN_VIEW:
+        return live.more("Costs, in reviews", sliders)
+    return [live.caption("What it costs, in reviews, to let a run pass as another grade:"), sliders]
+
+
+def _budget(view: View) -> live.Node:
+    label = "Runs in 100 you can inspect"
+
+    def move(runs: float) -> None:
+        if not 0 <= runs <= 100:
+            raise InputError(f"{label}: expected 0 to 100, found {runs:g}.")
+        view.edit("the budget", budget=round(runs / 100, 10))
+
+    return live.slider("budget", label, _SHARES, round(100 * view.brief.budget, 8), move, typed=True)
 
 
 def _thresholds(view: View) -> live.Content:
@@ -105,12 +150,23 @@ def _outcome(view: View) -> Outcome:
     )
 
 
+def _priced(view: View) -> Costs | None:
+    version = view.version
+    return view.memo(
+        "costs",
+        lambda: quality.costs(view.model, version.checks.validation),
+        view.brief.settings(),
+        version.validation,
+    )
+
+
 def summary(view: View) -> live.Content:
     """The policy in a line, and a warning where the runs break its promise."""
-    outcome = _outcome(view)
+    outcome, costs = _outcome(view), _priced(view)
     basis = "in validation" if view.version.validation else "on the runs that set the thresholds"
     return [
-        live.text(live.strong(outcome.headline()), f", {basis}."),
+        live.text(live.strong(outcome.headline()), f", {basis}.", f" {costs.sentence()}" if costs else None),
+        live.notices(notice for notice in view.model.notices_ if notice.name == "over_budget"),
         live.notices(outcome.shortfalls(view.model.policy_)),
     ]
 
@@ -120,7 +176,12 @@ def fates(view: View) -> live.Content:
 
     def draw() -> live.Content:
         table, title = quality.fates(view.model, _outcome(view)), "What becomes of each grade's runs"
-        return [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
+        drawn = [live.chart(quality.fate_figure(table, title)), live.download(table, title)]
+        if (costs := _priced(view)) is None:
+            return drawn
+        return live.columns(
+            [live.chart(quality.cost_figure(costs)), live.download(costs.policies, "costs")], drawn
+        )
 
     return view.memo("fates", draw, view.brief.settings(), view.version.validation)
 
@@ -128,7 +189,31 @@ def fates(view: View) -> live.Content:
 @live.part
 def caught(view: View) -> live.Content:
     """What the settings give for each grade, and what others would."""
-    model, outcome = view.model, _outcome(view)
+    outcome, costs = _outcome(view), _priced(view)
+    return [
+        _trade_off(view, outcome) if costs is None else _cost_curve(costs, outcome),
+        live.table(outcome.by_grade, shares=("Caught", "Low", "High")),
+        live.row(
+            live.caption(f"{outcome.detail()} Low and High bound the share caught, with 95% certainty."),
+            live.download(outcome.by_grade, "caught and missed by grade"),
+        ),
+    ]
+
+
+def _cost_curve(costs: Costs, outcome: Outcome) -> live.Content:
+    text = (
+        f"{outcome.subject} caught: {outcome.caught_share.percent()}. "
+        f"Runs reviewed: {outcome.reviewed_share.percent()}. "
+        "To inspect none is to take every run for the commonest grade."
+    )
+    return [
+        live.chart(quality.cost_curve_figure(costs)),
+        live.row(live.caption(text), live.download(costs.curve, "cost against reviews")),
+    ]
+
+
+def _trade_off(view: View, outcome: Outcome) -> live.Content:
+    model = view.model
     trade = view.memo(
         "trade-off", lambda: quality.trade_off(model, outcome), view.brief.settings(), view.version.validation
     )
@@ -142,9 +227,4 @@ def caught(view: View) -> live.Content:
         live.notices(trade.notices),
         live.chart(quality.trade_off_figure(trade)),
         live.row(live.caption(promise), live.download(trade.curve, "accuracy against share graded")),
-        live.table(outcome.by_grade, shares=("Caught", "Low", "High")),
-        live.row(
-            live.caption(f"{outcome.detail()} Low and High bound the share caught, with 95% certainty."),
-            live.download(outcome.by_grade, "caught and missed by grade"),
-        ),
     ]

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from core import quality
@@ -13,7 +12,7 @@ from core.store import Part
 from core.store.record import Table
 from core.tables import read_cells, read_table
 from pages import live
-from pages.quality_views import View, run
+from pages.quality_views import View, reviewing, run
 from pages.shared import files, look, show
 
 NEW, TRAINING = "New runs", "Training runs"
@@ -68,7 +67,8 @@ def _open(view: View, runs: Runs, name: str) -> None:
 
 def _use(view: View, name: str, runs: Runs) -> None:
     view.show(_RUNS, name)
-    _open(view, runs, runs.names[quality.least_sure(runs.masses)])
+    waiting = reviewing.Desk.of(view, runs, name, object()).waiting
+    _open(view, runs, waiting[0] if len(waiting) else runs.names[quality.least_sure(runs.masses)])
 
 
 def chooser(view: View) -> live.Content:
@@ -99,25 +99,11 @@ def choice(view: View) -> live.Content:
 def queue(view: View) -> live.Content:
     """The runs to review, and the open one beside them."""
     name, runs = _in_use(view)
-    depends_on = (view.brief.settings(), name, _slot(view).table)
-    table = view.memo("queue", partial(quality.review_queue, view.model, runs), *depends_on)
-    listed: list[live.Content] = [live.heading(f"{len(table):,} of {len(runs.names):,} runs to review")]
-    if len(table):
-        places = np.flatnonzero(table.index == view.brief.run.name)
-        listed += [
-            live.table(
-                table.drop(columns=["Runner-up", "Why"]),
-                shares=["Chance of error"],
-                on_pick=lambda at: _open(view, runs, table.index[at]),
-                picked=int(places[0]) if len(places) else None,
-                key="queue",
-            ),
-            live.row(
-                live.caption("Likeliest errors first. Choose a run to open it."),
-                live.download(table, "review queue", "Queue, with reasons"),
-            ),
-        ]
-    return live.columns(listed, [run.chances(view), run.standouts(view, 3)])
+    desk = reviewing.Desk.of(view, runs, name, _slot(view).table)
+    return live.columns(
+        [reviewing.listing(view, desk), reviewing.progress(view, desk)],
+        [reviewing.grading(view, desk), run.chances(view), run.standouts(view, 3)],
+    )
 
 
 def _load(view: View) -> None:

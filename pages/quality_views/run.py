@@ -53,12 +53,12 @@ def standouts(view: View, count: int = 5) -> live.Content:
 
 @live.part
 def fusion(view: View) -> live.Content:
-    """Each SVM's masses, and how they are fused."""
+    """Each source's masses, and how they are fused."""
     run = _run(view)
     masses, steps = quality.mass_table(view.model, run), quality.fusion_steps(view.model, run)
     conflict = (
-        f"Conflict: {run.conflict[0]:.0%}. That is the share of the SVMs' joint mass that falls on different grades. "
-        "It is high when they disagree, and also when they agree but are vague."
+        f"Conflict: {run.conflict[0]:.0%}. That is the share of the sources' joint mass that falls on different "
+        "grades. It is high when they disagree, and also when they agree but are vague."
     )
     return [
         live.chart(quality.masses_figure(masses)),

@@ -71,6 +71,7 @@ def _publish(source: Source) -> None:
         submitted = st.form_submit_button("Save to the library", type="primary")
     if save_asking_first(name, partial(record_bytes, record), f"replace-{source.name}", submitted=submitted):
         name = library.locate(name).stem
+        source.attempt(lambda: records.publish_reviews(name, records.reviews(record)))
         address.move(source, SAVED + name, record.stamp)
         # A score may have reached the draft since the page was drawn.
         if state := replace(source.draft, name=SAVED + name).read():

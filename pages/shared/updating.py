@@ -34,6 +34,8 @@ def tab(view: View[Any, Any]) -> None:
         ways = {_FILE: _from_file, _TYPED: _typed_in}
         if view.source.saved_name and readings.count(view.source.saved_name):
             ways[_READINGS] = _from_readings
+        elif records.REVIEWED in view.record.files:
+            ways[_READINGS] = _from_reviews
         if records.unseen_quotes(view.version, view.source.book):
             ways = {_WON: _from_quotes} | ways
         way = view.shown("update", list(ways), next(iter(ways)))
@@ -52,6 +54,18 @@ def tab(view: View[Any, Any]) -> None:
 def start_from_readings(view: View[Any, Any]) -> None:
     """Update a saved model with its readings."""
     fits.start(view.source, partial(records.update_from_readings, view.opened, str(view.source.saved_name)))
+
+
+def start_from_reviews(view: View[Any, Any]) -> None:
+    """Update a model with the runs that were reviewed in this draft."""
+    cells = records.unseen_reviews(view.opened)
+    fits.start(view.source, partial(records.update, view.opened, cells, "the reviewed runs"))
+
+
+def reviews_unseen(view: View[Any, Any]) -> int:
+    """How many reviewed runs the version in use has not learned from."""
+    reviewed = view.record.files.get(records.REVIEWED)
+    return view.memo("unseen-reviews", lambda: len(records.unseen_reviews(view.opened)), reviewed)
 
 
 def _button(view: View[Any, Any], rows: int, start: Callable[[], None]) -> None:
@@ -121,6 +135,13 @@ def _from_quotes(view: View[Any, Any]) -> None:
     show.table(orders)
     job = partial(records.update_from_quotes, view.opened, book)
     _button(view, len(orders), partial(fits.start, view.source, job))
+
+
+def _from_reviews(view: View[Any, Any]) -> None:
+    if count := reviews_unseen(view):
+        _button(view, count, partial(start_from_reviews, view))
+    else:
+        st.markdown("This version has been fitted on all the reviewed runs so far.")
 
 
 def _use(view: View[Any, Any], version: Version) -> None:

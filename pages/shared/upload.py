@@ -211,7 +211,7 @@ def _extra(source: Source, extra: ExtraTable, inputs: list[str]) -> Loaded | Non
 
 def _option(source: Source, option: Option) -> None:
     value = source.record.data.options.get(option.name, option.default)
-    if not isinstance(value, bool | int | float | str):
+    if isinstance(option.default, tuple) or not isinstance(value, bool | int | float | str):
         return  # The study's own questions have set it.
     key = f"option-{source.name}-{option.name}"
     common = bind(key, value, lambda new: _set_options(source, option.label, {option.name: new}))

@@ -11,7 +11,7 @@ from core import load_model
 from core.quality import NEW_RUNS, OWN_TABLE
 from core.report import report
 from core.samples import sample_model
-from core.store import library
+from core.store import library, readings
 from tests.quality.edits import rows
 
 NEEDED, QUEUE, CALCULATOR = "Accuracy needed (%)", "Review queue", "Evidence calculator"
@@ -102,6 +102,35 @@ def test_a_link_that_does_not_fit_is_named(visit, name, value):
     assert value.strip('["]') in " ".join(
         box.value for box in visit("quality", {f"set.{name}": value}).app.warning
     )
+
+
+def test_costs_and_a_budget_follow_the_drag_and_reach_link_report_and_saved_model(visit, tmp_path):
+    page = visit("quality").fit(written(tmp_path / "line.csv", rows(0, 90))).run(QUEUE).click("By costs")
+    assert queued(page.enter("Missing fail", 2)) < queued(page.enter("Missing fail", 200))
+    assert "against 100 to inspect all" in page.text
+    assert "expected a number of reviews" in page.enter("Missing fail", -1).refusals[0]
+    assert queued(page.click("By budget").drag("Runs in 100 you can inspect", 30)) == pytest.approx(27, abs=2)
+    assert "Failures caught: " in page.run("Caught and missed").text
+    assert "What the policy costs" in report(page.record, "line").decode()
+    saved = visit("quality", page.save("line").link).record.brief
+    assert (saved.accept_by, saved.budget, saved.costs) == ("budget", 0.3, {"fail": 200})
+
+
+def test_grades_given_in_the_queue_feed_an_update_and_become_readings_once_saved(visit, tmp_path):
+    page = visit("quality").fit(written(tmp_path / "line.csv", rows(0, 90))).run(QUEUE).drag(NEEDED, -1)
+    page.upload(written(tmp_path / "today.csv", rows(1, 12).drop(columns="Result")), -1)
+    names = []
+    for grade in ("fail", "pass", "pass"):
+        names.append(page.record.brief.run.name)
+        page.click(f"grade={grade}")
+    assert len(set(names)) == 3
+    assert "; 3 graded" in page.restarted().run(QUEUE).text
+    assert "accuracy on all 12 runs is about" in page.text
+    page.save("line").run(QUEUE).click(names[0]).click("grade=pass").click(names[1]).click("Withdraw")
+    kept = readings.table("line")
+    assert dict(zip(kept["Run"], kept["Result"], strict=True)) == {names[0]: "pass", names[2]: "pass"}
+    assert len(kept) == 2
+    assert "Update with 2 grades" in page.text
 
 
 def test_the_calculator_keeps_each_tables_edits_and_can_start_again(visit):

@@ -93,11 +93,20 @@ def test_the_published_preset_is_libsvm_then_plain_dempster_then_three_threshold
 
 def test_exponents_count_copies_once_and_independent_sources_fully():
     _, grades, probabilities = overlapping(5_000, 5)
-    assert fit_exponents(np.stack([probabilities] * 3, axis=1), grades).sum() == pytest.approx(1, abs=0.06)
+    equal, copies = np.full(3, 1 / 3), np.stack([probabilities] * 3, axis=1)
+    assert fit_exponents(copies, grades, equal).sum() == pytest.approx(1, abs=0.06)
     logits = 1.5 * (1.5 * np.eye(3)[grades][:, None] + np.random.default_rng(0).normal(size=(5_000, 3, 3)))
     independent = np.exp(logits) / np.exp(logits).sum(axis=2, keepdims=True)
-    assert fit_exponents(independent, grades) == pytest.approx([1, 1, 1], abs=0.12)
+    assert fit_exponents(independent, grades, equal) == pytest.approx([1, 1, 1], abs=0.12)
     assert fuse(independent, np.ones(3)) == pytest.approx(combine(independent, range(3)).masses)
+
+
+def test_a_few_telling_sensors_are_found_among_many():
+    readings = np.random.default_rng(10).normal(size=(2_400, 150))
+    failed = (readings[:, 0] > 1.3) | (readings[:, 1] - readings[:, 2] > 2)
+    wide = FusionClassifier(particles=2, iterations=1).fit(readings[:400], failed[:400])
+    assert wide.predict(readings[400:])[failed[400:]].mean() > 0.7
+    assert wide.ensemble_.idle
 
 
 def test_grades_that_are_noise_earn_no_confidence():
@@ -153,7 +162,8 @@ def test_it_is_a_scikit_learn_classifier_and_repeats_exactly():
     four = FusionClassifier(polynomial=True)
     assert cross_val_score(four, readings, grades, cv=3).mean() > 0.9
     first, second = (clone(four).fit(readings, grades) for _ in range(2))
-    assert first.ensemble_.names == ["RBF", "Linear", "Sigmoid", "Polynomial"]
+    assert first.ensemble_.names[:2] == ["Tuned SVM", "Boosted trees"]
+    assert {source.name for source in first.ensemble_.tried[2:]} == {"RBF", "Linear", "Sigmoid", "Polynomial"}
     assert np.array_equal(first.predict_proba(readings), second.predict_proba(readings))
     with pytest.raises(NotFittedError):
         four.predict(readings)
@@ -173,6 +183,10 @@ def test_a_large_table_is_calibrated_on_one_fold(monkeypatch):
         ({}, 6, "at least 10"),
         ({"accuracy": 90}, 40, "between 0 and 1"),
         ({"critical": "scrap"}, 40, "'scrap' is not in the data"),
+        ({"costs": {"scrap": 5}}, 40, "costed grade 'scrap' is not in the data"),
+        ({"costs": {1: float("nan")}}, 40, "expected a number of reviews"),
+        ({"costs": 20}, 40, "a cost by grade"),
+        ({"budget": 50}, 40, "share of the runs"),
         ({"preset": "best"}, 40, "not 'best'"),
     ],
 )

@@ -55,7 +55,9 @@ def test_a_saved_model_keeps_its_answers_and_review_settings(task, tmp_path):
 
 def test_validation_scores_every_run_once_and_every_method(validation, task):
     scores, runs, masses = (validation.tables[name] for name in ("scores", "runs", "masses"))
-    assert list(scores.index) == [
+    assert set(scores.index) == {
+        "Tuned SVM",
+        "Boosted trees",
         "RBF",
         "Linear",
         "Sigmoid",
@@ -63,11 +65,11 @@ def test_validation_scores_every_run_once_and_every_method(validation, task):
         "Stacking",
         "Plain Dempster",
         "Fused",
-    ]
+    }
     assert sorted(runs.index) == list(range(196))
     right = masses.sort_index().to_numpy().argmax(axis=1) + 1 == task.table["Grade"]
     assert scores.loc["Fused", "Accuracy"] == pytest.approx(right.mean())
-    assert scores["Support vectors"].count() == 3
+    assert scores["Support vectors"].count() == 4
     assert validation.notices[0].name == "fusion_gains_nothing"
 
 
@@ -144,8 +146,8 @@ def test_steps_multiply_to_the_runs_conflict_and_end_on_its_masses(model, sensor
     runs = model.observe(sensors.head(1))
     steps = answers.fusion_steps(model, runs)
     product = runs.source_masses[0].prod(axis=0)
-    assert steps.iloc[2, :-1].tolist() == pytest.approx(product / product.sum())
-    assert steps.iloc[3, :-1].tolist() == pytest.approx(model.predict_proba(sensors.head(1))[0])
+    assert steps.iloc[-2, :-1].tolist() == pytest.approx(product / product.sum())
+    assert steps.iloc[-1, :-1].tolist() == pytest.approx(model.predict_proba(sensors.head(1))[0])
     assert (
         1 - (1 - steps[answers.STEP_CONFLICT]).prod() == pytest.approx(runs.conflict[0]) == 1 - product.sum()
     )

@@ -1,4 +1,4 @@
-"""From a run's readings to the SVMs' inputs: screening, scaling and principal components."""
+"""From a run's readings to the sources' inputs: screening, scaling and principal components."""
 
 from dataclasses import dataclass
 
@@ -104,7 +104,14 @@ class Features:
         return cls(scaling, published, projection / unit, -origin / unit, shares)
 
     def __call__(self, readings: np.ndarray) -> np.ndarray:
-        scores = _inputs(self.scaling, readings, self.published) @ self.projection + self.offset
+        return self.components(self.inputs(readings))
+
+    def inputs(self, readings: np.ndarray) -> np.ndarray:
+        """The sensors, scaled and complete."""
+        return _inputs(self.scaling, readings, self.published)
+
+    def components(self, inputs: np.ndarray) -> np.ndarray:
+        scores = inputs @ self.projection + self.offset
         return scores.clip(0, 1) if self.published else scores
 
 

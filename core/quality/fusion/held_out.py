@@ -1,4 +1,4 @@
-"""Which training runs the SVMs are kept from, and what they then say about those runs."""
+"""Which training runs the sources are kept from, and what they then say about those runs."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ _ENOUGH_OF_A_GRADE = 200  # They place a tenth of a grade's runs to within about
 @stored("quality.held_out")
 @dataclass(frozen=True)
 class HeldOut:
-    """Training runs as seen by SVMs that did not train on them."""
+    """Training runs as seen by sources that did not train on them."""
 
     rows: np.ndarray
     y: np.ndarray
@@ -32,6 +32,15 @@ class HeldOut:
     def typical(self) -> np.ndarray:
         """Marks runs that have the grades in the table's own proportions, for figures about all runs."""
         return typical_runs(self.y, self.counts)
+
+    def among(self, fair: np.ndarray, y: np.ndarray) -> "HeldOut":
+        """Only the runs that are marked `fair` in the training table, whose grades are `y`."""
+        kept, counts = fair[self.rows], np.bincount(y[fair], minlength=len(self.counts))
+        if not kept.any():
+            return self
+        parts = (self.rows, self.y, self.units, self.source_masses, self.masses)
+        rows, grades, units, source_masses, masses = (part[kept] for part in parts)
+        return HeldOut(rows, grades, units, source_masses, masses, counts)
 
 
 def held_shares(y: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -4,22 +4,30 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.preprocessing import Scaler
 from core.quality.fusion.held_out import FOLDS, deal_folds, held_shares, hold_out_once, sample
 from core.store import stored
 from core.study import Progress, part_of
 from core.svm import (
     EXACT_ROWS,
     SVM,
+    TUNING_ROWS,
     CalibratedSVM,
     Calibration,
     CrossValidation,
     Kernel,
+    Sample,
+    SearchSettings,
+    Space,
     cross_calibrated,
     loss_of,
+    sharpness,
+    tune,
 )
 from core.validation import Splitter
 
 PUBLISHED_COST, PUBLISHED_GAMMA = 1.828, 0.1
+TUNED = "Tuned SVM"
 _TUNING_FOLDS = 4
 _TUNING_TOLERANCE = 1e-2
 
@@ -53,7 +61,13 @@ class Source:
     classifier: CalibratedSVM
     support_vectors: int
     history: np.ndarray
-    """The swarm's lowest cross-validated log loss after each iteration; empty without tuning."""
+    """The swarm's lowest cross-validated loss after each iteration; empty without tuning."""
+    space: Space | None = None
+    """How the tuned SVM scales the sensors. The paper's SVMs read their principal components instead."""
+
+    def masses(self, inputs: np.ndarray, components: np.ndarray) -> np.ndarray:
+        """(runs, grades)"""
+        return self.classifier.predict_proba(components if self.space is None else self.space(inputs))
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,7 @@ class Training:
 def fit_source(
     name: str, training: Training, swarm: tuple[int, int] | None, progress: Progress
 ) -> tuple[Source, np.ndarray]:
-    """The source, and its masses on the held-out rows. `swarm` is (particles, iterations), or None not to tune."""
+    """One of the paper's SVMs, and its masses on the held-out rows. Without a `swarm`'s size it is not tuned."""
     family, features, y = FAMILIES[name], training.features, training.y
     cost, gamma, history = PUBLISHED_COST, PUBLISHED_GAMMA, np.empty(0)
     if swarm:
@@ -103,11 +117,44 @@ def fit_source(
     if family.kernel == "linear":
         weights = svm.vectors.T @ svm.weights
         svm = SVM(kernel, np.eye(len(weights)), weights, svm.intercepts)
+    calibration, masses = _held_out_masses(decisions, training)
+    return Source(name, cost, CalibratedSVM(svm, calibration), support_vectors, history), masses
+
+
+def fit_tuned(
+    inputs: np.ndarray, training: Training, swarm: tuple[int, int], progress: Progress
+) -> tuple[Source, np.ndarray]:
+    """As `fit_source`, for the SVM whose kernel and whose weights on the sensors are chosen too."""
+    y, folds, seed = training.y, training.folds, training.random_state
+    some = training.splitter.sample(TUNING_ROWS, y, seed)
+    unscaled = Scaler(np.zeros(inputs.shape[1]), np.ones(inputs.shape[1]))
+    # Components are left to the paper's SVMs, so that the sources differ.
+    settings = SearchSettings(particles=swarm[0], iterations=swarm[1], components=None)
+    tuned = Sample(inputs[some], y[some], folds[some])
+    chosen, tuning, _ = tune(tuned, unscaled, settings, seed or 0, part_of(progress, 0, 0.7))
+    space, cost = chosen.space, tuning.cost
+    kernel = Kernel(space.family, float(space.gamma(np.array(tuning.width))))
+    if len(y) <= EXACT_ROWS:
+        decisions = chosen.decisions(Sample(inputs, y, folds), cost, kernel.gamma)
+        svm = SVM.fit(kernel, cost, space(inputs), y)
+    else:
+        training = replace(training, features=space(inputs))
+        svm = _fit_large(kernel, cost, False, training, part_of(progress, 0.7, 1))
+        decisions = svm.decisions(training.features[training.held_out])
+    calibration, masses = _held_out_masses(decisions, training)
+    power = sharpness(masses, y) if len(y) <= EXACT_ROWS else 1.0
+    source = Source(
+        TUNED, cost, CalibratedSVM(svm, calibration, power), len(svm.vectors), tuning.history, space
+    )
+    return source, masses**power / np.sum(masses**power, axis=1, keepdims=True)
+
+
+def _held_out_masses(decisions: np.ndarray, training: Training) -> tuple[Calibration, np.ndarray]:
+    y = training.y
     calibration = _calibrated(decisions, y[training.held_out], np.bincount(y))
-    source = Source(name, cost, CalibratedSVM(svm, calibration), support_vectors, history)
     if len(y) > EXACT_ROWS:
-        return source, calibration.probabilities(decisions)
-    return source, cross_calibrated(decisions, y, training.folds)
+        return calibration, calibration.probabilities(decisions)
+    return calibration, cross_calibrated(decisions, y, training.folds)
 
 
 def _class_weight(y: np.ndarray, balanced: bool) -> np.ndarray | None:
@@ -155,7 +202,7 @@ def _fit_large(kernel: Kernel, cost: float, balanced: bool, training: Training, 
     features, y, splitter = training.features[rows], training.y[rows], training.splitter.take(rows)
     some = sample(np.arange(len(y)), y, EXACT_ROWS, training.random_state)
     svms = [SVM.fit(kernel, cost, features[some], y[some], _class_weight(y[some], balanced))]
-    if kernel.family == "gaussian" and len(rows) > EXACT_ROWS:
+    if kernel.family in ("gaussian", "laplacian") and len(rows) > EXACT_ROWS:
         # An approximate kernel on all runs overtakes the exact one on a sample only once the table is far larger.
         folds = splitter.folds(FOLDS, y, training.random_state)
         svms.append(SVM.fit_low_rank(kernel, features, y, folds, training.random_state, progress)[0])

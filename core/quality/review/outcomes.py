@@ -26,9 +26,10 @@ class Outcome:
     """What `caught` and `missed` count: the critical grades, the failures, or else the grade worst served."""
     caught: int
     missed: int
-    reviewed: float
     accuracy: Estimate
     """Of the accepted runs."""
+    caught_share: Estimate
+    reviewed_share: Estimate
 
     @classmethod
     def of(
@@ -49,11 +50,16 @@ class Outcome:
         subject, counted = _subject(grades, policy, by_grade)
         # One kind of failure that is graded as another is still not taken for a good run.
         own = np.isin(y, counted)
-        missed = int(np.sum(own & accepted & ~np.isin(predicted, counted)))
-        kept = accepted & typical
-        reviewed = float(np.mean(~accepted, where=typical))
+        passed = (accepted & ~np.isin(predicted, counted))[own]
+        kept, typical = accepted & typical, np.broadcast_to(typical, y.shape)
+        reviewed = share_interval(~accepted[typical], units[typical])
         accuracy = share_interval(right[kept], units[kept])
-        return cls(by_grade, subject, int(own.sum()) - missed, missed, reviewed, accuracy)
+        caught = share_interval(~passed, units[own])
+        return cls(by_grade, subject, int(np.sum(~passed)), int(passed.sum()), accuracy, caught, reviewed)
+
+    @property
+    def reviewed(self) -> float:
+        return self.reviewed_share.value
 
     def headline(self) -> str:
         """Such as 'Failures: 91 of 100 caught, 9 missed; 24% of runs reviewed'."""

@@ -1,10 +1,11 @@
-"""When a fused grade is accepted, and which thresholds give the accuracy that a user needs."""
+"""When a fused grade is accepted, and which thresholds follow from an accuracy, from costs or from a budget."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import betaincinv
 
 from core.quality.fusion.held_out import HeldOut
@@ -95,6 +96,13 @@ def grade_limit(masses: np.ndarray, units: np.ndarray, accuracy: float) -> tuple
     return float(np.sort(masses)[max(rank, 1) - 1]), rank >= 1
 
 
+def risks(masses: np.ndarray, costs: ArrayLike) -> np.ndarray:
+    """The expected cost of accepting each run's likeliest grade, given what a miss of each grade costs."""
+    stakes = masses * costs
+    stakes[np.arange(len(masses)), masses.argmax(axis=1)] = 0
+    return stakes.sum(axis=1)
+
+
 @stored("quality.policy")
 @dataclass(frozen=True)
 class Policy:
@@ -110,6 +118,12 @@ class Policy:
     """For each grade, the mass from which a run is not accepted as any other."""
     too_rare: tuple[int, ...] = ()
     """The grades with too few runs for their limits to promise `accuracy`."""
+    costs: tuple[float, ...] = ()
+    """For each grade, the reviews that it costs to accept a run of it as another."""
+    most_risk: float = 1.0
+    """A run whose expected cost is higher goes to review. Without a budget, this is what a review costs."""
+    budget: float | None = None
+    """The share of runs to review that `most_risk` was chosen to give."""
 
     @property
     def out_of_reach(self) -> bool:
@@ -126,6 +140,7 @@ class Policy:
         return {
             "critical": np.any(masses[:, list(self.critical)] >= self.critical_chance, axis=1),
             "rival": np.any(self.rivals(masses), axis=1),
+            "risk": risks(masses, self.costs or 0.0) > self.most_risk,
             **self.thresholds.failures(masses),
         }
 
@@ -141,6 +156,16 @@ class Policy:
         masses, eligible = held.masses[typical], self.with_confidence(0).accepts(held.masses[typical])
         right = masses.argmax(axis=1) == held.y[typical]
         return acceptance_curve(masses.max(axis=1), right, eligible, held.units[typical])
+
+    def within(self, budget: float, held: HeldOut) -> "Policy":
+        """This policy with reviews for the riskiest runs, as many as `budget` has left after the critical ones."""
+        masses = held.masses[held.typical]
+        others = np.sort(risks(masses, self.costs)[~self.failures(masses)["critical"]])
+        passed = len(masses) - int(budget * len(masses) + 1e-9)
+        if passed == 0:
+            return replace(self, budget=budget, most_risk=-1.0)
+        spare = passed < len(others)
+        return replace(self, budget=budget, most_risk=float(others[passed - 1] if spare else max(self.costs)))
 
     def reaching(self, accuracy: float, held: HeldOut, unguarded: Collection[int] = ()) -> "Policy":
         """This policy with the thresholds that give `accuracy`, over accepted runs and for each grade.

@@ -1,5 +1,7 @@
 """The model against runs that a person has graded since it was fitted."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,14 @@ from core import charts
 from core.errors import InputError, Notice, quoted
 from core.estimator import class_losses
 from core.quality.model import FusionClassifier
+from core.quality.review.fairness import Sampled, accuracy_text
 from core.quality.review.outcomes import Outcome
+from core.store.readings import CHOSEN
 from core.study import Section, Task
 from core.tables import Column, Schema, find_column
 from core.validation import confusion, share_interval
+
+_FAIR_GAP = 0.03
 
 
 def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]:
@@ -22,13 +28,15 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
     graded = ~np.isnan(grades) | unseen
     if not graded.any():
         return [Section("Accuracy so far", text="No reading has a grade yet.")]
-    runs = model.observe(rows[graded])
+    runs = model.observe(rows)
     predicted, accepted = runs.masses.argmax(axis=1), model.judge(runs)["accepted"].to_numpy()
-    grades, known = grades[graded], ~unseen[graded]
+    arrived = Sampled(runs.masses.max(axis=1), accepted, np.where(graded, predicted == grades, np.nan))
+    unfair = _unfair(model, arrived, chosen_in(rows))
+    predicted, accepted, grades, known = predicted[graded], accepted[graded], grades[graded], ~unseen[graded]
     right, count = predicted == grades, np.arange(1, len(grades) + 1)
     so_far = pd.DataFrame(
         {
-            "All runs": np.cumsum(right) / count,
+            "Graded runs" if unfair else "All runs": np.cumsum(right) / count,
             "Graded without review": pd.Series(np.cumsum(right & accepted))
             .div(np.cumsum(accepted))
             .to_numpy(),
@@ -43,6 +51,8 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
             model.grades, model.policy_, decided.fillna({"grade": -1}).astype({"grade": int})
         )
         text, notices = f"{outcome.headline()}. {text} {outcome.detail()}", outcome.shortfalls(model.policy_)
+    if unfair:  # The count of failures caught would flatter, since those missed have no grade.
+        text = unfair
     if unseen.any():
         warning = f"The model has no grade {quoted(rows[column][unseen].unique())}; such runs count as wrong."
         notices.append(Notice("unknown_grade", warning))
@@ -54,6 +64,26 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
             "Readings: grade given against predicted",
         ),
     ]
+
+
+def chosen_in(rows: pd.DataFrame) -> np.ndarray:
+    """Marks the rows that say that they were chosen for review."""
+    if CHOSEN not in rows:
+        return np.zeros(len(rows), dtype=bool)
+    return rows[CHOSEN].astype("str").str.strip().str.casefold().isin(["yes", "true", "1", "1.0"]).to_numpy()
+
+
+def _unfair(model: FusionClassifier, arrived: Sampled, chosen: np.ndarray) -> str:
+    """The accuracy in words, if the graded readings are not a fair sample of the line."""
+    line, usual = arrived.take(~chosen), Sampled.held_out(model)
+    expected = usual.accepted.mean() * len(line.right)
+    # A line that sends only the runs that it reviewed need not say so.
+    if len(line.right) <= chosen.sum() or (expected >= 10 and line.accepted.sum() < expected / 4):
+        like_training = replace(usual, right=np.full(len(usual.right), np.nan))
+        return accuracy_text(model, arrived, like_training, "runs like the training runs")
+    if chosen.any() or abs(line.graded.accepted.mean() - line.accepted.mean()) > _FAIR_GAP:
+        return accuracy_text(model, arrived, line, f"all {len(line.right):,} readings")
+    return ""
 
 
 def losses(model: FusionClassifier, task: Task) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from core.quality.fusion.held_out import HeldOut
 from core.quality.review.grades import Grades
 from core.quality.review.policy import Policy
 
-PROMISE_NOTICES = {"accuracy_out_of_reach", "grade_too_rare"}
+PROMISE_NOTICES = {"accuracy_out_of_reach", "grade_too_rare", "over_budget"}
 
 
 def settings_text(policy: Policy, grades: Grades) -> str:
@@ -16,6 +16,13 @@ def settings_text(policy: Policy, grades: Grades) -> str:
     text = f"thresholds {limits.lead:g}, {limits.rest:g} and {limits.confidence:g}"
     if policy.accuracy is not None:
         text = f"{100 * policy.accuracy:g}% asked"
+    if policy.costs:
+        costs = (
+            f"'{name}' {cost:g}" for name, cost in zip(grades.names, policy.costs, strict=True) if cost != 1
+        )
+        text = f"a miss costs: {', '.join(costs) or '1'}"
+    if policy.budget is not None:
+        text = f"budget of {100 * policy.budget:g}% of runs; {text}"
     if policy.critical:
         critical = quoted((grades.names[grade] for grade in policy.critical), len(policy.critical))
         text += f", with {critical} critical from {100 * policy.critical_chance:g}%"
@@ -30,10 +37,19 @@ def reasons(policy: Policy, grades: Grades, masses: np.ndarray) -> dict[str, str
         "unusual": "The run is unlike every training run.",
         "critical": f"A critical grade ({critical}) is at least {100 * policy.critical_chance:g}% likely.",
         "rival": "",
+        "risk": "",
         "confidence": f"The model must be over {limits.confidence:.1%} sure to grade a run unreviewed.",
         "lead": f"The best two grades are too close: the lead must exceed {limits.lead:.0%}.",
         "rest": f"Too many grades are possible: beyond the best two, they must stay under {limits.rest:.0%}.",
     }
+    if policy.costs:
+        stakes = masses * policy.costs
+        stakes[np.arange(len(masses)), masses.argmax(axis=1)] = -1
+        why = "that risk costs more than a review"
+        if policy.budget is not None:
+            why = f"it is among the riskiest {100 * policy.budget:g}% of runs"
+        risk = [f"It could be {grades.label(grade)}, and {why}." for grade in range(len(policy.costs))]
+        return texts | {"risk": np.array(risk, dtype=object)[stakes.argmax(axis=1)]}
     if policy.accuracy is None:
         return texts
     if policy.out_of_reach:
@@ -48,7 +64,15 @@ def reasons(policy: Policy, grades: Grades, masses: np.ndarray) -> dict[str, str
 
 
 def promise_notices(policy: Policy, grades: Grades, held: HeldOut) -> list[Notice]:
-    """Warnings if the accuracy asked for is out of reach, and of grades too rare to vouch for."""
+    """Warnings if the budget or the accuracy asked for is out of reach, and of grades too rare to vouch for."""
+    if policy.budget is not None:
+        critical = policy.failures(held.masses[held.typical])["critical"].mean()
+        if critical > policy.budget:
+            text = (
+                f"The critical grades alone send {critical:.0%} of runs to review, which is over the budget. "
+                "Raise the budget, or the chance from which they are reviewed."
+            )
+            return [Notice("over_budget", text)]
     if policy.accuracy is None:
         return []
     asked, notices = f"{100 * policy.accuracy:g}%", []

@@ -10,7 +10,13 @@ def _classifier(old: Stored) -> Stored:
     # Without a policy, the classifier sets one from its held-out masses when it opens.
     return old.changed(
         rename={"readings_": "X_", "grades_": "y_", "watch_": "novelty_"},
-        add={"held_out_": held_out, "policy_": None},
+        add={
+            "held_out_": held_out,
+            "policy_": None,
+            "costs": None,
+            "budget": None,
+            "chosen_": np.zeros(len(old["grades_"]), dtype=bool),
+        },
     )
 
 
@@ -21,7 +27,9 @@ def _scaling(old: Stored) -> Stored:
 
 def _source(old: Stored) -> Stored:
     parts = {"svm": old["machine"], "calibration": old["calibration"], "power": 1.0}
-    return old.changed(drop=["machine", "calibration"], add={"classifier": Stored("svm.calibrated", parts)})
+    return old.changed(
+        drop=["machine", "calibration"], add={"classifier": Stored("svm.calibrated", parts), "space": None}
+    )
 
 
 def _novelty(old: Stored) -> Stored:
@@ -31,6 +39,7 @@ def _novelty(old: Stored) -> Stored:
 
 CHANGES: Changes = {
     "quality": _classifier,
+    "quality.ensemble": lambda old: old.changed(add={"idle": ()}),
     "quality.scaling": _scaling,
     "quality.source": _source,
     "quality.watch": _novelty,
