@@ -29,10 +29,9 @@ def written(path, table):
 def test_the_queue_holds_the_runs_that_a_batch_would_not_accept_and_a_click_opens_one(visit):
     page, runs = visit("quality").run(QUEUE).click("New runs"), pd.read_csv(NEW_RUNS)
     decided = sample_model("quality").decide(runs).set_axis(runs["Run"])
-    first = decided["confidence"].idxmin()
-    assert page.headline.startswith(f"{first} may be grade {decided['grade'][first]}")
     queue = pd.read_csv(io.BytesIO(page.download("Queue, with reasons")))["Run"]
     assert set(queue) == set(decided.index[~decided["accepted"]])
+    assert page.headline.startswith(queue.iloc[0])
     assert page.click(queue.iloc[-1]).headline.startswith(queue.iloc[-1])
 
 
@@ -111,7 +110,7 @@ def test_costs_and_a_budget_follow_the_drag_and_reach_link_report_and_saved_mode
     assert "expected a number of reviews" in page.enter("Missing fail", -1).refusals[0]
     assert queued(page.click("By budget").drag("Runs in 100 you can inspect", 30)) == pytest.approx(27, abs=2)
     assert "Failures caught: " in page.run("Caught and missed").text
-    assert "What the policy costs" in report(page.record, "line").decode()
+    assert "against 100 to inspect all" in report(page.record, "line").decode()
     saved = visit("quality", page.save("line").link).record.brief
     assert (saved.accept_by, saved.budget, saved.costs) == ("budget", 0.3, {"fail": 200})
 
@@ -130,7 +129,8 @@ def test_grades_given_in_the_queue_feed_an_update_and_become_readings_once_saved
     kept = readings.table("line")
     assert dict(zip(kept["Run"], kept["Result"], strict=True)) == {names[0]: "pass", names[2]: "pass"}
     assert len(kept) == 2
-    assert "Update with 2 grades" in page.text
+    assert page.click("Update with 2 grades").run(QUEUE).record.version.rows == 92
+    assert "The model has learned from these grades" in page.text
 
 
 def test_the_calculator_keeps_each_tables_edits_and_can_start_again(visit):

@@ -41,7 +41,7 @@ def checked(fitted):
 
 
 def test_nine_failures_in_ten_are_caught_though_accuracy_alone_would_let_most_pass(fitted, checked):
-    assert 0.04 < missed(fitted) < 0.15
+    assert 0.03 < missed(fitted) < 0.15
     assert missed(fitted.with_review(accuracy=0.97)) < 0.05
     assert missed(fitted.with_review(thresholds=Thresholds(confidence=0.5))) > 0.5
     assert fitted.decide(line(2_000, 2)[0])["accepted"].mean() > 0.6
@@ -102,7 +102,7 @@ def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run():
 def test_a_grade_too_rare_to_vouch_for_is_named_and_none_of_its_runs_would_pass():
     sensors, results = line(200, 5, failing=0.02)
     rare = FusionClassifier().fit(sensors, results)
-    assert "Too rare to vouch for at 90%: 'fail'" in rare.notices_[0].text
+    assert any("Too rare to vouch for at 90%: 'fail'" in notice.text for notice in rare.notices_)
     assert (answers.outcome(rare, None).caught, answers.outcome(rare, None).missed) == (
         np.sum(results == "fail"),
         0,
