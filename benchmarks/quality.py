@@ -2,7 +2,7 @@
 
 python -m benchmarks.quality tables FOLDER [TABLE...]    CSV files with the grade last, and scikit-learn's tables
 python -m benchmarks.quality failures FILE               a CSV file with two grades, in its last column
-python -m benchmarks.quality combine | scale
+python -m benchmarks.quality combine | scale | wide
 
 Times are CPU seconds, summed over threads.
 """
@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.quality_peers import five_among_600
 from benchmarks.real_tables import real_tables
 from benchmarks.timing import cpu_timed, peak_megabytes
 from core import read_table
@@ -163,9 +164,20 @@ def scale() -> None:
         )
 
 
+def wide() -> None:
+    table, failed = five_among_600()
+    fitting, model = cpu_timed(partial(FusionClassifier().fit, table[:1_500], failed[:1_500]))
+    decided, failed = model.decide(table[1_500:]), failed[1_500:] == 1
+    named, reviewed = decided["grade"] == 1, ~decided["accepted"]
+    print(
+        f"Fit {fitting:.1f} s, peak {peak_megabytes():.0f} MB; of {failed.sum()} failures {named[failed].sum()} "
+        f"named, {(named | reviewed)[failed].sum()} caught; {reviewed.mean():.0%} of runs reviewed"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("part", choices=["tables", "failures", "combine", "scale"])
+    parser.add_argument("part", choices=["tables", "failures", "combine", "scale", "wide"])
     parser.add_argument("path", nargs="?", type=Path, default=Path())
     parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
@@ -175,7 +187,7 @@ def main() -> None:
         elif arguments.part == "failures":
             failures(arguments.path)
         else:
-            {"combine": combining, "scale": scale}[arguments.part]()
+            {"combine": combining, "scale": scale, "wide": wide}[arguments.part]()
 
 
 if __name__ == "__main__":

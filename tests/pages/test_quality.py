@@ -111,8 +111,9 @@ def test_costs_and_a_budget_follow_the_drag_and_reach_link_report_and_saved_mode
     assert queued(page.click("By budget").drag("Runs in 100 you can inspect", 30)) == pytest.approx(27, abs=2)
     assert "Failures caught: " in page.run("Caught and missed").text
     assert "against 100 to inspect all" in report(page.record, "line").decode()
-    saved = visit("quality", page.save("line").link).record.brief
-    assert (saved.accept_by, saved.budget, saved.costs) == ("budget", 0.3, {"fail": 200})
+    assert visit("quality", page.save("line").link).value("Missing fail") == "200"
+    saved = load_model(library.locate("line"))
+    assert (saved.budget, saved.costs) == (0.3, {"fail": 200})
 
 
 def test_grades_given_in_the_queue_feed_an_update_and_become_readings_once_saved(visit, tmp_path):

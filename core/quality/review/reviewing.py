@@ -9,7 +9,6 @@ import pandas as pd
 from core.brief import design_of, spelled
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.fairness import Sampled, accuracy_text
-from core.store import known_rows
 from core.store.readings import CHOSEN
 from core.study import TIME, Task
 from core.tables import find_column, typed_like
@@ -78,7 +77,8 @@ class Reviews:
         given = self.grades.reindex(runs.names)
         predicted = np.array(model.class_names, dtype=object)[runs.masses.argmax(axis=1)]
         right = np.where(given.isna(), np.nan, given.to_numpy(dtype=object) == predicted)
-        fresh = ~known_rows(pd.DataFrame(model.X_[model.chosen_]), pd.DataFrame(runs.readings))
+        learned = {row.tobytes() for row in model.X_[model.chosen_]}
+        fresh = np.array([row.tobytes() not in learned for row in runs.readings])
         line = Sampled(runs.masses.max(axis=1), ~runs.names.isin(queue), right).take(fresh)
         if np.isnan(line.right).all():
             return "The model has learned from these grades." if len(self.grades) else ""
