@@ -5,24 +5,28 @@ They rank by one rule, ties included, and take their notices from one function.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice
+from core.errors import Notice, quoted
 from core.network.inference.credible import credible_intervals
 from core.network.inference.importance import variations
 from core.network.inference.nodes import Evidence, only_state
-from core.network.inference.ranking import rank
 from core.network.learning.parameters import distinct
 from core.network.model import ProductNetwork
 from core.network.orders.completion import Completion, complete_orders
 from core.network.orders.encoding import misspelt_columns
 from core.network.orders.history import FEW_ORDERS
+from core.network.orders.offers import Offers, Tariff
 from core.network.orders.tally import Kept
 from core.preprocessing import Ranges
+from core.prices import BUDGET, PriceList, budgets_in, money
+from core.tables import find_column
 
 # Nearly every answer opposes something a little. Only a drop of this size is worth a customer's time.
 CONFLICT_DROP = 0.05
@@ -60,6 +64,14 @@ class Conflict:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """Another product, by the parts in which it differs from the one on offer."""
+
+    changes: dict[str, str]
+    price: Decimal
+
+
+@dataclass(frozen=True)
 class Advice:
     """`products` has a column for each component; `probabilities` has their probability, low and high, row for row.
 
@@ -75,11 +87,51 @@ class Advice:
     conflicts: list[Conflict]
     similar_orders: int | None
     notices: list[Notice]
+    product: dict[str, str]
+    """The first of `products`, which is the one on offer."""
+    price_list: PriceList
+    totals: list[Decimal | None]
+    """Each product's price, None where a part has none."""
+    budget: Decimal | None
+    cheaper: Alternative | None
+    richer: Alternative | None
+
+    @property
+    def price(self) -> Decimal | None:
+        return self.totals[0]
+
+    @property
+    def shortfall(self) -> Decimal | None:
+        """What the budget lacks, if even the cheapest valid product is beyond it."""
+        return _shortfall(self.price, self.budget)
 
     @property
     def table(self) -> pd.DataFrame:
-        """The products with their probabilities."""
-        return pd.concat([self.products, self.probabilities], axis=1)
+        """The products with their probabilities and prices."""
+        prices = [pd.Series(np.array(self.totals, dtype=float), name="Price")] if self.price_list else []
+        return pd.concat([self.products, self.probabilities, *prices], axis=1)
+
+
+def _shortfall(price: Decimal | None, budget: Decimal | None) -> Decimal | None:
+    return price - budget if price is not None and budget is not None and price > budget else None
+
+
+def _price_notices(prices: PriceList, product: dict[str, str], budget: Decimal | None) -> list[Notice]:
+    if not prices:
+        return []
+    if unpriced := [
+        f"{name}: {option}" for name, option in product.items() if (name, option) not in prices.lines
+    ]:
+        return [
+            Notice("price_missing", f"There is no total, because there is no price for {quoted(unpriced)}.")
+        ]
+    found = []
+    if shortfall := _shortfall(prices.total(product.items()), budget):
+        text = f"No valid product is within the budget. This is the cheapest, and {prices.show(shortfall)} over it."
+        found.append(Notice("over_budget", text))
+    if any(prices.lines[choice].estimated for choice in product.items()):
+        found.append(Notice("price_estimated", "The price is an estimate from past totals.", "info"))
+    return found
 
 
 def _few_orders(count: int) -> Notice:
@@ -133,13 +185,29 @@ def _conflicts(
     return list(found.values())
 
 
-def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) -> Advice:
-    """The best products for some answers. `seconds` bounds the search among very many."""
+def _alternative(offers: Offers, best: np.ndarray, codes: np.ndarray | None) -> Alternative | None:
+    if codes is None or (price := offers.tariff.amount(float(offers.tariff.units(codes)))) is None:
+        return None
+    nodes = [offers.inference.nodes[at] for at in offers.targets]
+    return Alternative(
+        {nodes[at].name: str(nodes[at].states[codes[at]]) for at in np.flatnonzero(codes != best)}, price
+    )
+
+
+def advise(
+    network: ProductNetwork, evidence: Evidence, budget: float | None = None, seconds: float = 0.3
+) -> Advice:
+    """The best valid products for some answers and a budget. `seconds` bounds the search among very many."""
     inference, nodes = network.inference, network.nodes
     likelihood, _ = inference.read(evidence)
     answered, full, without, _ = variations(inference, evidence)
     components = inference.tier("configuration")
-    ranking = rank(inference.tree, inference.tables, likelihood, components, _SHOWN_PRODUCTS, seconds)
+    posterior, possible = (
+        inference.posterior(evidence)[:2] if inference.loose_nodes else (full[:, 0], likelihood)
+    )
+    offers = Offers(inference, network.prices, possible, components, seconds)
+    limit = None if budget is None else money(budget, "A budget")
+    ranking = offers.best(_SHOWN_PRODUCTS, limit)
     events = np.full((len(nodes), len(ranking.codes)), -1, np.int16)
     events[components] = ranking.codes.T
     best = events[:, 0]
@@ -157,9 +225,10 @@ def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) ->
     for at in answered:
         firm[at] = only_state(likelihood[inference.spans[at]])
     notices = [notice for notice, _ in _caveats(network, firm, best[:, None], np.array([ranking.exact]))]
+    notices = [*_price_notices(network.prices, options, limit), *notices]
     similar, limits = None, np.full((len(ranking.codes), 2), np.nan)
     if history := network.history:
-        similar, limits = int(history.similar(firm)[0]), credible_intervals(inference, likelihood, events)
+        similar, limits = int(history.similar(firm)[0]), credible_intervals(inference, possible, events)
     probabilities = pd.DataFrame(
         {"Probability": ranking.probabilities, "Low": limits[:, 0], "High": limits[:, 1]}
     )
@@ -167,12 +236,20 @@ def advise(network: ProductNetwork, evidence: Evidence, seconds: float = 0.3) ->
         pd.DataFrame(np.array(list(products.values()), dtype=object).T, columns=list(products), dtype=object),
         probabilities,
         ranking.exact,
-        full[:, 0],
+        posterior,
         answered,
         pushes,
         conflicts,
         similar,
         notices,
+        options,
+        network.prices,
+        [
+            offers.tariff.amount(units) if network.prices else None
+            for units in offers.tariff.units(ranking.codes)
+        ],
+        limit,
+        *(_alternative(offers, ranking.codes[0], offers.beside(ranking, sign)) for sign in (-1, 1)),
     )
 
 
@@ -199,9 +276,48 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
     return pd.Series(texts, dtype="str").str.strip()
 
 
+def takes_budget(network: ProductNetwork) -> bool:
+    """Whether a batch's column Budget is an amount of money, and not one of the network's own questions."""
+    return find_column(BUDGET, network.schema_.names) is None
+
+
+def _row_prices(
+    network: ProductNetwork, products: np.ndarray, which: np.ndarray, budgets: Sequence[Decimal | None] | None
+) -> tuple[np.ndarray, np.ndarray, pd.Series]:
+    """Each row's price, shortfall and notices. `which` says which of the `products`, nodes by products, it has."""
+    components = network.inference.tier("configuration")
+    tariff, nodes = (
+        Tariff(network.inference, network.prices, components),
+        [network.nodes[at] for at in components],
+    )
+
+    @cache
+    def priced(at: int, budget: Decimal | None) -> tuple[float, float, str]:
+        if products[0, at] < 0:
+            return np.nan, np.nan, ""
+        product = {
+            node.name: str(node.states[code]) for node, code in zip(nodes, products[:, at], strict=True)
+        }
+        price = tariff.amount(float(tariff.units(products[:, at])))
+        text = " ".join(notice.text for notice in _price_notices(network.prices, product, budget))
+        shortfall = np.nan if budget is None else float(_shortfall(price, budget) or 0)
+        return np.nan if price is None else float(price), shortfall, text
+
+    found = pd.DataFrame(map(priced, which.tolist(), budgets or [None] * len(which)), columns=range(3))
+    return found[0].to_numpy(float), found[1].to_numpy(float), found[2].astype("str")
+
+
 def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
-    """For each row the likeliest product as `prediction`, its `probability`, each node's state and `notices`."""
-    completion = complete_orders(network.inference, rows, lenient=True)
+    """For each row the likeliest valid product as `prediction`, its `probability`, each node's state and `notices`.
+
+    With prices, it is within the row's budget if it has one, and `price` and `shortfall` follow the probability.
+    """
+    budgets = budgets_in(rows) if takes_budget(network) else None
+    if budgets is not None and rows.shape[1] == 1:
+        rows = rows.assign(**{network.nodes[0].name: None})
+    completion = complete_orders(
+        network.inference, rows, lenient=True, prices=network.prices, budgets=budgets
+    )
     components = network.inference.tier("configuration")
     products, which = distinct(completion.codes[components])
     nodes = [network.nodes[at] for at in components]
@@ -215,8 +331,12 @@ def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
         "prediction": pd.array(labels, dtype="str").take(which),
         "probability": completion.probabilities,
     }
+    notices = _row_notices(network, completion, rows.columns)
+    if network.prices:
+        columns["price"], columns["shortfall"], texts = _row_prices(network, products, which, budgets)
+        notices = (notices + " " + texts).str.strip()
     for node, codes in zip(network.nodes, completion.codes, strict=True):
         states = pd.array(list(map(str, node.states)), dtype="str")
         columns[f"{node.name} (completed)"] = states.take(codes, allow_fill=True)
-    columns["notices"] = _row_notices(network, completion, rows.columns).array
+    columns["notices"] = notices.array
     return pd.DataFrame(columns, index=rows.index)

@@ -1,4 +1,4 @@
-"""What a user sets on the selling page: a customer's answers, the forbidden pairs, and edits still being typed."""
+"""What a user sets on the selling page: a customer's answers, rules, prices, and edits still being typed."""
 
 from dataclasses import dataclass, field, replace
 from math import prod
@@ -11,31 +11,23 @@ from core.network.inference.nodes import TIERS, Edge, Node, is_hedged
 from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
 from core.network.orders.tally import Kept
+from core.prices import PriceList, money
+from core.rules import Rules
 from core.store import stored
 
-NamedPair = tuple[tuple[str, str], tuple[str, str]]
-
-# Only compiling tells whether pairs leave a product, and a brief is checked at every click.
-_compiled: WeakKeyDictionary[ProductNetwork, tuple[tuple[NamedPair, ...], ProductNetwork]] = (
-    WeakKeyDictionary()
-)
+# Only compiling tells whether rules leave a product, and a brief is checked at every click.
+_compiled: WeakKeyDictionary[ProductNetwork, ProductNetwork] = WeakKeyDictionary()
+_MOST_DESCRIBED = 20
 
 
-def _pairs_of(model: ProductNetwork) -> tuple[NamedPair, ...]:
-    return tuple(((a, str(one)), (b, str(other))) for (a, one), (b, other) in model.forbidden)
-
-
-def _under(model: ProductNetwork, pairs: tuple[NamedPair, ...]) -> ProductNetwork:
-    if pairs == _pairs_of(model):
+def under_rules(model: ProductNetwork, rules: Rules) -> ProductNetwork:
+    """`model.with_rules`, of which the last is kept."""
+    if rules == model.rules:
         return model
     last = _compiled.get(model)
-    if last is None or last[0] != pairs:
-        last = _compiled[model] = pairs, model.with_forbidden(pairs)
-    return last[1]
-
-
-def pair_text(pair: NamedPair) -> str:
-    return " with ".join(f"{name}: {option}" for name, option in pair)
+    if last is None or last.rules != rules:
+        last = _compiled[model] = model.with_rules(rules)
+    return last
 
 
 def _answer(node: Node, cell: Cell) -> str | None:
@@ -62,7 +54,11 @@ def _is_whole(table: HandTable) -> bool:
 class NetworkBrief(Brief[ProductNetwork]):
     """`design` holds the customer's answers: an option, 'not X' or 'probably X'."""
 
-    forbidden: tuple[NamedPair, ...] = ()
+    rules: Rules = field(default_factory=Rules)
+    prices: PriceList = field(default_factory=PriceList)
+    budget: float | None = None
+    customer: int = 0
+    """Counts the customers who kept a conflict and left, so that each is tallied once, however often it is undone."""
     kept: tuple[Kept, ...] = ()
     """The conflicts that this customer has chosen to keep."""
     tally: tuple[Kept, ...] = ()
@@ -74,7 +70,7 @@ class NetworkBrief(Brief[ProductNetwork]):
 
     @classmethod
     def of(cls, model: ProductNetwork) -> Self:
-        return cls(forbidden=_pairs_of(model))
+        return cls(rules=model.rules, prices=model.prices)
 
     @property
     def answers(self) -> dict[str, str]:
@@ -86,10 +82,13 @@ class NetworkBrief(Brief[ProductNetwork]):
         design = {other: cell for other, cell in self.design.items() if other != name}
         changed = replace(self, design=design if answer is None else self.design | {name: answer})
         stated = {f"{question}: {given}" for question, given in changed.answers.items()}
-        return replace(changed, kept=tuple(kept for kept in self.kept if stated & set(kept[:2])))
+        return changed._keeping(tuple(kept for kept in self.kept if stated & set(kept[:2])))
+
+    def _keeping(self, kept: tuple[Kept, ...]) -> Self:
+        return replace(self, kept=kept, customer=self.customer + (len(kept) < len(self.kept)))
 
     def next_customer(self) -> Self:
-        return replace(self, design={}, kept=())
+        return replace(self, design={}, budget=None)._keeping(())
 
     def carried_to(self, model: ProductNetwork) -> Self:
         # A typed edit that the model now has is no longer waiting.
@@ -107,7 +106,12 @@ class NetworkBrief(Brief[ProductNetwork]):
         }
         if edges is not None and set(edges) - {("", "")} == set(model.edges):
             edges = None
-        return replace(self, typed_edges=edges, typed_tiers=tiers, typed_tables=tables)
+        # Estimates follow the orders, until the user sets a price.
+        are_estimates = bool(self.prices) and all(line.estimated for line in self.prices)
+        prices = self.prices
+        if are_estimates and model.estimates_:
+            prices = PriceList.of(model.estimates_, model.estimates_.base, self.prices.currency)
+        return replace(self, prices=prices, typed_edges=edges, typed_tiers=tiers, typed_tables=tables)
 
     def applicable(self, model: ProductNetwork) -> tuple[Self, list[str]]:
         nodes = {node.name: node for node in model.nodes}
@@ -118,18 +122,18 @@ class NetworkBrief(Brief[ProductNetwork]):
                 design[name] = answer
             else:
                 dropped.append(f"{name} = {text}")
-        pairs = tuple(
-            pair
-            for pair in self.forbidden
-            if pair[0][0] != pair[1][0]
-            and all(name in nodes and nodes[name].find(option) is not None for name, option in pair)
-        )
-        dropped += [f"forbidden, {pair_text(pair)}" for pair in self.forbidden if pair not in pairs]
+        rules, lost_rules = self.rules.applicable(model.variables)
+        prices, lost_prices = self.prices.applicable(model.variables)
+        dropped += [*lost_rules, *lost_prices]
         try:
-            _under(model, pairs)
+            under_rules(model, rules)
         except InputError as error:
-            dropped.append(f"all forbidden pairs ({error})")
-            pairs = ()
+            dropped.append(f"all rules ({error})")
+            rules = Rules()
+        budget = self.budget
+        if budget is not None and not (prices and 0 <= budget < 1e12):
+            dropped.append(f"the budget of {spelled(budget)}")
+            budget = None
         tiers = {name: tier for name, tier in self.typed_tiers.items() if name in nodes and tier in TIERS}
         tables = {name: own for name, own in self.typed_tables.items() if name in nodes and _is_whole(own)}
         dropped += [f"the typed tier of {name}" for name in self.typed_tiers if name not in tiers]
@@ -138,19 +142,31 @@ class NetworkBrief(Brief[ProductNetwork]):
         if len(tally) < len(self.tally):
             dropped.append("conflicts kept on other components")
         usable = replace(
-            self, design=design, forbidden=pairs, tally=tally, typed_tiers=tiers, typed_tables=tables
+            self,
+            design=design,
+            rules=rules,
+            prices=prices,
+            budget=budget,
+            tally=tally,
+            typed_tiers=tiers,
+            typed_tables=tables,
         )
         return usable, dropped
 
     def apply(self, model: ProductNetwork) -> ProductNetwork:
-        return _under(model, self.forbidden)
+        ruled = under_rules(model, self.rules)
+        return ruled if self.prices == ruled.prices else ruled.with_prices(self.prices)
 
     def settings(self) -> Self:
-        return type(self)(forbidden=self.forbidden)
+        return type(self)(rules=self.rules, prices=self.prices)
 
     def describe(self, model: ProductNetwork) -> list[tuple[str, str]]:
+        rules = [rule.text for rule in self.rules]
+        if len(rules) > _MOST_DESCRIBED:
+            rules[_MOST_DESCRIBED:] = [f"and {len(rules) - _MOST_DESCRIBED:,} more"]
         return [
             *self.answers.items(),
             *(("Conflict kept", f"{one} with {other}") for one, other, _ in self.kept),
-            *(("Forbidden", pair_text(pair)) for pair in self.forbidden),
+            *([] if self.budget is None else [("Budget", self.prices.show(money(self.budget)))]),
+            *(("Rule", text) for text in rules),
         ]

@@ -1,5 +1,6 @@
 """The model that users hold: a Bayesian network over customers, functions and components."""
 
+import copy
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,9 +14,8 @@ import pandas as pd
 from core.errors import InputError, Notice, quoted
 from core.network.files import formats
 from core.network.inference import importance
-from core.network.inference.compiled import Inference
+from core.network.inference.compiled import Inference, variables_of
 from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State, checked_table, parents_of
-from core.network.inference.ranking import rank
 from core.network.learning.edits import HandTable, with_hand_tables
 from core.network.learning.recipe import Recipe, learn_nodes, learning_notices, projected_nodes, updated_nodes
 from core.network.orders.completion import filled_table
@@ -27,8 +27,10 @@ from core.network.orders.encoding import (
     tier_by_name,
 )
 from core.network.orders.history import History
+from core.network.orders.offers import Offers
 from core.network.orders.updating import read_new_orders
-from core.rules import Pair, checked_pairs
+from core.prices import PriceList, money, read_prices
+from core.rules import Pair, Rules, Variables, breaches, read_rules
 from core.store import stored, write_atomically
 from core.study import PRESET, Model, Progress, silent
 from core.tables import Kind, as_frame
@@ -51,13 +53,16 @@ class ProductNetwork(Model):
     """State codes, nodes by orders, -1 where empty."""
     recipe_: Recipe | None = None
     """None for a network from a file."""
-    forbidden: tuple[Pair, ...] = ()
+    rules: Rules = field(default_factory=Rules)
     em_history_: Sequence[float] = ()
     edited_: tuple[str, ...] = ()
     """The nodes whose tables were set by hand."""
     groups_: np.ndarray | None = None
     times_: np.ndarray | None = None
     notices_: tuple[Notice, ...] = ()
+    prices: PriceList = field(default_factory=PriceList)
+    estimates_: PriceList = field(default_factory=PriceList)
+    """The prices that the totals of past orders suggest."""
 
     def __post_init__(self) -> None:
         self.nodes, self.n_rows_ = tuple(self.nodes), self.orders_.shape[1]
@@ -68,11 +73,13 @@ class ProductNetwork(Model):
                 "No column is in the configuration tier, so there is nothing to recommend. Add one."
             )
         # Compiling now refuses a network that is too dense when it is made, not when it is first used.
-        self._inference = Inference(self.nodes, self.forbidden)
+        self.inference  # noqa: B018
 
     @cached_property
     def _inference(self) -> Inference:
-        return Inference(self.nodes, self.forbidden)
+        # The rules that most orders break matter most to the probabilities, so they are the last to stay loose.
+        broken = breaches(self.rules, variables_of(self.nodes), self.orders_).by_rule
+        return Inference(self.nodes, Rules.of(sorted(self.rules, key=lambda rule: -broken[rule])))
 
     @cached_property
     def _history(self) -> History:
@@ -81,6 +88,21 @@ class ProductNetwork(Model):
     @property
     def inference(self) -> Inference:
         return self._inference
+
+    @property
+    def variables(self) -> Variables:
+        """The nodes and their options, as rules and prices name them."""
+        return self._inference.variables
+
+    @property
+    def forbidden(self) -> tuple[Pair, ...]:
+        """The pairs that a rule excludes."""
+
+        def typed(name: str, option: str) -> tuple[str, State]:
+            return name, self.states[name][self.variables.options[name].index(option)]
+
+        excluding = Rules.of(rule for rule in self.rules if rule.kind == "excludes")
+        return tuple((typed(*one), typed(*other)) for one, other in excluding.pairs(self.variables))
 
     @property
     def history(self) -> History | None:
@@ -187,9 +209,9 @@ class ProductNetwork(Model):
 
     def export(self, name: str) -> bytes:
         """The contents of a network file, in the format that `name` ends in."""
-        if self.forbidden:
+        if self.rules:
             raise InputError(
-                "Network files cannot hold forbidden pairs. Save a .dwm file, or allow the pairs again."
+                "Network files cannot hold forbidden pairs or other rules. Save a .dwm file, or remove the rules."
             )
         return formats.file_bytes(self.nodes, name)
 
@@ -200,12 +222,12 @@ class ProductNetwork(Model):
             file.write(data)
 
     def to_pgmpy(self) -> Any:
-        """The nodes, edges and tables as a `DiscreteBayesianNetwork`. Forbidden pairs are not part of it."""
+        """The nodes, edges and tables as a `DiscreteBayesianNetwork`. Rules are not part of it."""
         return formats.to_pgmpy(self.nodes)
 
     def posteriors(self, evidence: Evidence | None = None) -> dict[str, dict[State, float]]:
         """The probability of each state of every node, given the answers."""
-        values = iter(self._inference.posterior({} if evidence is None else evidence)[0].tolist())
+        values = iter(self._inference.whole.posterior({} if evidence is None else evidence)[0].tolist())
         return {node.name: dict(zip(node.states, values, strict=False)) for node in self.nodes}
 
     def explain(self, evidence: Evidence) -> pd.DataFrame:
@@ -217,37 +239,57 @@ class ProductNetwork(Model):
         return importance.next_questions(self._inference, evidence)
 
     def top(
-        self, evidence: Evidence, nodes: Sequence[str] | None = None, k: int = 5, *, seconds: float = 10.0
+        self,
+        evidence: Evidence,
+        nodes: Sequence[str] | None = None,
+        k: int = 5,
+        *,
+        budget: Any = None,
+        seconds: float = 10.0,
     ) -> pd.DataFrame:
-        """The k most probable joint states of `nodes`, by default the components.
+        """The k most probable valid joint states of `nodes`, by default the components, within a `budget`.
 
-        If the search takes more than `seconds`, the best found so far are returned with their exact
-        probabilities, and the frame's `attrs["exact"]` is False.
+        With prices, the frame has a column `price`. If nothing is within the budget, it has the cheapest product,
+        and `attrs["shortfall"]` says what is lacking. If the search takes more than `seconds`, the best found so
+        far are returned with their exact probabilities, and `attrs["exact"]` is False.
         """
         inference = self._inference
         names = self.tiers[TIERS[-1]] if nodes is None else [nodes] if isinstance(nodes, str) else nodes
         targets = list(dict.fromkeys(inference.position(name) for name in names))
         if not targets or not 1 <= k <= MAX_TOP:
             raise InputError(f"Name at least one node and ask for 1 to {MAX_TOP:,} configurations.")
+        if not inference.loose_nodes <= set(targets):
+            inference = inference.whole
+        limit = None if budget is None or budget == np.inf else money(budget, "A budget")
         _, likelihood, _ = inference.posterior(evidence)
-        ranking = rank(inference.tree, inference.tables, likelihood, targets, int(k), seconds)
-        chosen = [self.nodes[at] for at in targets]
+        offers = Offers(inference, self.prices, likelihood, targets, seconds)
+        ranking, chosen = offers.best(int(k), limit), [self.nodes[at] for at in targets]
         frame = pd.DataFrame(
             {node.name: node.decode(own) for node, own in zip(chosen, ranking.codes.T, strict=True)}
         )
-        frame.insert(len(chosen), "probability", ranking.probabilities, allow_duplicates=True)
+        probabilities = np.minimum(ranking.probabilities / inference.valid_share(likelihood), 1.0)
+        frame.insert(len(chosen), "probability", probabilities, allow_duplicates=True)
         frame.attrs["exact"] = ranking.exact
+        if self.prices:
+            totals = [offers.tariff.amount(units) for units in offers.tariff.units(ranking.codes)]
+            frame.insert(len(chosen) + 1, "price", np.array(totals, dtype=float), allow_duplicates=True)
+            if limit is not None and totals[0] is not None:
+                frame.attrs["shortfall"] = float(max(totals[0] - limit, 0))
         return frame
 
     def complete(self, table: Any) -> pd.DataFrame:
         """The table with each row's empty cells set to their jointly most probable states."""
-        return filled_table(self._inference, as_frame(table, self.schema_.names))
+        return filled_table(self._inference.whole, as_frame(table, self.schema_.names))
 
     def sample(self, count: int, random_state: int = 0) -> pd.DataFrame:
         """Synthetic orders drawn from the network."""
-        tree = self._inference.tree
-        nothing = np.broadcast_to(1.0, (tree.states, count))
-        codes, _ = tree.assignments(self._inference.potentials, nothing, np.random.default_rng(random_state))
+        inference = self._inference.whole
+        if inference.loose_nodes:
+            raise InputError("The rules join too many nodes to draw orders from. Remove some of them.")
+        nothing = np.broadcast_to(1.0, (inference.tree.states, count))
+        codes, _ = inference.tree.assignments(
+            inference.potentials, nothing, np.random.default_rng(random_state)
+        )
         return pd.DataFrame(
             {node.name: node.decode(own) for node, own in zip(self.nodes, codes, strict=True)}
         )
@@ -276,11 +318,54 @@ class ProductNetwork(Model):
             notices_=(*self.notices_, *notices),
         )
 
-    def with_forbidden(self, pairs: Sequence[Pair]) -> "ProductNetwork":
-        """The network in which exactly these pairs, each ((node, state), (node, state)), cannot occur."""
-        return replace(
-            self, forbidden=checked_pairs(pairs, self._inference.locate, list(self.states.items()))
+    def with_rules(self, table: Any) -> "ProductNetwork":
+        """The network under exactly the rules in a table with the columns Node, Option, Rule, Other node, Other option.
+
+        Its notices name the options that they kill, and count the past orders that break them.
+        """
+        rules = table if isinstance(table, Rules) else read_rules(as_frame(table), self.variables)
+        ruled = replace(self, rules=rules)
+        found = [
+            *ruled.inference.validity.notices(),
+            *breaches(rules, self.variables, self.orders_).notices(),
+        ]
+        ruled.notices_ = (
+            *(notice for notice in self.notices_ if not notice.name.startswith("rules_")),
+            *found,
         )
+        return ruled
+
+    def with_forbidden(self, pairs: Sequence[Pair]) -> "ProductNetwork":
+        """The network in which exactly these pairs, each ((node, state), (node, state)), exclude each other."""
+
+        def spelled(name: str, state: Any) -> tuple[str, str]:
+            at, code = self._inference.locate(name, state)
+            return self.nodes[at].name, str(self.nodes[at].states[code])
+
+        excluding = Rules.excluding((spelled(*one), spelled(*other)) for one, other in pairs)
+        others = [rule for rule in self.rules if rule.kind != "excludes"]
+        return self.with_rules(Rules.of([*others, *(rule.spelled(self.variables) for rule in excluding)]))
+
+    def with_prices(self, table: Any) -> "ProductNetwork":
+        """The network with the price list in a table with the columns Node, Option and Price.
+
+        A node that the table has needs a price for every option that can be sold.
+        """
+        priced = copy.copy(self)
+        if isinstance(table, PriceList):
+            priced.prices = table
+            return priced
+        priced.prices = prices = read_prices(as_frame(table), self.variables)
+        listed, dead = {line.node for line in prices}, self._inference.validity.dead
+        if missing := [
+            f"{name}: {option}"
+            for name, option in self.variables.choices
+            if name in listed and (name, option) not in prices.lines and (name, option) not in dead
+        ]:
+            raise InputError(
+                f"The price list has no row for {quoted(missing)}. Add a price, or 0 if it costs nothing."
+            )
+        return priced
 
     def _retiered(self, tiers: Tiers) -> tuple[Node, ...]:
         moved = {self._inference.node(name).name: tier for name, tier in tier_by_name(tiers).items()}

@@ -1,6 +1,7 @@
 """The nursing-bed study, as the pages, the command line and the service see it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.network import sections, validation
-from core.network.answers import advise, answer_rows
+from core.network.answers import advise, answer_rows, takes_budget
 from core.network.brief import NetworkBrief
 from core.network.files import formats
 from core.network.inference.nodes import TIERS, Edge
@@ -17,7 +18,8 @@ from core.network.model import ProductNetwork
 from core.network.orders.tasks import bands_of, decoded_orders, in_bands, with_band_names
 from core.network.orders.updating import check_header, read_new_orders
 from core.paths import SAMPLES
-from core.rules import pairs_in_table
+from core.prices import BUDGET, PRICE_ROLE, PRICES_TABLE, estimate_prices, find_total
+from core.rules import RULES_TABLE, Rules, read_rules
 from core.study import (
     GROUP,
     PRESET,
@@ -96,6 +98,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         ),
         Role("customer", "Customer", "Facts about the customer.", many=True, optional_later=True),
         Role("function", "Functions", "What the product must do.", many=True, optional_later=True),
+        PRICE_ROLE,
         GROUP,
         TIME,
     )
@@ -119,11 +122,14 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
             "A row is an edge, with columns From and To. Without it, the edges are learned.",
             headings=("From", "To"),
         ),
+        RULES_TABLE,
+        PRICES_TABLE,
         ExtraTable(
             "forbidden",
             "Forbidden pairs",
             "A row is a pair of options that cannot be built together.",
             in_brief=True,
+            as_written=True,
             headings=("Node", "Option", "Other node", "Other option"),
         ),
     )
@@ -132,11 +138,22 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
     def sample(self) -> Task:
         table = read_table(SAMPLES / "nursing_bed" / "synthetic_orders.csv")
         names = table.columns.tolist()
-        return Task(table, {"customer": names[:2], "function": names[2:5], "configuration": names[5:]})
+        roles = {"customer": names[:2], "function": names[2:5], "configuration": names[5:]}
+        extras = {
+            name: read_table(SAMPLES / "nursing_bed" / f"synthetic_{name}.csv")
+            for name in ("rules", "prices")
+        }
+        return Task(table, roles, extras=extras)
 
     def suggest_roles(self, table: pd.DataFrame, schema: Schema, given: Roles) -> Roles:
         if "group" not in given and (group := suggest_group(table, schema.without(given))):
             given = given | {"group": group}
+        if (
+            "price" not in given
+            and (total := find_total(table, schema.without(given).names))
+            and table.shape[1] > 1
+        ):
+            given = given | {"price": [total]}
         inputs = suggest_inputs(table, schema, given)
         free = [
             column.name
@@ -167,7 +184,9 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         elif task.options.get("edges") is not None:
             edges, notices = applicable_edges(task.options["edges"], tiers)
         network = ProductNetwork.learn(
-            task.table.drop(columns=[*task.roles.get("group", []), *task.roles.get("time", [])]),
+            task.table.drop(
+                columns=[name for role in ("price", "group", "time") for name in task.roles.get(role, [])]
+            ),
             tiers=tiers,
             edges=edges,
             preset=settings["preset"],
@@ -180,9 +199,20 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
             random_state=settings["seed"],
             progress=progress,
         ).with_hand_tables(task.options.get("tables", {}), *notices)
-        if "forbidden" in task.extras:
-            return network.with_forbidden(pairs_in_table(task.extras["forbidden"]))
-        return network
+        if (totals := task.values("price")) is not None:
+            estimates = estimate_prices(network.variables, network.orders_, totals, network.tiers[TIERS[-1]])
+            network = replace(network, prices=estimates, estimates_=estimates)
+        return self.with_extras(network, task.extras)
+
+    def with_extras(self, model: ProductNetwork, extras: Mapping[str, pd.DataFrame]) -> ProductNetwork:
+        if tables := [extras[name] for name in ("rules", "forbidden") if name in extras]:
+            model = model.with_rules(
+                Rules.of(rule for table in tables for rule in read_rules(table, model.variables))
+            )
+        return model.with_prices(extras["prices"]) if "prices" in extras else model
+
+    def also_reads(self, model: ProductNetwork) -> list[str]:
+        return [BUDGET] if takes_budget(model) else []
 
     def task_of(self, model: ProductNetwork) -> Task:
         options = edits_of(model) | {"bands": bands_of(model.nodes)}
@@ -205,7 +235,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
                 model.hand_tables
             )
         _, _, notices = read_new_orders(model.nodes, model.orders_[:, :0], new)
-        # The bands stay, because answers, forbidden pairs and tables name them.
+        # The bands stay, because answers, rules, prices and tables name them.
         refitted = self.fit(replace(task, options={**task.options, "bands": bands_of(model.nodes)}), progress)
         return replace(refitted, notices_=(*refitted.notices_, *notices))
 
@@ -243,7 +273,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         }
 
     def highlight(self, model: ProductNetwork, brief: NetworkBrief) -> Section:
-        return sections.offer_section(advise(model, brief.answers))
+        return sections.offer_section(advise(model, brief.answers, brief.budget))
 
     def sections(self, model: ProductNetwork, tab: Tab, checks: Checks) -> list[Section]:
         return sections.data_sections(model) if tab == "data" else sections.model_sections(model, checks)

@@ -16,7 +16,6 @@ from core.network.learning import baselines
 from core.network.learning.recipe import Recipe, learn_nodes
 from core.network.model import ProductNetwork
 from core.network.orders.encoding import read_orders
-from core.rules import Pair
 from core.study import Progress, Validation, part_of, silent
 from core.validation import Estimate, Splitter, cross_validate, score_table, share_interval
 
@@ -44,7 +43,6 @@ def _steps(nodes: Sequence[Node]) -> np.ndarray:
 
 def _score_split(
     nodes: Sequence[Node],
-    forbidden: Sequence[Pair],
     recipe: Recipe,
     orders: np.ndarray,
     methods: Sequence[str],
@@ -54,15 +52,13 @@ def _score_split(
     """For each method (steps, components, orders): 1 right, 0 wrong, NaN where the option is given or unknown."""
     train, test = orders[:, train_rows], orders[:, test_rows]
     learned, _ = learn_nodes(nodes, train, recipe)
-    inference, questions = Inference(learned, forbidden), questions_of(nodes)
+    inference, questions = Inference(learned), questions_of(nodes)
     edges = tuple((parent, node.name) for node in learned for parent in node.parents)
 
     def with_prior(prior: float) -> baselines.Predictor:
         if prior == recipe.prior:
             return baselines.network_predictor(inference)
-        return baselines.network_predictor(
-            Inference(learn_nodes(nodes, train, Recipe(edges, prior))[0], forbidden)
-        )
+        return baselines.network_predictor(Inference(learn_nodes(nodes, train, Recipe(edges, prior))[0]))
 
     makers = {
         NETWORK: lambda: with_prior(recipe.prior or Recipe.prior),
@@ -104,7 +100,7 @@ def held_out(network: ProductNetwork, methods: Sequence[str], progress: Progress
         (train, random.permutation(test)[:_TESTED_PER_FOLD])
         for train, test in splitter.splits(_FOLDS, random_state=network.recipe_.random_state)
     ]
-    score = partial(_score_split, nodes, network.forbidden, network.recipe_, orders, methods)
+    score = partial(_score_split, nodes, network.recipe_, orders, methods)
     scored = cross_validate(score, splits, progress, "Testing on held-out orders")
     hits = {method: np.concatenate([result[method] for result in scored], axis=2) for method in methods}
     units, steps = splitter.units[np.concatenate([test for _, test in splits])], _steps(nodes)

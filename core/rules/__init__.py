@@ -1,7 +1,6 @@
 """Which options go together: requires, excludes and withdrawn, for any study whose product is a choice of options."""
 
-from core.rules._pairs import allowed_tables, checked_pairs, pairs_in_table
-from core.rules._rules import RULES_TABLE, Pair, Rule, Rules, pairs_in_text, read_rules
+from core.rules._rules import RULES_TABLE, Pair, Rule, Rules, allowed_tables, pairs_in_text, read_rules
 from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
 from core.rules._validity import Allowed, Outlook, Validity, because, validity_of
 from core.rules._variables import Choice, Variables, rows_of
@@ -21,9 +20,7 @@ __all__ = [
     "allowed_tables",
     "because",
     "breaches",
-    "checked_pairs",
     "implied_rules",
-    "pairs_in_table",
     "pairs_in_text",
     "read_rules",
     "rows_of",

@@ -1,11 +1,12 @@
 """Rules as users state them. They refer to variables and options by name, so they outlast a refit."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter
 
@@ -15,7 +16,7 @@ from core.study import ExtraTable
 from core.tables import find_column
 
 Kind = Literal["requires", "excludes", "withdrawn"]
-Pair = tuple[Choice, Choice]
+Pair = tuple[tuple[str, Any], tuple[str, Any]]
 RULE_HEADINGS = ("Node", "Option", "Rule", "Other node", "Other option")
 RULES_TABLE = ExtraTable(
     "rules",
@@ -181,3 +182,15 @@ def pairs_in_text(text: str) -> list[Pair]:
             raise InputError(f"Write each pair like 'Shape: Arc + Keys: Regular', not '{line.strip()}'.")
         pairs.append(((match[1], match[2]), (match[3], match[4])))
     return pairs
+
+
+def allowed_tables(
+    forbidden: Iterable[Pair], locate: Callable[[str, Any], tuple[int, int]], sizes: Sequence[int]
+) -> dict[tuple[int, int], np.ndarray]:
+    """For each two variables that a rule links, lower number first: whether each two of their options may meet."""
+    allowed: dict[tuple[int, int], np.ndarray] = {}
+    for pair in forbidden:
+        (first, option), (second, other) = sorted(locate(*choice) for choice in pair)
+        table = allowed.setdefault((first, second), np.ones((sizes[first], sizes[second]), dtype=bool))
+        table[option, other] = False
+    return allowed

@@ -138,6 +138,25 @@ class Validity:
         product, seen = self._search(domain := self._domain(allowed), self._clashes)
         return self._culprits(domain, seen) if product is None else ()
 
+    def _changes(
+        self, domain: int, start: int | None, costs: Sequence[float]
+    ) -> Iterator[tuple[int, int, int | None, int]]:
+        """Each slot that does not simply fit into the product `start`: its domain, then what `_search` returns."""
+        for slot in _slots(self._ruled if start else self._everything):
+            mask = self._masks[self.variables.owners[slot]]
+            if not start or self._clashes.get(slot, 0) & (start & ~mask | 1 << slot):
+                own = domain & ~mask | 1 << slot
+                yield slot, own, *self._search(own, self._clashes, start, costs)
+
+    def blocked(self, allowed: Allowed) -> list[Choice]:
+        """The options of `outlook` that are blocked, without their reasons."""
+        start = self._search(domain := self._domain(allowed), self._clashes)[0]
+        return [
+            self.variables.choices[slot]
+            for slot, _, changed, _ in self._changes(domain, start, ())
+            if not changed
+        ]
+
     def outlook(
         self, allowed: Allowed, product: Mapping[str, str] | None = None, costs: Sequence[float] = ()
     ) -> Outlook:
@@ -149,16 +168,12 @@ class Validity:
         domain, choices, found = self._domain(allowed), self.variables.choices, Outlook({}, {})
         parts = self._domain({name: [option] for name, option in (product or {}).items()})
         start = self._search(domain & parts, self._clashes)[0] or self._search(domain, self._clashes)[0]
-        for slot in _slots(self._ruled if start else self._everything):
-            mask = self._masks[self.variables.owners[slot]]
-            if start and not self._clashes.get(slot, 0) & (start & ~mask | 1 << slot):
-                continue
-            changed, seen = self._search(own := domain & ~mask | 1 << slot, self._clashes, start, costs)
+        for slot, own, changed, seen in self._changes(domain, start, costs):
             if changed is None:
                 found.blocked[choices[slot]] = self._culprits(own, seen)
             elif start and product:
-                others = self._named(changed & ~start & ~mask)
-                found.forced[choices[slot]] = {name: own for name, own in others.items() if name in product}
+                others = self._named(changed & ~start & ~self._masks[self.variables.owners[slot]])
+                found.forced[choices[slot]] = {name: new for name, new in others.items() if name in product}
         return found
 
     def cheapest(self, allowed: Allowed, costs: np.ndarray) -> dict[str, str] | None:

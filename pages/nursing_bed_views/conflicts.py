@@ -22,7 +22,7 @@ def _keep(view: View, entry: tally.Kept) -> None:
         return
     if form := _form(view):
         try:
-            tally.record(form, entry)
+            tally.record(form, entry, f"{view.space.visitor} {view.fresh().brief.customer}")
         except OSError as error:
             raise InputError(f"The conflict could not be tallied: {error}") from error
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, compress, islice
 from math import comb
 from typing import Any
 
@@ -11,12 +11,16 @@ import pandas as pd
 
 from core.errors import InputError
 from core.network.inference.junction import JunctionTree
-from core.network.inference.nodes import Evidence, Node, scopes_of, unknown_node
-from core.network.inference.ranking import LikeliestProducts
-from core.rules import Pair, allowed_tables
+from core.network.inference.likeliest import LikeliestProducts
+from core.network.inference.nodes import TIERS, Evidence, Node, scopes_of, unknown_node
+from core.network.inference.ranking import Ranker
+from core.network.inference.ruled import clashing_slots, is_held, quick_cliques, rule_tables
+from core.network.inference.triangulation import triangulate
+from core.rules import Rules, Variables, because, validity_of
 from core.tables import find_column
 
 _CLASH_SEARCH_CELLS = 300_000_000
+_MOST_RANKERS = 4
 
 
 def is_blank(value: Any) -> bool:
@@ -25,29 +29,96 @@ def is_blank(value: Any) -> bool:
     return not isinstance(value, list | tuple | np.ndarray) and bool(pd.isna(value))
 
 
-class Inference:
-    """A compiled network. It never changes, so threads can share it."""
+def variables_of(nodes: Sequence[Node]) -> Variables:
+    """The nodes as rules and prices name them. Its slots are the junction tree's."""
+    return Variables({node.name: node.states for node in nodes})
 
-    def __init__(self, nodes: Sequence[Node], forbidden: Sequence[Pair] = ()) -> None:
-        self.nodes = list(nodes)
-        self.positions = {node.name: at for at, node in enumerate(nodes)}
+
+class Inference:
+    """A compiled network. It never changes, so threads can share it.
+
+    Rules that would slow its tree stay loose, the later ones first, unless it must be `whole`.
+    """
+
+    def __init__(self, nodes: Sequence[Node], rules: Rules | None = None, *, whole: bool = False) -> None:
+        self.nodes, self.rules = list(nodes), rules or Rules()
+        self.variables = variables_of(nodes)
+        self.positions, self.validity = self.variables.positions, validity_of(self.rules, self.variables)
         self.names = pd.array(list(self.positions), dtype="str")
-        sizes = [len(node.states) for node in nodes]
-        allowed = allowed_tables(forbidden, self.locate, sizes)
-        self.tables = [*(node.table for node in nodes), *(table.astype(float) for table in allowed.values())]
-        self.tree = JunctionTree(sizes, [*scopes_of(nodes), *allowed])
+        sizes, families = [len(node.states) for node in nodes], scopes_of(nodes)
+        tables = rule_tables(self.rules, self.variables)
+        if whole:
+            cliques = triangulate(sizes, [*families, *tables])
+        else:
+            cliques = quick_cliques(sizes, families, list(tables), set(self.tier(TIERS[-1])))
+        held = {scope: table for scope, table in tables.items() if is_held(scope, cliques)}
+        loose = {scope: table for scope, table in tables.items() if scope not in held}
+        self.tables = [*(node.table for node in nodes), *(table.astype(float) for table in held.values())]
+        self.tree = JunctionTree(sizes, [*families, *held], cliques)
+        self.loose_nodes = {node for scope in loose for node in scope}
+        self._clashes, self._rankers = (
+            clashing_slots(loose, self.tree.offsets),
+            dict[tuple[int, ...], Ranker](),
+        )
         self.spans = [self.tree.span(at) for at in range(len(nodes))]
         self.potentials = self.tree.potentials(self.tables)
         prior, log_mass = self.marginals(np.ones((self.tree.states, 1)))
         if log_mass[0] == -np.inf:
             raise InputError(
-                "The forbidden pairs leave no product that can be built. Allow one of them again."
+                "The rules leave no product that this network holds possible. Remove one of them."
             )
         self.prior = prior[:, 0]
 
     @cached_property
+    def _whole(self) -> "Inference | None":
+        try:
+            return Inference(self.nodes, self.rules, whole=True)
+        except InputError:
+            return None
+
+    @property
+    def whole(self) -> "Inference":
+        """The network with every rule in its tree, however slow, or itself if no tree can hold them."""
+        return self._whole or self if self.loose_nodes else self
+
+    def valid_share(self, likelihood: np.ndarray) -> float:
+        """How much of the probability of some answers keeps the loose rules too, as far as that can be known."""
+        if self.whole is self:
+            return 1.0
+        return float(np.exp(self.whole.log_mass(likelihood[:, None]) - self.log_mass(likelihood[:, None]))[0])
+
+    def ranker(self, targets: Sequence[int]) -> Ranker:
+        key = tuple(targets)
+        if (found := self._rankers.get(key)) is None:
+            found = Ranker(self.tree, self.tables, targets, self._clashes)
+            if len(self._rankers) < _MOST_RANKERS:
+                self._rankers[key] = found
+        return found
+
+    @cached_property
     def likeliest_products(self) -> LikeliestProducts:
-        return LikeliestProducts(self.tree, self.tables, self.tier("configuration"))
+        return LikeliestProducts(self.ranker(self.tier(TIERS[-1])))
+
+    def allowed(self, likelihood: np.ndarray) -> dict[str, list[str]]:
+        """The options that are left for each node of which a likelihood rules some out."""
+        variables, is_left = self.variables, (likelihood > 0).tolist()
+        owners = sorted({variables.owners[slot] for slot in np.flatnonzero(likelihood == 0).tolist()})
+        return {
+            self.nodes[at].name: list(
+                compress(variables.options[self.nodes[at].name], is_left[self.spans[at]])
+            )
+            for at in owners
+        }
+
+    def narrowed(self, likelihood: np.ndarray) -> np.ndarray:
+        """A likelihood without the options that loose rules block. The tree sees to the other rules."""
+        if not self.loose_nodes:
+            return likelihood
+        narrowed = likelihood.copy()
+        narrowed[
+            [self.variables.slots[choice] for choice in self.validity.blocked(self.allowed(likelihood))]
+        ] = 0
+        return narrowed
 
     def position(self, name: Any) -> int:
         if (
@@ -119,18 +190,34 @@ class Inference:
     def refusal(self, evidence: Evidence, effort: float = _CLASH_SEARCH_CELLS) -> InputError:
         """The error for answers that have no probability."""
         given = {self.position(name): answer for name, answer in evidence.items()}
-        named = [
-            f"'{self.nodes[at].name}' = '{given[at]}'" for at in self.clash(*self.read(evidence), effort)
-        ]
+        likelihood, answered = self.read(evidence)
+        rules = self.validity.against(self.allowed(likelihood))
+        if self.log_mass(likelihood[:, None])[0] == -np.inf or not rules:
+            clashing = self.clash(likelihood, answered, effort)
+            rules = self.validity.against(
+                {
+                    name: own
+                    for name, own in self.allowed(likelihood).items()
+                    if self.positions[name] in clashing
+                }
+            )
+        else:
+            ruled = {name for rule in rules for name in (rule.node, rule.other)}
+            clashing = [at for at in answered if self.nodes[at].name in ruled]
+        named = [f"'{self.nodes[at].name}' = '{given[at]}'" for at in clashing]
+        why = f", because {because(rules)}" if rules else ""
         if len(named) == 1:
-            return InputError(f"The answer {named[0]} is impossible in this network. Change or remove it.")
+            return InputError(
+                f"The answer {named[0]} is impossible in this network{why}. Change or remove it."
+            )
         return InputError(
-            f"These answers are impossible together: {' and '.join(named)}. Change or remove one of them."
+            f"These answers are impossible together: {' and '.join(named)}{why}. Change or remove one of them."
         )
 
     def posterior(self, evidence: Evidence) -> tuple[np.ndarray, np.ndarray, list[int]]:
         """Every state's posterior, then what `read` returns. Impossible answers are refused."""
         likelihood, answered = self.read(evidence)
+        likelihood = self.narrowed(likelihood)
         posterior, log_mass = self.marginals(likelihood[:, None])
         if log_mass[0] == -np.inf:
             raise self.refusal(evidence)

@@ -25,7 +25,9 @@ def variations(
     # The prior is known already, but as one more lane it rounds the common five answers up to a vector's width.
     kept = np.hstack([np.ones((count, 1), bool), ~single, single, np.zeros((count, 1), bool)])
     posteriors, log_mass = inference.marginals(inference.subsets(likelihood, answered, kept))
-    if log_mass[0] == -np.inf:
+    if log_mass[0] == -np.inf or (
+        inference.loose_nodes and inference.validity.against(inference.allowed(likelihood))
+    ):
         raise inference.refusal(evidence)
     return answered, posteriors[:, :1], posteriors[:, 1 : count + 1], posteriors[:, count + 1 : -1]
 

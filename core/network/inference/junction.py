@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from core.errors import InputError
-from core.network.inference import kernels
+from core.network.inference import beam, kernels
 from core.network.inference.triangulation import Clique, Scope, cell_count, triangulate
 
 MAX_CELLS = 20_000_000
@@ -70,7 +70,7 @@ class JunctionTree:
             raise InputError(
                 f"The network is too dense for exact inference: its junction tree needs {self.cells:,} cells "
                 f"(the limit is {MAX_CELLS:,}, less where many cliques meet) and its widest clique joins "
-                f"{widest} nodes. Remove edges or forbidden pairs, or merge states."
+                f"{widest} nodes. Remove edges, or merge states."
             )
         self.first_cells = np.cumsum([0, *self.clique_cells])
         first_inputs = np.cumsum([0, *entries])
@@ -82,7 +82,7 @@ class JunctionTree:
             self.residuals,
             first_inputs[:-1],
         ]
-        self._table = np.column_stack([*columns, [len(entering) for entering in inputs]]).astype(np.int64)
+        self.table = np.column_stack([*columns, [len(entering) for entering in inputs]]).astype(np.int64)
         self._indexes = np.empty(sum(entries), np.uint32)
         for position, entering in enumerate(inputs):
             rows = self._indexes[first_inputs[position] : first_inputs[position + 1]]
@@ -135,7 +135,7 @@ class JunctionTree:
             yield (
                 block,
                 beliefs,
-                kernels.collect(self._table, self._indexes, potentials, summed, evidence, beliefs),
+                kernels.collect(self.table, self._indexes, potentials, summed, evidence, beliefs),
             )
 
     def calibrated(
@@ -146,7 +146,7 @@ class JunctionTree:
             yield (
                 block,
                 beliefs,
-                kernels.distribute(self._table, self._indexes, beliefs)[: self.states],
+                kernels.distribute(self.table, self._indexes, beliefs)[: self.states],
                 log_mass,
             )
 
@@ -174,9 +174,14 @@ class JunctionTree:
         summed = None if random else np.ones_like(self.residuals)
         for block, beliefs, log_mass in self.collected(potentials, likelihoods, summed):
             draws = random.random((len(self.cliques), len(log_mass))) if random else np.empty((0, 0))
-            slots = kernels.trace(self._table, self._indexes, self._owners, beliefs, draws)
+            slots = kernels.trace(self.table, self._indexes, self._owners, beliefs, draws)
             codes[:, block], masses[block] = slots[: len(self.sizes)] - self.offsets[:-1, None], log_mass
         return codes, masses
+
+    def cheapest(self, potentials: np.ndarray, costs: np.ndarray) -> tuple[float, np.ndarray]:
+        """The least total of a cost for each state over all possible assignments, and that below each cell."""
+        cells = np.empty(self.cells)
+        return beam.cheapest(self.table, self._indexes, potentials, costs, cells), cells
 
     def indicators(self, codes: np.ndarray) -> np.ndarray:
         """Likelihoods for states given as codes, nodes by sets, where -1 is unknown."""

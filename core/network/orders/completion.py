@@ -1,6 +1,8 @@
 """Filling in a batch of part-filled orders, each with its jointly most probable states."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,14 @@ from core.errors import InputError
 from core.network.inference.compiled import Inference
 from core.network.inference.nodes import Node, number_in, only_state
 from core.network.orders.encoding import Orders, read_orders
+from core.network.orders.offers import Offers, Tariff
+from core.prices import PriceList
 from core.tables import place, row_numbers
 
 _CHUNK_VALUES = 1 << 21
 # A batch may hold thousands of impossible orders, so each gets a short search for its smallest clash.
 _BRIEF_SEARCH_CELLS = 3e6
+_SECONDS_EACH = 2.0
 
 
 @dataclass(frozen=True)
@@ -107,7 +112,27 @@ def _offers(
     return codes, np.minimum(probabilities, 1.0), exact
 
 
-def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool) -> Completion:
+def _searched(
+    inference: Inference, prices: PriceList, likelihood: np.ndarray, budget: Decimal | None
+) -> tuple[np.ndarray, float, bool]:
+    """As `_offers` for one customer, by the search that the page makes."""
+    components, likelihood = inference.tier("configuration"), inference.narrowed(likelihood)
+    ranking = Offers(inference, prices, likelihood, components, _SECONDS_EACH).best(1, budget)
+    fixed = np.full((len(inference.nodes), 1), -1, np.int16)
+    fixed[components] = ranking.codes.T
+    offered = inference.narrowed(likelihood * inference.tree.indicators(fixed)[:, 0])
+    codes = inference.tree.assignments(inference.potentials, offered[:, None])[0][:, 0]
+    return codes, min(ranking.probabilities[0] / inference.valid_share(likelihood), 1.0), ranking.exact
+
+
+def complete_orders(
+    inference: Inference,
+    table: pd.DataFrame,
+    *,
+    lenient: bool,
+    prices: PriceList | None = None,
+    budgets: Sequence[Decimal | None] | None = None,
+) -> Completion:
     """If `lenient`, faulty orders are described and each order gets the page's offer; otherwise a fault raises."""
     tree, orders = inference.tree, read_orders(inference.nodes, table)
     problems: dict[int, str] = {}
@@ -117,6 +142,10 @@ def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool)
     for at, (positions, _) in orders.others.items():
         firm[at] = np.maximum(firm[at], only_state(weights[at])[positions])
     refusals: dict[str, str] = {}
+    components, prices = inference.tier("configuration"), prices or PriceList()
+    tariff, budgets = Tariff(inference, prices, components), budgets or [None] * len(table)
+    most = np.array([np.inf if budget is None else tariff.most(budget) for budget in budgets])
+    searches: dict[tuple[bytes, float], tuple[np.ndarray, float, bool]] = {}
     for rows in chunks(len(table), _CHUNK_VALUES // tree.states):
         evidence = tree.indicators(orders.codes[:, rows])
         if weights:
@@ -124,6 +153,8 @@ def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool)
             for at, (positions, _) in orders.others.items():
                 evidence[inference.spans[at]] *= weights[at][positions[rows]].T
         codes[:, rows], is_possible = inference.likeliest_products.orders(evidence)
+        for at in np.flatnonzero(is_possible).tolist() if inference.loose_nodes else ():
+            is_possible[at] = not inference.validity.against(inference.allowed(evidence[:, at]))
         for row in (rows.start + np.flatnonzero(~is_possible)).tolist():
             answers = _answers(inference, orders, weights, row)
             if (key := repr(answers)) not in refusals:
@@ -133,12 +164,29 @@ def complete_orders(inference: Inference, table: pd.DataFrame, *, lenient: bool)
             if not lenient:
                 raise InputError(f"Row {row_numbers(table)[row]}: {refusals[key]}")
             codes[:, row], problems[row] = -1, f"{problems.get(row, '')}{refusals[key]} "
-        if lenient:
-            possible = np.flatnonzero(is_possible)
-            at_rows = rows.start + possible
-            codes[:, at_rows], probabilities[at_rows], exact[at_rows] = _offers(
-                inference, evidence[:, possible], codes[:, at_rows]
-            )
+        possible = np.flatnonzero(is_possible)
+        at_rows = rows.start + possible
+        if not inference.loose_nodes:
+            if lenient:
+                codes[:, at_rows], probabilities[at_rows], exact[at_rows] = _offers(
+                    inference, evidence[:, possible], codes[:, at_rows]
+                )
+            # The likeliest product of all is also the likeliest within any budget that it meets.
+            at_rows = at_rows[tariff.units(codes[components][:, at_rows].T) > most[at_rows]]
+        for row in at_rows.tolist():
+            likelihood = evidence[:, row - rows.start].astype(float)
+            try:
+                if (search := (likelihood.tobytes(), most[row])) not in searches:
+                    searches[search] = _searched(inference, prices, likelihood, budgets[row])
+                codes[:, row], probabilities[row], exact[row] = searches[search]
+            except InputError as error:
+                if not lenient:
+                    raise InputError(f"Row {row_numbers(table)[row]}: {error}") from None
+                codes[:, row], probabilities[row], problems[row] = (
+                    -1,
+                    np.nan,
+                    f"{problems.get(row, '')}{error} ",
+                )
     return Completion(orders, firm, exact, codes, probabilities, problems)
 
 

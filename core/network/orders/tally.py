@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from datetime import date
 from functools import partial
 
 import pandas as pd
@@ -20,9 +21,13 @@ def form_of(network: ProductNetwork) -> str:
     return hashlib.sha256(repr(sorted(network.states)).encode()).hexdigest()[:16]
 
 
-def record(form: str, kept: Kept) -> None:
+def record(form: str, kept: Kept, customer: str) -> None:
+    """Count a conflict, once a day for each customer."""
+    key = hashlib.sha256(repr((form, kept[:2], customer, date.today())).encode()).hexdigest()
     with _transaction(writing=True) as connection:
-        connection.execute("INSERT INTO kept VALUES (?, ?, ?, ?)", (form, *kept))
+        connection.execute("CREATE TABLE IF NOT EXISTS counted (key PRIMARY KEY)")
+        if connection.execute("INSERT OR IGNORE INTO counted VALUES (?)", (key,)).rowcount:
+            connection.execute("INSERT INTO kept VALUES (?, ?, ?, ?)", (form, *kept))
 
 
 def recorded(form: str) -> list[Kept]:

@@ -71,7 +71,10 @@ def verdict(advice: Advice) -> tuple[str, str]:
             text += " The runner-up is about as likely."
         elif high > low:
             text += " There are too few orders to be sure that it beats the runner-up."
-    return f"Offer {offer}", text
+    if advice.price is None:
+        return f"Offer {offer}", text
+    is_estimate = any(notice.name == "price_estimated" for notice in advice.notices)
+    return f"Offer {offer} for {'about ' if is_estimate else ''}{advice.price_list.show(advice.price)}", text
 
 
 def reasons(network: ProductNetwork, evidence: Evidence, advice: Advice) -> list[str]:
