@@ -2,7 +2,7 @@
 
 from core.kansei import sections
 from core.kansei.answers import Answer, Recommendation, answer_to, recommendation, segments_of
-from core.kansei.brief import KanseiBrief, Level, spell_lock, spell_pair
+from core.kansei.brief import KanseiBrief, Level, spell_lock
 from core.kansei.conjoint.kepso import RUNS
 from core.kansei.conjoint.panel import most_segments
 from core.kansei.forms.phone import is_phone, phone_svg
@@ -38,5 +38,4 @@ __all__ = [
     "sections",
     "segments_of",
     "spell_lock",
-    "spell_pair",
 ]

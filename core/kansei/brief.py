@@ -4,10 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from core.brief import Brief, design_of, spelled
+from core.errors import InputError
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Wish, is_wish
 from core.kansei.model import KanseiModel
 from core.kansei.plans.draft import DraftPlan
+from core.rules import Rules, validity_of
 from core.store import stored
 
 PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}
@@ -23,7 +25,7 @@ class KanseiBrief(Brief[KanseiModel]):
     wishes: dict[str, Wish] = field(default_factory=dict)
     """By word. One that is left out is free."""
     locked: dict[str, str] = field(default_factory=dict)
-    forbidden: tuple[tuple[Level, Level], ...] = ()
+    rules: Rules = field(default_factory=Rules)
     picking: bool = False
     """Whether the answer is about the picked form, rather than the best one for the wishes."""
     rank: int = 1
@@ -59,19 +61,20 @@ class KanseiBrief(Brief[KanseiModel]):
             if word in words and (wish is None or is_wish(wish))
         }
         locked = {element: level for element, level in self.locked.items() if exists(element, level)}
-        forbidden = tuple(
-            (first, second)
-            for first, second in self.forbidden
-            if exists(*first) and exists(*second) and first[0] != second[0]
-        )
         # The form that is picked matters only while it is the one on show.
         dropped = dropped if self.picking else []
         dropped += [f"the wish for {word}" for word in self.stated if word not in wishes]
         dropped += [spell_lock(lock) for lock in self.locked.items() if lock[0] not in locked]
-        dropped += [spell_pair(pair) for pair in self.forbidden if pair not in forbidden]
+        rules, lost = self.rules.applicable(variables := model.survey_.design.variables)
+        dropped += lost
+        try:
+            validity_of(rules, variables)
+        except InputError as error:
+            dropped.append(f"all rules ({error})")
+            rules = Rules()
         picked = {element: level for element, level in brief.design.items() if level is not None}
         design = self.of(model).design | picked
-        return replace(brief, design=design, wishes=wishes, locked=locked, forbidden=forbidden), dropped
+        return replace(brief, design=design, wishes=wishes, locked=locked, rules=rules), dropped
 
     def settings(self) -> Self:
         return type(self)()
@@ -83,7 +86,7 @@ class KanseiBrief(Brief[KanseiModel]):
         for word, wish in self.stated.items():
             scale = model.survey_.scales[model.survey_.position(word)]
             lines.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
-        rules = [*map(spell_lock, self.locked.items()), *map(spell_pair, self.forbidden)]
+        rules = [*map(spell_lock, self.locked.items()), *(rule.text for rule in self.rules)]
         return lines + [("Rule", rule) for rule in rules]
 
     @property
@@ -98,7 +101,3 @@ class KanseiBrief(Brief[KanseiModel]):
 
 def spell_lock(lock: Level) -> str:
     return f"{lock[0]} is {lock[1]}"
-
-
-def spell_pair(pair: tuple[Level, Level]) -> str:
-    return "Never " + " with ".join(f"{element}: {level}" for element, level in pair)

@@ -259,6 +259,8 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
         f"Column '{column}' was not read; rename it if it means '{name}'. "
         for column, name in misspelt_columns(network.schema_.names, header).items()
     )
+    if not network.prices and find_column(BUDGET, header) and not find_column(BUDGET, network.schema_.names):
+        misspelt += "The budget was not used, because the model has no prices. "
     texts = np.full(len(completion.exact), misspelt, dtype=object)
     for row, problem in completion.problems.items():
         texts[row] += problem
@@ -278,7 +280,7 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
 
 def takes_budget(network: ProductNetwork) -> bool:
     """Whether a batch's column Budget is an amount of money, and not one of the network's own questions."""
-    return find_column(BUDGET, network.schema_.names) is None
+    return bool(network.prices) and find_column(BUDGET, network.schema_.names) is None
 
 
 def _row_prices(

@@ -26,7 +26,7 @@ _SUGGESTED = "As the data suggest"
 
 def _best(view: KanseiView) -> Recommendation:
     brief = view.brief
-    asked = (brief.wishes, brief.locked, brief.forbidden)
+    asked = (brief.wishes, brief.locked, brief.rules)
     return view.memo("best", partial(recommendation, view.model, brief), *asked)
 
 

@@ -1,7 +1,7 @@
 """The page put together, with its story."""
 
 from core.kansei import STUDY
-from pages.kansei_views import analyse, forms, plan, upload, wishes
+from pages.kansei_views import analyse, forms, plan, rules, upload, wishes
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -48,6 +48,7 @@ PAGE = frame.Page(
         "Segments": forms.segments,
         "Plan a survey": plan.planner,
     },
+    data={"Rules": rules.tab},
     model={"Part-worths": analyse.part_worths, "KE-PSO": analyse.swarm},
     steps=STORY,
     confirm=upload.confirm,

@@ -1,18 +1,19 @@
 """The designer's inputs: a wish for each word with the rules that a form must keep, or a form of their own."""
 
-import json
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
 from core.brief import values_of
-from core.kansei import KanseiBrief, Level, Scale, Wish, answer_to, spell_lock, spell_pair
+from core.kansei import KanseiBrief, Level, Scale, Wish, answer_to, spell_lock
+from core.rules import because, validity_of
 from pages import live
 from pages.kansei_views import KanseiView
+from pages.selling import rules
 
 _MODES = {"Wish a feeling": False, "Pick a form": True}
-_HALF_PAIR = "never combine"
+_MOST_IN_SIGHT = 4
 
 
 @live.part
@@ -25,7 +26,7 @@ def inputs(view: KanseiView) -> live.Content:
         form = zip(model.schema_.columns, values_of(model.schema_, brief.design), strict=True)
         return switch, [live.column_input(view, column, value) for column, value in form]
     sliders = [_slider(view, *each) for each in zip(model.survey_.words, model.survey_.scales, strict=True)]
-    reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no rule")
+    reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no lock")
     return switch, sliders, _rules(view), None if view.presenting else reset
 
 
@@ -40,7 +41,7 @@ def _turn(view: KanseiView, picking: bool) -> None:
 
 
 def _reset(view: KanseiView) -> None:
-    view.edit("Reset", wishes=KanseiBrief.of(view.model).wishes, locked={}, forbidden=(), rank=1)
+    view.edit("Reset", wishes=KanseiBrief.of(view.model).wishes, locked={}, rank=1)
 
 
 @lru_cache(maxsize=256)
@@ -63,12 +64,14 @@ def _slider(view: KanseiView, word: str, scale: Scale) -> live.Node:
 
 
 def _rules(view: KanseiView) -> live.Content:
-    """The rules in force, which are always in sight, and the means to add one."""
-    brief, design = view.brief, view.model.survey_.design
-    levels = {
-        f"{element}: {level}": (element, level) for element, names in design.levels.items() for level in names
+    """The locks and the first few rules, which are always in sight, and the means to add one."""
+    brief, variables = view.brief, view.model.survey_.design.variables
+    levels = {f"{element}: {level}": (element, level) for element, level in variables.choices}
+    locks = {element: [level] for element, level in brief.locked.items()}
+    outlook = validity_of(brief.rules, variables).outlook(locks)
+    blocked = {
+        label: because(outlook.blocked[level]) for label, level in levels.items() if level in outlook.blocked
     }
-    first = levels.get(label := view.shown(_HALF_PAIR, list(levels), ""))
 
     def lock(level: Level) -> None:
         view.put(f"the lock on {level[0]}", "locked", dict([level]))
@@ -76,42 +79,26 @@ def _rules(view: KanseiView) -> live.Content:
     def unlock(element: str, brief: KanseiBrief) -> KanseiBrief:
         return replace(brief, locked={name: level for name, level in brief.locked.items() if name != element})
 
-    def forbid(second: Level) -> None:
-        assert first
-        pair = (min(first, second), max(first, second))
-
-        def added(brief: KanseiBrief) -> KanseiBrief:
-            forbidden = tuple(dict.fromkeys((*brief.forbidden, pair)))
-            return replace(brief.put("shown", {_HALF_PAIR: None}), forbidden=forbidden)
-
-        view.change("the forbidden pair", added)
-
-    def allow(pair: tuple[Level, Level], brief: KanseiBrief) -> KanseiBrief:
-        return replace(brief, forbidden=tuple(other for other in brief.forbidden if other != pair))
-
-    rules = [(spell_lock(level), level, partial(unlock, level[0])) for level in brief.locked.items()]
-    pairs = [(spell_pair(pair), pair, partial(allow, pair)) for pair in brief.forbidden]
+    removals = {
+        spell_lock(level): partial(view.change, "the lock's removal", partial(unlock, level[0]))
+        for level in brief.locked.items()
+    }
+    removals |= {
+        rule.text: partial(rules.remove, view, rule, variables) for rule in list(brief.rules)[:_MOST_IN_SIGHT]
+    }
     in_force = [
-        live.button(
-            f"× {text}",
-            partial(view.change, "the rule's removal", remove),
-            key=f"rule {json.dumps(rule)}",
-            hint="Remove this rule",
-        )
-        for text, rule, remove in (*rules, *pairs)
+        live.button(f"× {text}", remove, hint="Remove this rule") for text, remove in removals.items()
     ]
-    adding = [
-        live.select("lock", "Lock a level", levels, None, lock, placeholder="Choose…"),
-        live.select(
-            "first",
-            "Never combine",
-            list(levels),
-            label,
-            partial(view.show, _HALF_PAIR),
-            placeholder="Choose…",
+    further = len(brief.rules) - _MOST_IN_SIGHT
+    locking = live.select("lock", "Lock a level", levels, None, lock, placeholder="Choose…", blocked=blocked)
+    return [
+        live.more(
+            "Rules",
+            locking,
+            rules.editor(view, variables),
+            live.caption("Data > Rules takes a table of them."),
         ),
+        live.row(in_force, live.caption(f"and {further:,} more") if further > 0 else None)
+        if in_force
+        else None,
     ]
-    if first:
-        others = {name: level for name, level in levels.items() if level[0] != first[0]}
-        adding.append(live.select("second", "with", others, None, forbid, placeholder="Choose…"))
-    return live.more("Rules", adding), live.row(in_force) if in_force else None

@@ -64,14 +64,19 @@ def select(
     *,
     placeholder: str = "",
     blocked: Mapping[str, str] | None = None,
+    notes: Mapping[str, str] | None = None,
     labelled: bool = True,
 ) -> Node:
-    """A list of texts, or of labels with their values. `blocked` gives the reason for each that cannot be chosen."""
+    """A list of texts, or of labels with their values. `blocked` gives the reason for each that cannot be chosen.
+
+    `notes` are a few words beside some of them, such as a price.
+    """
     offered, reasons = _by_label(offered), blocked or {}
+    asides = {**(notes or {}), **reasons}
     entries = [
         node(
             "option",
-            f"{each} ({reasons[each]})" if each in reasons else each,
+            f"{each} ({asides[each]})" if each in asides else each,
             value=each,
             disabled=each in reasons,
         )
@@ -99,6 +104,7 @@ def options(
     on_change: Callable[[Any], object],
     *,
     blocked: Mapping[str, str] | None = None,
+    notes: Mapping[str, str] | None = None,
     labelled: bool = True,
 ) -> Node:
     """As `select`, for a few short options that are all in view and take one click."""
@@ -107,6 +113,7 @@ def options(
         node(
             "button",
             each,
+            node("small", notes[each]) if notes and each in notes else None,
             type="button",
             key=f"{key}={each}",
             handler=partial(lambda value, _: on_change(value), value),

@@ -11,6 +11,7 @@ import streamlit as st
 from core import records
 from core.errors import InputError, quoted
 from core.network import TIERS, HandTable, NetworkBrief, ProductNetwork, edits_of, estimate_section
+from core.rules import Rules
 from core.store.record import Version
 from core.study import Progress
 from pages.nursing_bed_views import View
@@ -193,13 +194,16 @@ def _tables(view: View) -> None:
 
 
 def _export(view: View) -> None:
-    st.caption("A network file holds nodes, edges and tables. Tiers and orders are kept only by Save.")
+    st.caption(
+        "A network file holds nodes, edges and tables. Tiers, orders, rules and prices are kept only by Save."
+    )
     network, name = (
         view.model,
         f"network.{_EXPORTS[_shown(view, st.selectbox, 'Format', list(_EXPORTS), width=220)]}",
     )
-    purpose = name, view.brief.settings()
-    if data := view.on_request("export", "Export", lambda _: network.export(name), purpose, at_once=True):
+    if data := view.on_request(
+        "export", "Export", lambda _: network.with_rules(Rules()).export(name), name, at_once=True
+    ):
         st.download_button(f"Download {name}", data, name, on_click="ignore", icon=":material/download:")
 
 

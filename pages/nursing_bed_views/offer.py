@@ -1,54 +1,39 @@
 """What to offer the customer, and why."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from core import network
-from core.errors import InputError
-from core.network import Advice
+from core.network import Advice, Alternative
 from pages import live
-from pages.nursing_bed_views import View, conflicts, questions
+from pages.nursing_bed_views import View, blocked, conflicts, questions
+from pages.nursing_bed_views.advice import addition, advice_of, memo
 
-Result = TypeVar("Result")
 _MOST_CARDS = 6
 _MOST_OPTIONS = 5
 _MOST_REASONS = 6
+_MOST_CHANGES = 4
 _WORTH_ASKING_BITS = 0.001
 _SHARES = ("Probability", "Low", "High", "Before")
 _NO_PRODUCT = live.caption("Change or withdraw one of the answers that clash.")
 
 
-def _memo(view: View, name: str, make: Callable[[dict[str, str]], Result]) -> Result:
-    answers = view.brief.answers
-    return view.memo(name, partial(make, answers), answers, view.brief.settings())
-
-
-def _advice(view: View) -> Advice | str:
-    """The advice that the headline and every view draw, or why there is none."""
-
-    def attempt(answers: dict[str, str]) -> Advice | str:
-        try:
-            return network.advise(view.model, answers)
-        except InputError as error:
-            return str(error)
-
-    return _memo(view, "advice", attempt)
-
-
 @live.part
 def answer(view: View) -> live.Content:
     """The product in a sentence."""
-    if isinstance(advice := _advice(view), str):
-        return [live.headline("No product fits these answers"), live.node("p.error", advice, role="alert")]
+    if isinstance(advice := advice_of(view), str):
+        return [
+            live.headline("No product fits these answers"),
+            live.node("p.error", advice, role="alert"),
+            blocked.way_out(view),
+        ]
     offer, certainty = network.verdict(advice)
     return [
         live.headline(offer),
         live.text(certainty),
         live.notices(advice.notices),
-        conflicts.dilemma(view, advice),
+        blocked.way_out(view) or conflicts.dilemma(view, advice),
     ]
 
 
@@ -66,7 +51,10 @@ def _component(view: View, advice: Advice, name: str, offered: str) -> live.Node
     weights = shares + (np.arange(len(shares)) == code)
     for label, codes in network.option_groups(inference.nodes[at], weights, _MOST_OPTIONS):
         share = shares[codes].sum()
-        bars.append(_bar(label, f"{share:.0%}", share, offered=codes == [code]))
+        adds = addition(view, name, label) if len(codes) == 1 else None
+        bars.append(
+            _bar(f"{label} ({adds})" if adds else label, f"{share:.0%}", share, offered=codes == [code])
+        )
     return live.card(
         live.node("div", live.caption(name), live.node("p.part", offered)), live.node("div", bars)
     )
@@ -74,7 +62,11 @@ def _component(view: View, advice: Advice, name: str, offered: str) -> live.Node
 
 def _rivals(advice: Advice) -> live.Node:
     shares = advice.probabilities["Probability"].tolist()
-    lines = zip(network.product_labels(advice.products), network.product_shares(advice), shares, strict=True)
+    labels = [
+        label if total is None else f"{label} · {advice.price_list.show(total)}"
+        for label, total in zip(network.product_labels(advice.products), advice.totals, strict=True)
+    ]
+    lines = zip(labels, network.product_shares(advice), shares, strict=True)
     bars = [
         _bar(label, text, share / shares[0], offered=at == 0) for at, (label, text, share) in enumerate(lines)
     ]
@@ -89,8 +81,33 @@ def _rivals(advice: Advice) -> live.Node:
     )
 
 
+def _choose(view: View, advice: Advice, other: Alternative) -> None:
+    """Answer with the parts that differ, or with all of them where the others would not stay as they are."""
+    product = advice.product | other.changes
+    after = network.advise(view.model, view.brief.answers | other.changes, view.brief.budget)
+    blocked.settle(view, "the alternative", other.changes if after.product == product else product)
+
+
+def _alternative(view: View, advice: Advice, title: str, other: Alternative | None) -> live.Content:
+    if other is None or advice.price is None:
+        return None
+    show, changes = advice.price_list.show, [f"{name}: {option}" for name, option in other.changes.items()]
+    if len(changes) > _MOST_CHANGES:
+        changes[_MOST_CHANGES - 1 :] = [f"{len(changes) - _MOST_CHANGES + 1} more changes"]
+    over = other.price - advice.budget if advice.budget is not None else 0
+    words = [
+        live.text(
+            live.strong(f"{title}: {show(other.price)}"),
+            f" ({show(other.price - advice.price, signed=True)})",
+        ),
+        live.caption(", ".join(changes), f". {show(over)} over the budget." if over and over > 0 else None),
+    ]
+    choose = live.button("Choose", partial(_choose, view, advice, other), key=f"choose-{title}")
+    return live.node("div.card.alternative", live.node("div", words), choose)
+
+
 def _ask_next(view: View) -> live.Content:
-    ranked = _memo(view, "questions", view.model.next_questions).head(3).to_numpy().tolist()
+    ranked = memo(view, "questions", view.model.next_questions).head(3).to_numpy().tolist()
     useful = [(name, about) for name, bits, about in ranked if bits >= _WORTH_ASKING_BITS]
     if not useful:
         return live.caption("No open question would tell more about the components.")
@@ -106,11 +123,9 @@ def _ask_next(view: View) -> live.Content:
 @live.part
 def products(view: View) -> live.Content:
     """The product part by part, its rivals, and the next question."""
-    if isinstance(advice := _advice(view), str):
+    if isinstance(advice := advice_of(view), str):
         return _NO_PRODUCT
-    best = dict(
-        zip(advice.products.columns, map(str, advice.products.to_numpy(dtype=object)[0]), strict=True)
-    )
+    best = advice.product
     if len(best) <= _MOST_CARDS:
         parts = live.node(
             "div.parts", [_component(view, advice, name, option) for name, option in best.items()]
@@ -118,13 +133,16 @@ def products(view: View) -> live.Content:
     else:
         parts = live.node("div.card.many-parts", live.facts(best.items()), tabindex=0)
     asking = live.card(live.heading("Ask next"), _ask_next(view))
-    return [parts, live.columns(_rivals(advice), asking, widths=(12, 1))]
+    cheaper = _alternative(view, advice, "Cheaper", advice.cheaper)
+    richer = _alternative(view, advice, "Richer", advice.richer)
+    beside = live.node("div.parts", cheaper, richer) if cheaper or richer else None
+    return [parts, beside, live.columns(_rivals(advice), asking, widths=(12, 1))]
 
 
 @live.part
 def why(view: View) -> live.Content:
     """How the answers flow to the components, and which of them matter."""
-    if isinstance(advice := _advice(view), str):
+    if isinstance(advice := advice_of(view), str):
         return _NO_PRODUCT
     sentences = network.reasons(view.model, view.brief.answers, advice)[:_MOST_REASONS]
     sentences += [conflict.text for conflict in advice.conflicts[:_MOST_REASONS]]
@@ -146,7 +164,7 @@ def why(view: View) -> live.Content:
 @live.part
 def importance(view: View) -> live.Content:
     """What each answer does to each component."""
-    if isinstance(_advice(view), str):
+    if isinstance(advice_of(view), str):
         return _NO_PRODUCT
     result = network.importance_section(view.model, view.brief.answers)
     if result.table is None:
@@ -158,7 +176,7 @@ def importance(view: View) -> live.Content:
 @live.part
 def probabilities(view: View) -> live.Content:
     """The numbers behind the charts."""
-    if isinstance(advice := _advice(view), str):
+    if isinstance(advice := advice_of(view), str):
         return _NO_PRODUCT
     tables = {
         "The likeliest products": advice.table,

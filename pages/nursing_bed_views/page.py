@@ -43,7 +43,12 @@ PAGE = frame.Page(
     STUDY,
     questions.inputs,
     offer.answer,
-    {"Offer": offer.products, "Why": offer.why, "Rules": rules.forbidden, "Kept conflicts": conflicts.kept},
+    {
+        "Offer": offer.products,
+        "Why": offer.why,
+        "Rules and prices": rules.tab,
+        "Kept conflicts": conflicts.kept,
+    },
     model={"Importance": offer.importance, "Probabilities": offer.probabilities, "Edit": editing.tab},
     steps=STORY,
 )

@@ -1,10 +1,13 @@
 """The customer's form."""
 
 from functools import partial
+from typing import Any
 
 from core.network import TIERS, NetworkBrief, Node
 from pages import live
-from pages.nursing_bed_views import View
+from pages.nursing_bed_views import View, blocked
+from pages.nursing_bed_views.advice import addition
+from pages.selling.prices import budget_box
 from pages.shared.source import STORY
 
 _UNKNOWN = "don't know"
@@ -28,7 +31,7 @@ def _split(node: Node, answer: str | None) -> tuple[str, str | None]:
     return hedge, option
 
 
-def options(view: View, node: Node, key: str = "in") -> live.Node:
+def options(view: View, node: Node, key: str = "in") -> live.Content:
     """A question's options: buttons while they are few and short, or else a list."""
     hedge, chosen = _split(node, view.brief.answers.get(node.name))
     states, key = list(map(str, node.states)), f"{key}.{node.name}"
@@ -36,13 +39,21 @@ def options(view: View, node: Node, key: str = "in") -> live.Node:
     def choose(option: str | None) -> None:
         give(view, node.name, None if option is None else _HEDGES[hedge] + option)
 
+    barred = {} if hedge == "not" else blocked.reasons(view, node.name)
+    added = {state: addition(view, node.name, state) for state in states}
+    marks: dict[str, Any] = {
+        "blocked": barred,
+        "notes": {state: text for state, text in added.items() if text},
+    }
     if len(states) <= 5 and sum(map(len, states)) <= 40:
-        return live.options(key, node.name, states, chosen, choose, labelled=False)
-    unknown = _UNKNOWN
-    while unknown in states:
-        unknown = f"({unknown})"
-    offered = {unknown: None, **{state: state for state in states}}
-    return live.select(key, node.name, offered, chosen or unknown, choose, labelled=False)
+        control = live.options(key, node.name, states, chosen, choose, labelled=False, **marks)
+    else:
+        unknown = _UNKNOWN
+        while unknown in states:
+            unknown = f"({unknown})"
+        offered = {unknown: None, **{state: state for state in states}}
+        control = live.select(key, node.name, offered, chosen or unknown, choose, labelled=False, **marks)
+    return [control, blocked.explained(view, node.name, barred, key)]
 
 
 def _question(view: View, node: Node) -> live.Node:
@@ -106,7 +117,11 @@ def inputs(view: View) -> live.Content:
     form: list[live.Content] = []
     for tier, heading in _HEADINGS.items():
         if own := [_question(view, node) for node in nodes if node.tier == tier and node.name in wanted]:
-            form += [live.node("div.tier", live.heading(heading), None if form else reset), own]
+            form += [
+                live.node("div.tier", live.heading(heading), None if form else reset),
+                None if form else budget_box(view),
+                own,
+            ]
     if others := [node.name for node in nodes if node.name not in wanted]:
         label = f"Add one of {len(others):,} more questions"
         form.append(live.select("further", label, others, None, partial(view.show, _FURTHER)))

@@ -1,68 +1,38 @@
-"""Which options cannot be sold together."""
+"""What can be sold together, and at what price."""
 
-from dataclasses import replace
 from functools import partial
 
-from core.network import TIERS, NamedPair, pair_text
+import streamlit as st
+
+from core.errors import Notice, quoted
+from core.network import TIERS, under_rules
 from pages import live
 from pages.nursing_bed_views import View
-
-_MOST_LISTED = 200
-
-
-def _choice(
-    view: View, node_label: str, option_label: str, names: list[str]
-) -> tuple[live.Node, tuple[str, str]]:
-    """Two lists, and the node and option that they stand on."""
-    name = view.shown(node_label, names, names[0])
-    states = list(map(str, view.model.inference.node(name).states))
-    option = view.shown(option_label, states, states[0])
-    lists = (
-        live.select(label, label, offered, chosen, partial(view.show, label))
-        for label, offered, chosen in ((node_label, names, name), (option_label, states, option))
-    )
-    return live.card(lists), (name, option)
-
-
-def _forbid(view: View, pair: NamedPair) -> None:
-    # This refuses a pair that would leave no product.
-    view.model.with_forbidden([*view.brief.forbidden, pair])
-    view.change("forbidding a pair", lambda brief: replace(brief, forbidden=(*brief.forbidden, pair)))
-
-
-def _allow(view: View, pair: NamedPair) -> None:
-    view.change(
-        "allowing a pair",
-        lambda brief: replace(brief, forbidden=tuple(other for other in brief.forbidden if other != pair)),
-    )
+from pages.selling import prices, rules
 
 
 @live.part
-def forbidden(view: View) -> live.Content:
-    """The forbidden pairs, and the means to add one."""
-    tiers, pairs = view.model.tiers, view.brief.forbidden
-    names = [name for tier in reversed(TIERS) for name in tiers[tier]]
-    if len(names) < 2:
-        return live.caption("A rule needs two columns, and this model has one.")
-    left, first = _choice(view, "Column", "Option", names)
-    right, second = _choice(
-        view, "Other column", "Other option", [name for name in names if name != first[0]]
+def editors(view: View) -> live.Content:
+    """The rules beside the price list."""
+    model, tiers = view.model, view.model.tiers
+    names, parts = [name for tier in reversed(TIERS) for name in tiers[tier]], tiers[TIERS[-1]]
+    check = partial(under_rules, view.opened.fitted)
+    orders = model.orders_ if model.n_rows_ else None
+    notices = []
+    if others := sorted({node for node, _ in model.prices.lines} - set(parts)):
+        text = f"Only components count towards the price, so those of {quoted(others)} do not. Change their tier."
+        notices.append(Notice("prices_not_counted", text))
+    return live.columns(
+        rules.editor(view, model.variables, names, orders=orders, parts=parts, check=check),
+        [prices.editor(view, model.variables, parts, model.estimates_), live.notices(notices)],
     )
-    known = (first, second) in pairs or (second, first) in pairs
-    rules = [
-        live.row(
-            live.text(pair_text(pair)),
-            live.button("Allow again", partial(_allow, view, pair), key=f"allow:{pair_text(pair)}"),
-        )
-        for pair in dict.fromkeys(pairs[::-1][:_MOST_LISTED])
-    ]
-    return [
-        live.caption("No offer contains a forbidden pair, and answers that need one are refused."),
-        live.columns(left, right),
-        live.button(
-            "Forbid this pair", partial(_forbid, view, (first, second)), look="primary", disabled=known
-        ),
-        live.heading(f"Forbidden pairs: {len(pairs):,}") if pairs else live.text("No pair is forbidden."),
-        rules,
-        live.caption(f"These are the latest {_MOST_LISTED}.") if len(pairs) > _MOST_LISTED else None,
-    ]
+
+
+def tab(view: View) -> None:
+    """The editors, and a place to upload each table."""
+    editors(view)
+    left, right = st.columns(2)
+    with left:
+        rules.uploader(view, view.model.variables, partial(under_rules, view.opened.fitted))
+    with right:
+        prices.uploader(view, view.model.variables)

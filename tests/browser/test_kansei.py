@@ -27,13 +27,14 @@ def test_the_phone_follows_a_drag_and_its_link_shows_the_same(page, dashboard):
 
 def test_rules_bind_the_recommendation(page, dashboard):
     open_page(page, f"{dashboard}/kansei")
-    page.get_by_text("Rules", exact=True).click()
-    for label, level in (
-        ("Never combine", "Top shape: Arc"),
-        ("with", "Thickness: Thin"),
-        ("Lock a level", "Thickness: Thin"),
-    ):
-        page.get_by_role("combobox", name=label, exact=True).select_option(level)
+    page.locator("summary", has_text="Rules").click()
+    page.get_by_role("combobox", name="Any of these", exact=True).select_option("Top shape")
+    page.get_by_role("checkbox", name="Arc").first.click()
+    page.get_by_role("button", name="excludes").click()
+    page.get_by_role("combobox", name="All of these", exact=True).select_option("Thickness")
+    page.get_by_role("checkbox", name="Thin").click()
+    page.get_by_role("button", name="Add the rule").click()
+    page.get_by_role("combobox", name="Lock a level").select_option("Thickness: Thin")
     expect(page.get_by_role("button", name="Thickness is Thin")).to_be_visible()
     expect(page.get_by_role("row", name="Top shape Line")).to_be_visible()
 

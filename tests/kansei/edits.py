@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.kansei import DraftPlan
 from core.paths import SAMPLES
+from core.rules import Rules
 
 OPTIONS = [{"seed": 1}, {"seed": 2}]
 LEVELS = {"Shape": ["Round", "Square"], "Material": ["Cork", "Glass", "Tin"], "Height": ["Squat", "Tall"]}
@@ -40,7 +41,7 @@ def edit(random, brief, model):
         brief.put("design", dict([first])),
         brief.put("wishes", {str(random.choice(model.survey_.words)): wish}),
         brief.put("locked", dict([first])),
-        replace(brief, forbidden=(*brief.forbidden, (first, second))),
+        replace(brief, rules=Rules.excluding([(first, second)])),
         replace(brief, picking=not brief.picking, rank=int(random.integers(1, 6))),
         replace(brief, plan=plan.planned()),
     ][random.integers(6)]

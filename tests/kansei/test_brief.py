@@ -5,6 +5,7 @@ import pytest
 
 from core import records
 from core.kansei import DraftPlan, KanseiModel, answer_to
+from core.rules import Rules
 from core.store.record import Data
 from tests.helpers import as_record, fitted, opened
 from tests.kansei.edits import rows
@@ -23,9 +24,12 @@ def test_a_lock_stays_on_its_level_when_another_level_goes():
 
 
 def test_rules_about_a_level_that_has_gone_are_named_and_kept():
-    rules = {"locked": {"Material": "Cork"}, "forbidden": ((("Material", "Cork"), ("Shape", "Round")),)}
+    rules = {
+        "locked": {"Material": "Cork"},
+        "rules": Rules.excluding([(("Material", "Cork"), ("Shape", "Round"))]),
+    }
     after = refitted(as_record(fitted("kansei", rows(0)), **rules), rows(1).query("Material != 'Cork'"))
-    assert after.dropped == ("Material is Cork", "Never Material: Cork with Shape: Round")
+    assert after.dropped == ("Material is Cork", "the rule 'Material: Cork excludes Shape: Round'")
     assert refitted(after.record, rows(2)).brief.locked == {"Material": "Cork"}
 
 
@@ -42,7 +46,7 @@ def test_a_survey_with_other_words_opens_on_a_wish_of_its_own():
         (
             {
                 "locked": {"Shape": "Round", "Height": "Tall"},
-                "forbidden": ((("Shape", "Round"), ("Height", "Tall")),),
+                "rules": Rules.excluding([(("Shape", "Round"), ("Height", "Tall"))]),
             },
             "No form keeps the rules",
         ),

@@ -1,6 +1,6 @@
 """Small random networks, with their whole joint distribution as the truth to test against."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -76,7 +76,8 @@ def beds():
 
 @pytest.fixture(scope="session")
 def bed():
-    return STUDY.fit(STUDY.sample())
+    """The sample without its rules and prices."""
+    return STUDY.fit(replace(STUDY.sample(), extras={}))
 
 
 @pytest.fixture
@@ -94,3 +95,12 @@ def handmade():
         return ProductNetwork(nodes)
 
     return build
+
+
+@pytest.fixture(params=["kept", "read off", "searched"])
+def layout(request, monkeypatch):
+    """Each of the ways in which products are ranked, whatever the network's size."""
+    if request.param != "kept":
+        monkeypatch.setattr("core.network.inference.reduction._WORTH_KEEPING_CELLS", 0)
+    if request.param == "searched":
+        monkeypatch.setattr("core.network.inference.reduction.DIRECT_CELLS", 0)

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.network import TIERS, HandTable
+from core.prices import PriceLine, PriceList, money
+from core.rules import Rules
 from sample_data.nursing_bed.generate import orders
 
 _BOARDS = ("single board", "double board")
@@ -27,11 +29,16 @@ def edit(random, brief, model):
     kept = (f"{node.name}: {one}", f"{other.name}: {two}", "Board")
     # Only first options are forbidden and no answer insists on one, so a product is always left.
     pair = ((node.name, str(node.states[0])), (other.name, str(other.states[0])))
+    prices = PriceList.of(
+        PriceLine(*choice, money(random.integers(1000) / 100)) for choice in model.variables.choices
+    )
     edits = [
         brief.put("design", {node.name: f"probably {one}"}),
         brief.put("design", {node.name: str(node.states[1])}),
         brief.put("design", {node.name: f"not {node.states[0]}"}),
-        replace(brief, forbidden=(*brief.forbidden, pair)),
+        replace(brief, rules=Rules.of([*brief.rules, *Rules.excluding([pair])])),
+        replace(brief, prices=prices, budget=float(random.integers(20, 60))),
+        replace(brief, customer=brief.customer + 1),
         replace(brief, kept=(*brief.kept, kept), tally=(*brief.tally, kept)),
         replace(brief, typed_edges=((node.name, other.name), (other.name, ""))),
         brief.put(

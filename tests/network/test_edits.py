@@ -9,6 +9,7 @@ import pytest
 from core import records
 from core.errors import InputError
 from core.network import STUDY, NetworkBrief, ProductNetwork, edits_of
+from core.rules import Rules
 from tests.helpers import as_record, fitted, opened
 from tests.network.edits import rows
 from tests.records.test_lasting_work import cells
@@ -111,15 +112,17 @@ def test_the_loss_is_that_of_the_product_given_the_other_answers(bed):
 
 def test_a_brief_names_what_it_cannot_use(bed):
     pairs = ((("Board", "oak"), ("Bed material", "plastic")),)
-    brief = NetworkBrief({"Board": "NOT Single Board", "Push rod": "probably oak"}, forbidden=pairs)
+    brief = NetworkBrief(
+        {"Board": "NOT Single Board", "Push rod": "probably oak"}, rules=Rules.excluding(pairs)
+    )
     usable, dropped = brief.applicable(bed)
     assert usable == NetworkBrief({"Board": "not single board"})
-    assert dropped == ["Push rod = probably oak", "forbidden, Board: oak with Bed material: plastic"]
+    assert dropped == ["Push rod = probably oak", "the rule 'Board: oak excludes Bed material: plastic'"]
 
 
 def test_pairs_that_leave_no_product_do_not_stop_a_record_from_opening(bed):
     pairs = [(("Board", a), ("Push rod", b)) for a in bed.states["Board"] for b in bed.states["Push rod"]]
-    assert "leave no product" in records.open_record(as_record(bed, forbidden=tuple(pairs))).dropped[0]
+    assert "leave no product" in records.open_record(as_record(bed, rules=Rules.excluding(pairs))).dropped[0]
 
 
 def test_a_kept_conflict_lapses_with_the_last_of_its_answers():

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.network.inference import ranking
 
 
 def test_posteriors_equal_enumeration(case):
@@ -24,9 +23,7 @@ def test_posteriors_equal_pgmpy(bed):
         assert ours == pytest.approx(theirs.get_value(**{"Push rod": state}))
 
 
-@pytest.mark.parametrize("direct_cells", [ranking.DIRECT_CELLS, 0], ids=["read off", "searched"])
-def test_top_equals_enumeration(case, direct_cells, monkeypatch):
-    monkeypatch.setattr(ranking, "DIRECT_CELLS", direct_cells)
+def test_top_equals_enumeration(case, layout):
     for count, answers, k in ((1, 2, 9), (3, 1, 4), (5, 3, 7), (6, 1, 1), (8, 2, 5), (2, 8, 3)):
         evidence = case.evidence(answers, soft=answers < 8)
         names = case.random.permutation(list(case.network.states))[:count].tolist()
@@ -87,7 +84,7 @@ def test_every_query_refuses_a_forbidden_pair(bed):
     clash = {"Bed material": "plastic", "Board": "double board"}
     network = bed.with_forbidden([tuple(clash.items())])
     for query in (network.posteriors, network.explain, network.top, network.next_questions):
-        with pytest.raises(InputError, match=r"'Bed material' = 'plastic' and 'Board' = 'double board'\."):
+        with pytest.raises(InputError, match=r"'Bed material' = 'plastic' and 'Board' = 'double board', because"):
             query({"Incline angle": "large"} | clash)
     with pytest.raises(InputError, match=r"Row 2: .*impossible together"):
         network.complete(pd.DataFrame([{}, clash]))

@@ -97,7 +97,7 @@ def test_a_batch_offers_what_the_page_offers():
 
 @pytest.mark.parametrize("branches", [100, 0])
 def test_a_batch_offers_the_product_that_enumeration_finds(case, branches, monkeypatch):
-    monkeypatch.setattr("core.network.inference.ranking._MOST_BRANCHES", branches)
+    monkeypatch.setattr("core.network.inference.likeliest._MOST_BRANCHES", branches)
     components = [f"n{at}" for at in sorted(case.random.permutation(8)[:5])]
     nodes = [
         replace(node, tier=node.tier if node.name in components else "customer")
@@ -115,7 +115,7 @@ def test_a_batch_offers_the_product_that_enumeration_finds(case, branches, monke
 
 @pytest.mark.parametrize("branches", [100, 0])
 def test_a_batch_breaks_ties_as_the_page_does(case, branches, monkeypatch):
-    monkeypatch.setattr("core.network.inference.ranking._MOST_BRANCHES", branches)
+    monkeypatch.setattr("core.network.inference.likeliest._MOST_BRANCHES", branches)
     nodes = []
     for at, node in enumerate(case.network.nodes):
         coarse = case.random.integers(1, 3, node.table.shape)
@@ -160,7 +160,7 @@ def test_hedged_answers_and_forbidden_pairs_give_one_answer_with_the_same_notice
 
 
 def test_the_seed_and_the_preset_reach_the_network():
-    network = STUDY.fit(replace(STUDY.sample(), options={"seed": 7, "preset": "published"}))
+    network = STUDY.fit(replace(STUDY.sample(), extras={}, options={"seed": 7, "preset": "published"}))
     assert (network.recipe_.random_state, network.recipe_.prior) == (7, 0)
 
 

@@ -9,6 +9,7 @@ from core.kansei import DraftPlan
 from core.kansei.forms.phone import PHONE_LEVELS
 from core.paths import SAMPLES
 from tests.kansei.edits import rated, rows
+from tests.pages.selling import add_rule
 
 FOLDER = SAMPLES / "kansei_phone"
 ELEMENTS = "Elements and their levels, one a line"
@@ -50,7 +51,7 @@ def test_no_wish_is_no_stop_of_a_slider(visit):
 
 def test_a_link_and_a_restart_keep_wishes_rules_and_the_form_on_show(visit):
     page = visit("kansei").enter("Plain–Elegant", 4.3).enter("Lock a level", "Top shape: Line")
-    page.enter("Never combine", "Top shape: Line").enter("with", "Body ratio: Slender").click("Form 2")
+    add_rule(page, ("Top shape", "Line"), "excludes", ("Body ratio", "Slender")).click("Form 2")
     for other in (visit("kansei", page.link), page.restarted()):
         assert (other.headline, other.value("Plain–Elegant")) == (page.headline, "4.3")
         forms = best_forms(other)
@@ -59,7 +60,7 @@ def test_a_link_and_a_restart_keep_wishes_rules_and_the_form_on_show(visit):
 
 def test_a_dead_end_is_explained_and_can_be_left(visit):
     page = visit("kansei").enter("Lock a level", "Keys: Regular").enter("Lock a level", "Top shape: Arc")
-    page.enter("Never combine", "Keys: Regular").enter("with", "Top shape: Arc")
+    add_rule(page, ("Keys", "Regular"), "excludes", ("Top shape", "Arc"))
     assert page.headline == "No form keeps the rules"
     assert page.click("× Keys is Regular").headline.startswith("The best form")
     page.clear("Plain–Elegant", "no wish").clear("Simple–Complex", "no wish")

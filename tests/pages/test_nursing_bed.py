@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from core import records, samples
-from core.network import HandTable
+from core.network import HandTable, advise
 from core.paths import SAMPLES
+from tests.pages.selling import add_rule
 
 CASE = SAMPLES / "nursing_bed"
 CLASH = {"in.Incline angle": "large", "in.Side-turning stability": "weak"}
@@ -85,13 +86,39 @@ def test_withdrawing_an_answer_ends_a_conflict(visit):
     assert "pulls against" not in page.text
 
 
-def test_a_forbidden_pair_needs_no_fit_and_its_refusal_keeps_reset(visit):
-    page = visit("network").run("Rules").click("Forbid this pair")
-    answers = {"in.Push rod": "lead screw nut", "in.Bed material": "plastic"}
-    assert "impossible together" in give(page, answers).errors[0]
+def test_a_rule_needs_no_fit_blocks_its_option_and_offers_the_fewest_changes(visit):
+    page = visit("network").run("Rules and prices")
+    add_rule(page, ("Board", "double board"), "excludes", ("Bed material", "plastic"))
+    give(page, {"in.Bed material": "plastic"})
+    assert "Not double board: Board: double board excludes Bed material: plastic." in page.text
+    assert "change Bed material to 'stainless steel'" in page.click("insist.in.Board=double board").text
+    page.click("Make this change")
+    assert page.record.brief.design == {"Bed material": "stainless steel", "Board": "double board"}
     assert len(page.record.versions) == 1
-    assert not page.click("Reset").errors
-    assert give(page, answers).click("Allow again").headline.startswith("Offer lead screw nut, plastic")
+
+
+def test_a_budget_gives_the_cheapest_bed_and_the_shortfall_and_leaves_with_the_customer(visit):
+    page = visit("network").enter("budget", 1000)
+    assert page.headline == "Offer lead screw nut, plastic, single board for €1,260"
+    assert "€260 over it" in page.text
+    assert page.click("Reset").record.brief.budget is None
+
+
+def test_an_alternative_becomes_the_offer_and_a_cleared_price_leaves_no_total(visit):
+    page = visit("network")
+    other = advise(sample().model, {}).cheaper or advise(sample().model, {}).richer
+    assert page.click("Choose").headline.endswith(f"€{other.price:,}")
+    part = f"Board: {advise(sample().model, page.record.brief.answers).product['Board']}"
+    page.run("Rules and prices").enter(f"price:{part}", "")
+    assert f"no price for '{part}'" in page.text
+
+
+def test_keeping_both_again_after_undo_counts_once_and_the_next_customer_counts_again(visit):
+    page = visit("network", CLASH).click("Keep both")
+    page.draft.undo()
+    assert times_kept(page.run().click("Keep both")) == ["1"]
+    give(page.click("Reset"), CLASH)
+    assert times_kept(page.click("Keep both")) == ["2"]
 
 
 def test_a_typed_table_waits_through_a_restart_and_then_outlasts_a_new_edge_and_an_update(visit):

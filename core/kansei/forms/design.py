@@ -9,7 +9,7 @@ from scipy.linalg import block_diag, eigh
 from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError, quoted
-from core.rules import Pair, allowed_tables
+from core.rules import Pair, Variables, allowed_tables
 from core.store import stored
 
 MOST_ELEMENTS = 60
@@ -63,6 +63,11 @@ class Design:
     def parameters(self) -> int:
         """The free weights of the additive model."""
         return 1 + int((self.sizes - 1).sum())
+
+    @property
+    def variables(self) -> Variables:
+        """The elements and their levels, as rules name them."""
+        return Variables(self.levels)
 
     def slots(self, element: int) -> slice:
         """The slots of one element's levels."""

@@ -42,7 +42,7 @@ class Space:
 
 
 def no_form() -> InputError:
-    return InputError("No form meets all the locked levels and forbidden pairs. Release one of them.")
+    return InputError("No form meets all the locked levels and rules. Release one of them.")
 
 
 @njit(cache=True, nogil=True)

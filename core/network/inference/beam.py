@@ -105,6 +105,9 @@ def descend(
     """
     lanes = beliefs.shape[1]
     codes, scores, dropped = np.full((1, len(sizes)), -1, np.int16), np.zeros((1, lanes + 1)), -np.inf
+    for node in range(len(sizes)):
+        if sizes[node] == 1:
+            codes[0, node] = 0
     for lane in range(lanes):
         scores[0, lane] = tops[lane]
     bounds, moves = np.empty(2 * width + 64), np.empty(2 * width + 64, np.int64)
@@ -119,7 +122,7 @@ def descend(
         for branch in range(len(codes)):
             row = 0
             for node in separator:
-                row = row * sizes[node] + max(codes[branch, node], 0)
+                row = row * sizes[node] + codes[branch, node]
             rows[branch] = row
             if not known[row]:
                 _regrets(

@@ -69,7 +69,7 @@ def _widening(one_round: _Round, k: int, width: int, seconds: float) -> tuple[np
 
 
 class Search:
-    """The configurations under one possible evidence set. Costs are whole numbers, one for each of the network's slots."""
+    """The configurations under one possible evidence set. Costs are whole numbers, one for each slot."""
 
     def __init__(self, ranker: Ranker, likelihood: np.ndarray) -> None:
         whole, self._ranker = ranker.tree, ranker

@@ -40,7 +40,7 @@ class Layout:
         *,
         sums_first: bool,
     ) -> "Layout":
-        wanted, own = set(targets), [replace(clique) for clique in cliques]
+        wanted, own = {node for node in targets if sizes[node] > 1}, [replace(clique) for clique in cliques]
         members = np.zeros((len(own), 2 + max(len(clique.members) for clique in own)), np.int64)
         summed = np.empty(len(own), np.int64)
         for position, clique in enumerate(own):
