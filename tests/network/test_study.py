@@ -137,7 +137,7 @@ def test_a_tie_is_called_one(handmade):
 
 
 def test_hedged_answers_and_forbidden_pairs_give_one_answer_with_the_same_notices(beds):
-    network = STUDY.fit(replace(STUDY.sample(), table=beds[:60]))
+    network = STUDY.fit(replace(STUDY.sample(), table=beds[:60], extras={}))
     network = network.with_forbidden([(("Bed material", "stainless steel"), ("Board", "double board"))])
     random, asked = np.random.default_rng(0), []
     for _ in range(40):

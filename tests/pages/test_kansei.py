@@ -65,6 +65,7 @@ def test_a_dead_end_is_explained_and_can_be_left(visit):
     assert page.click("× Keys is Regular").headline.startswith("The best form")
     page.clear("Plain–Elegant", "no wish").clear("Simple–Complex", "no wish")
     assert page.headline == "No feeling is wished for"
+    page.click("× Keys: Regular excludes Top shape: Arc")
     assert page.click("Reset").headline == visit("kansei").headline
 
 

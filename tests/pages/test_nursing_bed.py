@@ -47,7 +47,7 @@ def test_answers_change_the_product_and_can_be_cleared(visit):
     give(page, {"in.Upper limb dysfunction": "no", "in.Bed material": "stainless steel"})
     page.enter("Bed material: how sure", "not")
     best = sample().model.top({"Upper limb dysfunction": "no", "Bed material": "plastic"}).iloc[0]
-    assert page.headline == f"Offer {', '.join(best[:3])}"
+    assert page.headline == f"Offer {', '.join(best[:3])} for €1,260"
     assert f"choice of {best['probability']:.0%}" in page.text
     assert page.restarted().record.brief.design["Bed material"] == "not stainless steel"
     assert page.click("Reset").text == opening
@@ -149,7 +149,7 @@ def test_a_refit_keeps_the_tiers(visit):
 
 
 def test_a_network_file_opens_without_intervals_and_takes_orders(visit, tmp_path):
-    sample().model.write(path := tmp_path / "bed.xdsl")
+    sample().model.with_rules(Rules()).write(path := tmp_path / "bed.xdsl")
     page = visit("network").set("selectbox", "Source", "Upload your own file…").upload(path)
     assert "It is the choice of 24% of such customers" in page.text
     page.run("Update").upload(CASE / "synthetic_enquiries.csv").click("Update with 40 rows")
