@@ -59,7 +59,7 @@ class Offer:
         """The sum of the lines, if each has a price."""
         if self.unpriced:
             return None
-        return sum((self.amount(line) or 0 for line in self.lines), Decimal(0))
+        return sum(filter(None, map(self.amount, self.lines)), Decimal(0))
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def _modules(view: View, scheme: int) -> live.Content:
         cells = [part.module, part.label, *([f"× {part.quantity:,.15g}"] if counted else [])]
         row = live.node("tr", [live.node("td", cell) for cell in cells])
         kinds.setdefault(part.kind or _titles(view)[scheme], []).append(row)
-    groups = [
+    groups: list[live.Content] = [
         [live.node("tr", live.node("th", kind, colspan=2 + counted)), rows] for kind, rows in kinds.items()
     ]
     return live.node("div.table.modules", live.node("table", live.node("tbody", groups)), tabindex=0)
@@ -126,7 +126,7 @@ def _differences(view: View, found: Recommendation) -> live.Content:
 def alternatives(view: View) -> live.Content:
     """Every scheme with what choosing it would add, or the rule that blocks it, and how the runner-up differs."""
     found, titles, rules, now = recommendation(view), _titles(view), view.model.terms.rules, stated(view)
-    rows, taken = [], _taken(view, found)
+    rows, taken = list[list[live.Content]](), _taken(view, found)
     for at, (number, name) in enumerate(zip(found.ranking, found.schemes, strict=True)):
         is_valid = at < found.valid
         note = _over_budget(found, at) if is_valid else live.caption(because(rules.against(now, name)))

@@ -19,7 +19,7 @@ _HEADINGS = {
     "Name": r"(.* )?(name|description|option|instance)",
     "Module": r"module|group|assembly|component|part|item",
 }
-_OF_THE_SCHEME = r"title|(product|scheme|package|kit|model|parent|bundle) (name|description|title)"
+_SCHEME = r"(product|scheme|package|kit|model|parent|bundle)"
 # Prices belong in the price list, and the rest says nothing of what a part is.
 _NO_PART = r"(.* )?(price|cost|unit|uom|line|level|position|pos|supplier|weight)( .*)?"
 
@@ -76,7 +76,11 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
             "apart. Set its kind to named."
         )
     scheme, rest = cells[key].map(label_key).map(numbers), cells.drop(columns=key)
-    title = _take(rest, _OF_THE_SCHEME)
+    # A column that changes within a scheme speaks of its parts, even if it calls them products.
+    steady = rest.loc[:, (rest.groupby(cells[key]).nunique() <= 1).all()].copy()
+    title = _take(steady, rf"title|{_SCHEME} (name|description|title)")
+    code = _take(steady, rf"{_SCHEME} (code|id|no|nr|number)")
+    rest = rest.drop(columns=[each.name for each in (title, code) if each is not None])
     if rest.columns.empty:
         raise InputError("The catalogue names schemes but no modules. Add a column for each module.")
     counted = any(re.fullmatch(r"qty|quantity", _words(name)) for name in rest)

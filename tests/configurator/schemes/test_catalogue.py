@@ -33,6 +33,12 @@ def test_a_bill_of_materials_keeps_its_parts_and_quantities():
     assert read_catalogue(as_table(catalogue, ["1", "2"]), [1, 2])[0].equals(catalogue)
 
 
+def test_what_a_column_holds_says_whether_it_names_the_scheme_or_the_part():
+    by_name = contents(read(BILL, ["Bicycle", "Tricycle"]), 2)
+    products = contents(read(BILL.replace("Item", "Product").replace("Kit Name", "Title"), [1, 2]), 2)
+    assert by_name == products == contents(read(BILL, [1, 2]), 2)
+
+
 @pytest.mark.parametrize("cell", ["", "-1", "some"])
 def test_a_bad_quantity_names_its_row(cell):
     with pytest.raises(InputError, match="'Qty per kit', row 3"):
