@@ -8,6 +8,7 @@ from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
 from core.network.orders import tally
 from core.network.orders.offers import Choices, choices, fewest_changes
+from core.network.orders.quoting import itemised
 from core.network.orders.wording import option_groups, product_labels, product_shares, reasons, verdict
 from core.network.sections import estimate_section, importance_section, probabilities_table
 from core.network.study import STUDY, edits_of
@@ -29,6 +30,7 @@ __all__ = [
     "estimate_section",
     "fewest_changes",
     "importance_section",
+    "itemised",
     "network_figure",
     "option_groups",
     "probabilities_table",

@@ -106,6 +106,13 @@ def _alternative(view: View, advice: Advice, title: str, other: Alternative | No
     return live.node("div.card.alternative", live.node("div", words), choose)
 
 
+def alternatives(view: View, advice: Advice) -> live.Content:
+    """A cheaper and a richer product, to choose in place of the one on offer."""
+    cheaper = _alternative(view, advice, "Cheaper", advice.cheaper)
+    richer = _alternative(view, advice, "Richer", advice.richer)
+    return live.node("div.parts", cheaper, richer) if cheaper or richer else None
+
+
 def _ask_next(view: View) -> live.Content:
     ranked = memo(view, "questions", view.model.next_questions).head(3).to_numpy().tolist()
     useful = [(name, about) for name, bits, about in ranked if bits >= _WORTH_ASKING_BITS]
@@ -133,10 +140,7 @@ def products(view: View) -> live.Content:
     else:
         parts = live.node("div.card.many-parts", live.facts(best.items()), tabindex=0)
     asking = live.card(live.heading("Ask next"), _ask_next(view))
-    cheaper = _alternative(view, advice, "Cheaper", advice.cheaper)
-    richer = _alternative(view, advice, "Richer", advice.richer)
-    beside = live.node("div.parts", cheaper, richer) if cheaper or richer else None
-    return [parts, beside, live.columns(_rivals(advice), asking, widths=(12, 1))]
+    return [parts, alternatives(view, advice), live.columns(_rivals(advice), asking, widths=(12, 1))]
 
 
 @live.part

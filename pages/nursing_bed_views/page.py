@@ -1,8 +1,9 @@
 """The page put together, with its story."""
 
 from core.network import STUDY
-from pages.nursing_bed_views import conflicts, editing, offer, questions, rules
+from pages.nursing_bed_views import conflicts, editing, offer, questions, quoting, rules
 from pages.shared import frame
+from pages.shared.quoting.counter import Counter
 from pages.shared.story import Step
 
 _BOTH = {"Upper limb dysfunction": "yes", "Lower limb dysfunction": "yes"}
@@ -37,6 +38,13 @@ STORY = [
         "The page says so, and the customer withdraws one or keeps both.",
         {"design": _BOTH | {"Side-turning stability": "weak", "Incline angle": "large"}},
     ),
+    Step(
+        "Quote",
+        "The family leaves with one page: their needs, each part with its price, and the total. "
+        "If they buy, the quote becomes an order that the network learns from. The prices are synthetic.",
+        {"design": _BOTH, "shown": {"quote for": "The Lin family", "quote discount": 5}},
+        tab="Quote",
+    ),
 ]
 
 PAGE = frame.Page(
@@ -46,9 +54,11 @@ PAGE = frame.Page(
     {
         "Offer": offer.products,
         "Why": offer.why,
+        "Quote": quoting.quote_view,
         "Rules and prices": rules.tab,
         "Kept conflicts": conflicts.kept,
     },
     model={"Importance": offer.importance, "Probabilities": offer.probabilities, "Edit": editing.tab},
     steps=STORY,
+    customer=Counter(quoting.customer_headline, quoting.customer_product),
 )

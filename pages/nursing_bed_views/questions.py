@@ -3,11 +3,12 @@
 from functools import partial
 from typing import Any
 
-from core.network import TIERS, NetworkBrief, Node
+from core.network import TIERS, Node
 from pages import live
 from pages.nursing_bed_views import View, blocked
 from pages.nursing_bed_views.advice import addition
 from pages.selling.prices import budget_box
+from pages.shared.quoting.quote import for_next_customer
 from pages.shared.source import STORY
 
 _UNKNOWN = "don't know"
@@ -110,7 +111,7 @@ def inputs(view: View) -> live.Content:
     }
     reset = None
     if view.source.name != STORY:
-        start_again = partial(view.change, "Reset", NetworkBrief.next_customer)
+        start_again = partial(view.change, "Reset", for_next_customer)
         reset = live.button(
             "Reset", start_again, look="quiet", hint="Clear the answers for the next customer"
         )

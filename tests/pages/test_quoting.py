@@ -1,10 +1,15 @@
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
 from core import records
+from core.network import itemised
 from core.store.quotes import Book
+from sample_data.air_conditioning.generate import orders
+from tests.helpers import fitted, opened
 
 
 @pytest.mark.parametrize("study", ["configurator", "network"])
@@ -48,8 +53,6 @@ def test_unsaved_quotes_are_private_and_move_with_the_logo_on_saving(visit, tmp_
 
 
 def test_a_won_quote_counts_even_if_it_equals_a_past_order(visit, tmp_path):
-    from sample_data.air_conditioning.generate import orders
-
     table = orders(2).drop(columns="Order").head(50)
     table.assign(Total=table["Scheme"].str[-1] + "000").to_csv(tmp_path / "sales.csv", index=False)
     page = visit("configurator").fit(tmp_path / "sales.csv").run("Quote")
@@ -58,3 +61,17 @@ def test_a_won_quote_counts_even_if_it_equals_a_past_order(visit, tmp_path):
     assert "An estimate" in page.click("Issue the quote").text
     page.enter("won", True).run("Update").click("Update with 1 row")
     assert page.record.version.rows == 51
+
+
+def test_a_band_that_was_quoted_becomes_a_number_in_that_band():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"Age": random.uniform(20, 90, 200).round(1), "Use": random.choice(["in", "out"], 200)}
+    )
+    table["Frame"] = np.where(table["Age"] > 55, "low", "high")
+    model = opened(fitted("network", table, configuration=["Frame"])).model
+    node = model.inference.node("Age")
+    for code, band in enumerate(node.states):
+        order = itemised(model, {"Age": band, "Use": "probably in"}, {"Frame": "low"}).order
+        assert np.searchsorted(node.cuts, float(order["Age"]), side="right") == code
+        assert (order["Use"], order["Frame"]) == ("", "low")
