@@ -53,7 +53,9 @@ def cp_sat(network: ProductNetwork, answers: dict, budget: float) -> tuple[float
         model.add_exactly_one(has[name, option] for option in options)
     cells, weights = [], []
     for node in network.nodes:
-        family = [[(name, option) for option in variables.options[name]] for name in (*node.parents, node.name)]
+        family = [
+            [(name, option) for option in variables.options[name]] for name in (*node.parents, node.name)
+        ]
         own = {cell: model.new_bool_var("") for cell in product(*family)}
         for axis, options in enumerate(family):
             for choice in options:
@@ -64,7 +66,10 @@ def cp_sat(network: ProductNetwork, answers: dict, budget: float) -> tuple[float
         model.add_bool_or(~has[one], ~has[other])
     for name, option in answers.items():
         model.add(has[name, str(option)] == 1)
-    model.add(sum(int(100 * line.amount) * has[line.node, line.option] for line in network.prices) <= round(100 * budget))
+    model.add(
+        sum(int(100 * line.amount) * has[line.node, line.option] for line in network.prices)
+        <= round(100 * budget)
+    )
     model.maximize(cp_model.LinearExpr.weighted_sum(cells, weights))
     solver = cp_model.CpSolver()
     solver.parameters.num_workers, solver.parameters.linearization_level = 1, 2
@@ -90,15 +95,19 @@ def some_answers(network: ProductNetwork, count: int, random: np.random.Generato
 def best(path: str, seed: int) -> None:
     network, random = catalogue(path, seed)
     network.top({}, k=1, budget=0)
-    print(f"The first query, which compiles: {cpu_timed(lambda: replace(network).top({}, k=1, budget=10**6))[0]:.2f} s")
+    print(
+        f"The first query, which compiles: {cpu_timed(lambda: replace(network).top({}, k=1, budget=10**6))[0]:.2f} s"
+    )
     for count, share in product((0, 5), (0.25, 0.5, 0.9)):
         answers = some_answers(network, count, random)
         lowest, usual = (network.top(answers, k=1, budget=budget)["price"][0] for budget in (0, None))
         budget = round(lowest + share * (usual - lowest), 2)
         ours, top = cpu_timed(partial(network.top, answers, k=1, budget=budget))
         theirs, expected = cp_sat(network, answers, budget)
-        same = top.iloc[0][list(expected)].astype(str).tolist() == list(expected.values())
-        print(f"{count} answers, budget at {share:.0%}: {ours:.3f} s, CP-SAT {theirs:.3f} s, same {same}, {top.attrs}")
+        same = top[list(expected)].astype(str).iloc[0].tolist() == list(expected.values())
+        print(
+            f"{count} answers, budget at {share:.0%}: {ours:.3f} s, CP-SAT {theirs:.3f} s, same {same}, {top.attrs}"
+        )
 
 
 def clicker(network: ProductNetwork, budget: float | None) -> Callable[[dict[str, str]], None]:
@@ -108,8 +117,14 @@ def clicker(network: ProductNetwork, budget: float | None) -> Callable[[dict[str
 
     record = records.record_of(network)
     draft = drafts.Draft("benchmark", STUDY.key, drafts.new_name())
-    draft.change("", lambda _: replace(record, brief=replace(record.brief, budget=budget)), replace(record, title="new"))
-    parts = [f"pages.nursing_bed_views.{name}" for name in ("questions.inputs", "offer.answer", "offer.products")]
+    draft.change(
+        "",
+        lambda _: replace(record, brief=replace(record.brief, budget=budget)),
+        replace(record, title="new"),
+    )
+    parts = [
+        f"pages.nursing_bed_views.{name}" for name in ("questions.inputs", "offer.answer", "offer.products")
+    ]
 
     def click(answers: dict[str, str]) -> None:
         draft.change("click", lambda old: replace(old, brief=replace(old.brief, design=answers)))
@@ -123,8 +138,13 @@ def click(path: str, seed: int) -> None:
     cars, random = catalogue(path, seed)
     lowest, usual = (cars.top({}, k=1, budget=budget)["price"][0] for budget in (0, None))
     table, _ = synthetic_table(100_000, seed)
-    tiers = {tier: [name for name in table if name.lower().startswith(tier)] for tier in ("customer", "function", "configuration")}
-    wide = pd.concat([synthetic_table(2_000, at)[0].add_suffix(f".{at}") for at in range(8)], axis=1).iloc[:, :150]
+    tiers = {
+        tier: [name for name in table if name.lower().startswith(tier)]
+        for tier in ("customer", "function", "configuration")
+    }
+    wide = pd.concat([synthetic_table(2_000, at)[0].add_suffix(f".{at}") for at in range(8)], axis=1).iloc[
+        :, :150
+    ]
     cases = {
         "Renault small, rules and prices": (cars, None),
         "Renault small, rules, prices and a budget": (cars, round((lowest + 3 * usual) / 4)),
@@ -133,14 +153,18 @@ def click(path: str, seed: int) -> None:
     }
     for name, (network, budget) in cases.items():
         one = clicker(network, budget)
-        seconds = [cpu_timed(partial(one, some_answers(network, 1 + at % 6, random)))[0] for at in range(21)][1:]
+        seconds = [cpu_timed(partial(one, some_answers(network, 1 + at % 6, random)))[0] for at in range(21)][
+            1:
+        ]
         print(f"{name}: median {1000 * median(seconds):.0f} ms, longest {1000 * max(seconds):.0f} ms")
 
 
 def load(path: str, seed: int) -> None:
     random = np.random.default_rng(seed)
     orders = pd.DataFrame(random.integers(0, 50, (5_000, 100))).add_prefix("Part ").map("option {}".format)
-    network = ProductNetwork.learn(orders, edges=[(f"Part {at}", f"Part {at + 1}") for at in range(0, 100, 2)])
+    network = ProductNetwork.learn(
+        orders, edges=[(f"Part {at}", f"Part {at + 1}") for at in range(0, 100, 2)]
+    )
     names, rows = list(orders), []
     for at in range(500):
         one, other = random.choice(names, 2, replace=False)
@@ -152,7 +176,9 @@ def load(path: str, seed: int) -> None:
     budget = round(0.8 * network.top({}, k=1)["price"][0])
     seconds, advice = cpu_timed(lambda: advise(network, {}, budget))
     seconds += cpu_timed(lambda: choices(network.inference, network.prices, {}, advice.product))[0]
-    print(f"An offer within a budget: {seconds:.2f} s, exact {advice.exact}. Peak memory: {peak_megabytes():.0f} MB")
+    print(
+        f"An offer within a budget: {seconds:.2f} s, exact {advice.exact}. Peak memory: {peak_megabytes():.0f} MB"
+    )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from core.network.answers import Advice, Alternative, Conflict, advise
 from core.network.brief import NetworkBrief, under_rules
 from core.network.figures import network_figure
+from core.network.inference.importance import next_questions
 from core.network.inference.nodes import TIERS, Node
 from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
@@ -32,6 +33,7 @@ __all__ = [
     "importance_section",
     "itemised",
     "network_figure",
+    "next_questions",
     "option_groups",
     "probabilities_table",
     "product_labels",

@@ -33,7 +33,7 @@ def node(tag: str, *children: Content, handler: Handler | None = None, **attribu
 
 
 def _flat(content: Content) -> Iterator[Node | str]:
-    if isinstance(content, Node | str):
+    if isinstance(content, (Node, str)):
         yield content
     elif content is not None:
         for each in content:

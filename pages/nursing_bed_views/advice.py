@@ -1,7 +1,6 @@
 """The answers that the form, the headline and every view share, each worked out once a click."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TypeVar
 
 from core import network
@@ -15,7 +14,7 @@ Result = TypeVar("Result")
 def memo(view: View, name: str, make: Callable[[dict[str, str]], Result]) -> Result:
     """`make(answers)`, kept until something that a customer is told could change."""
     brief = view.brief
-    return view.memo(name, partial(make, brief.answers), brief.answers, brief.budget, brief.settings())
+    return view.memo(name, lambda: make(brief.answers), brief.design, brief.budget, brief.rules, brief.prices)
 
 
 def advice_of(view: View) -> Advice | str:
@@ -40,11 +39,13 @@ def choices_of(view: View) -> Choices:
     return memo(view, "choices", make)
 
 
-def addition(view: View, name: str, option: str) -> str | None:
-    """What choosing an option would add, with the parts that its rules bring along."""
-    choices = choices_of(view)
-    if (amount := choices.adds.get((name, option))) is None:
-        return None
-    forced = choices.forced.get((name, option), {})
-    along = ", ".join(f"{part}: {new}" for part, new in forced.items()) if len(forced) < 3 else "other parts"
-    return view.model.prices.show(amount, signed=True) + (f" with {along}" if forced else "")
+def additions(view: View, name: str) -> dict[str, str]:
+    """What choosing each of a part's options would add, with the other parts that its rules bring along."""
+    choices, prices, texts = choices_of(view), view.model.prices, {}
+    for option in view.model.variables.options[name]:
+        if (amount := choices.adds.get((name, option))) is not None:
+            texts[option] = prices.show(amount, signed=True)
+            if forced := choices.forced.get((name, option)):
+                along = ", ".join(f"{part}: {new}" for part, new in forced.items())
+                texts[option] += f" with {along if len(forced) < 3 else 'other parts'}"
+    return texts

@@ -8,13 +8,15 @@ from core import network
 from core.network import Advice, Alternative
 from pages import live
 from pages.nursing_bed_views import View, blocked, conflicts, questions
-from pages.nursing_bed_views.advice import addition, advice_of, memo
+from pages.nursing_bed_views.advice import additions, advice_of, memo
 
 _MOST_CARDS = 6
 _MOST_OPTIONS = 5
 _MOST_REASONS = 6
 _MOST_CHANGES = 4
 _WORTH_ASKING_BITS = 0.001
+# Each reply takes a pass through the network, and in a large catalogue most are as rare as this.
+_RARE_REPLY = 0.005
 _SHARES = ("Probability", "Low", "High", "Before")
 _NO_PRODUCT = live.caption("Change or withdraw one of the answers that clash.")
 
@@ -47,11 +49,12 @@ def _component(view: View, advice: Advice, name: str, offered: str) -> live.Node
     inference = view.model.inference
     at, code = inference.locate(name, offered)
     shares, bars = advice.posterior[inference.spans[at]], []
+    added = additions(view, name)
     # The offered option is always named, even where it is not among the likeliest on its own.
     weights = shares + (np.arange(len(shares)) == code)
     for label, codes in network.option_groups(inference.nodes[at], weights, _MOST_OPTIONS):
         share = shares[codes].sum()
-        adds = addition(view, name, label) if len(codes) == 1 else None
+        adds = added.get(label) if len(codes) == 1 else None
         bars.append(
             _bar(f"{label} ({adds})" if adds else label, f"{share:.0%}", share, offered=codes == [code])
         )
@@ -114,7 +117,8 @@ def alternatives(view: View, advice: Advice) -> live.Content:
 
 
 def _ask_next(view: View) -> live.Content:
-    ranked = memo(view, "questions", view.model.next_questions).head(3).to_numpy().tolist()
+    rank = partial(network.next_questions, view.model.inference, rare=_RARE_REPLY)
+    ranked = memo(view, "questions", rank).head(3).to_numpy().tolist()
     useful = [(name, about) for name, bits, about in ranked if bits >= _WORTH_ASKING_BITS]
     if not useful:
         return live.caption("No open question would tell more about the components.")

@@ -6,7 +6,7 @@ from typing import Any
 from core.network import TIERS, Node
 from pages import live
 from pages.nursing_bed_views import View, blocked
-from pages.nursing_bed_views.advice import addition
+from pages.nursing_bed_views.advice import additions
 from pages.selling.prices import budget_box
 from pages.shared.quoting.quote import for_next_customer
 from pages.shared.source import STORY
@@ -41,11 +41,7 @@ def options(view: View, node: Node, key: str = "in") -> live.Content:
         give(view, node.name, None if option is None else _HEDGES[hedge] + option)
 
     barred = {} if hedge == "not" else blocked.reasons(view, node.name)
-    added = {state: addition(view, node.name, state) for state in states}
-    marks: dict[str, Any] = {
-        "blocked": barred,
-        "notes": {state: text for state, text in added.items() if text},
-    }
+    marks: dict[str, Any] = {"blocked": barred, "notes": additions(view, node.name)}
     if len(states) <= 5 and sum(map(len, states)) <= 40:
         control = live.options(key, node.name, states, chosen, choose, labelled=False, **marks)
     else:

@@ -84,7 +84,9 @@ def test_every_query_refuses_a_forbidden_pair(bed):
     clash = {"Bed material": "plastic", "Board": "double board"}
     network = bed.with_forbidden([tuple(clash.items())])
     for query in (network.posteriors, network.explain, network.top, network.next_questions):
-        with pytest.raises(InputError, match=r"'Bed material' = 'plastic' and 'Board' = 'double board', because"):
+        with pytest.raises(
+            InputError, match=r"'Bed material' = 'plastic' and 'Board' = 'double board', because"
+        ):
             query({"Incline angle": "large"} | clash)
     with pytest.raises(InputError, match=r"Row 2: .*impossible together"):
         network.complete(pd.DataFrame([{}, clash]))

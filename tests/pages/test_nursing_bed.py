@@ -6,6 +6,7 @@ import pytest
 from core import records, samples
 from core.network import HandTable, advise
 from core.paths import SAMPLES
+from core.rules import Rules
 from tests.pages.selling import add_rule
 
 CASE = SAMPLES / "nursing_bed"
@@ -53,7 +54,9 @@ def test_answers_change_the_product_and_can_be_cleared(visit):
     assert page.click("Reset").text == opening
 
 
-@pytest.mark.parametrize("tab", ["Why", "Rules", "Importance", "Probabilities", "Kept conflicts", "Edit"])
+@pytest.mark.parametrize(
+    "tab", ["Why", "Rules and prices", "Importance", "Probabilities", "Kept conflicts", "Edit"]
+)
 def test_every_tab_opens(visit, tab):
     assert not visit("network", CLASH).run(tab).errors
 
@@ -66,7 +69,7 @@ def test_a_link_takes_a_hedge_and_names_an_unknown_option(visit):
 
 def test_each_customer_who_keeps_a_conflict_counts_once(visit):
     page = visit("network", CLASH).click("Keep both")
-    assert "pulls against" not in give(page.restarted(), {"in.Board": "double board"}).text
+    assert "pulls against" not in give(page.restarted(), {"in.Bed material": "plastic"}).text
     give(page.click("Reset"), CLASH).click("Keep both")
     visit("network", CLASH).click("Keep both")
     assert times_kept(visit("network")) == ["3"]

@@ -11,6 +11,8 @@ from core.network.inference.compiled import Inference
 from core.network.inference.nodes import Evidence
 
 TOLERANCE = 1e-9
+# An answer this unlikely cannot move an expectation.
+_NEGLIGIBLE = 1e-7
 KINDS = pd.array(["general", "sufficient", "necessary", "critical", "no net effect"], dtype="str")
 DIRECTIONS = pd.array(["supports", "opposes", "neutral"], dtype="str")
 
@@ -76,33 +78,47 @@ def information(
     posterior: np.ndarray,
     questions: Sequence[int],
     targets: Sequence[int],
+    rare: float = _NEGLIGIBLE,
 ) -> np.ndarray:
-    """Mutual information in bits between each question and each other target, given the answers so far."""
+    """Mutual information in bits between each question and each other target, given the answers so far.
+
+    Each question's likeliest reply needs no pass: it has what the others leave. Replies that are `rare` join it.
+    """
     tree = inference.tree
     owners = np.repeat(np.arange(len(tree.sizes)), tree.sizes)
-    # An answer this unlikely cannot move the expectation.
-    replies = np.flatnonzero(np.isin(owners, questions) & (posterior > 1e-7))
-    bits = np.zeros((len(tree.sizes), len(targets)))
+    is_reply = np.isin(owners, questions) & (posterior > rare)
+    is_reply[np.lexsort((-posterior, owners))[tree.offsets[:-1]]] = False
+    replies, floor = np.flatnonzero(is_reply), np.maximum(posterior, 1e-300)[:, None]
+    bits, rest = np.zeros((len(tree.sizes), len(targets))), np.tile(posterior, (len(tree.sizes), 1))
+
+    def gains(after: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        return (np.add.reduceat(rel_entr(after, floor), tree.offsets[:-1])[targets] * chances).T / np.log(2)
+
     for some in chunks(len(replies), 256):
         slots = replies[some]
         agrees = (owners[:, None] != owners[slots]) | (np.arange(tree.states)[:, None] == slots)
         after, _ = inference.marginals(likelihood[:, None] * agrees)
-        gain = np.add.reduceat(rel_entr(after, np.maximum(posterior, 1e-300)[:, None]), tree.offsets[:-1])
-        np.add.at(bits, owners[slots], (gain[targets] * posterior[slots]).T / np.log(2))
+        asked, firsts = np.unique(owners[slots], return_index=True)
+        bits[asked] += np.add.reduceat(gains(after, posterior[slots]), firsts)
+        rest[asked] -= np.add.reduceat((after * posterior[slots]).T, firsts)
+    asked = np.unique(owners[replies])
+    chances = 1 - np.bincount(owners[replies], posterior[replies])[asked]
+    bits[asked] += gains(rest[asked].T.clip(0) / chances, chances)
     bits[targets, np.arange(len(targets))] = 0.0
     return np.maximum(bits[questions], 0.0)
 
 
-def next_questions(inference: Inference, evidence: Evidence) -> pd.DataFrame:
+def next_questions(inference: Inference, evidence: Evidence, rare: float = _NEGLIGIBLE) -> pd.DataFrame:
     """Open questions by what they are expected to tell about the components, in `bits`, best first.
 
-    Components are asked about directly only when no other question is left.
+    Components are asked about directly only when no other question is left. Replies less likely than `rare` are
+    not told apart from the likeliest.
     """
     posterior, likelihood, answered = inference.posterior(evidence)
     components = inference.tier("configuration")
     unanswered = [at for at in range(len(inference.nodes)) if at not in answered]
     questions = [at for at in unanswered if at not in components] or unanswered
-    bits = information(inference, likelihood, posterior, questions, components)
+    bits = information(inference, likelihood, posterior, questions, components, rare)
     frame = pd.DataFrame(
         {
             "question": inference.names.take(np.array(questions, int)),
