@@ -78,7 +78,7 @@ def _costs(view: View) -> live.Content:
     sliders = [
         live.slider(
             f"cost={names[at]}",
-            f"Missing {grades.label(at)}",
+            f"Cost of missing {grades.label(at)}",
             _COSTS,
             view.brief.costs.get(names[at], 1.0),
             partial(move, names[at]),
@@ -88,7 +88,7 @@ def _costs(view: View) -> live.Content:
     ]
     if len(sliders) > _MOST_GRADES_IN_VIEW:
         return live.more("Costs, in reviews", sliders)
-    return [live.caption("What it costs, in reviews, to let a run pass as another grade:"), sliders]
+    return [live.caption("In reviews, for each run that is given another grade unseen."), sliders]
 
 
 def _budget(view: View) -> live.Node:

@@ -101,8 +101,13 @@ def queue(view: View) -> live.Content:
     name, runs = _in_use(view)
     desk = reviewing.Desk.of(view, runs, name, _slot(view).table)
     return live.columns(
-        [reviewing.listing(view, desk), reviewing.progress(view, desk)],
-        [reviewing.grading(view, desk), run.chances(view), run.standouts(view, 3)],
+        reviewing.listing(view, desk),
+        [
+            reviewing.grading(view, desk),
+            reviewing.progress(view, desk),
+            run.chances(view),
+            run.standouts(view, 3),
+        ],
     )
 
 

@@ -96,13 +96,11 @@ def grading(view: View, desk: Desk) -> live.Content:
     other = live.button("Skip", partial(_open, view, desk, desk.after(name)), look="quiet")
     if given:
         other = live.button("Withdraw", partial(_record, view, desk, name, ""), look="quiet")
-    return live.card(
+    record = partial(_record, view, desk, name)
+    return [
         live.heading(f"{what} of {name}"),
-        live.row(
-            control("grade", "True grade", grades, given, partial(_record, view, desk, name), labelled=False),
-            other,
-        ),
-    )
+        live.row(control("grade", "True grade", grades, given, record, labelled=False), other),
+    ]
 
 
 def listing(view: View, desk: Desk) -> live.Content:
@@ -131,7 +129,7 @@ def listing(view: View, desk: Desk) -> live.Content:
         if len(table)
         else None,
         live.row(
-            live.caption("Likeliest errors first. Choose a run to open it."),
+            live.caption("Runs that the model cannot judge, then likeliest errors."),
             live.download(queue, "review queue", "Queue, with reasons"),
         ),
     ]

@@ -105,13 +105,13 @@ def test_a_link_that_does_not_fit_is_named(visit, name, value):
 
 def test_costs_and_a_budget_follow_the_drag_and_reach_link_report_and_saved_model(visit, tmp_path):
     page = visit("quality").fit(written(tmp_path / "line.csv", rows(0, 90))).run(QUEUE).click("By costs")
-    assert queued(page.enter("Missing fail", 2)) < queued(page.enter("Missing fail", 200))
+    assert queued(page.enter("Cost of missing fail", 2)) < queued(page.enter("Cost of missing fail", 200))
     assert "against 100 to inspect all" in page.text
-    assert "expected a number of reviews" in page.enter("Missing fail", -1).refusals[0]
+    assert "expected a number of reviews" in page.enter("Cost of missing fail", -1).refusals[0]
     assert queued(page.click("By budget").drag("Runs in 100 you can inspect", 30)) == pytest.approx(27, abs=2)
     assert "Failures caught: " in page.run("Caught and missed").text
     assert "against 100 to inspect all" in report(page.record, "line").decode()
-    assert visit("quality", page.save("line").link).value("Missing fail") == "200"
+    assert visit("quality", page.save("line").link).value("Cost of missing fail") == "200"
     saved = load_model(library.locate("line"))
     assert (saved.budget, saved.costs) == (0.3, {"fail": 200})
 
