@@ -1,9 +1,7 @@
 """`FusionClassifier`: a grade for each run, and whether to accept it without a person's look."""
 
 import copy
-import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,35 +11,19 @@ from core.errors import InputError, quoted
 from core.estimator import Labelled, TableClassifier
 from core.quality.fusion.ensemble import Ensemble, Recipe, dempster, fuse
 from core.quality.fusion.held_out import HeldOut
+from core.quality.review.costs import cost_of
 from core.quality.review.grades import Grades
 from core.quality.review.novelty import NoveltyCheck
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Policy, Thresholds
+from core.quality.review.runs import Runs, run_names
 from core.quality.review.wording import PROMISE_NOTICES, promise_notices, reasons
 from core.store import stored
 from core.study import PRESET, Progress, silent
-from core.tables import Kind, as_frame, label_key, row_numbers
+from core.tables import Kind, as_frame, label_key
 from core.validation import Splitter
 
-FEWEST_RUNS, MOST_GRADES, MOST_COST = 10, 30, 10**9
+FEWEST_RUNS, MOST_GRADES = 10, 30
 _REVIEW_SETTINGS = {"accuracy", "thresholds", "costs", "budget", "critical", "critical_chance"}
-
-
-@dataclass(frozen=True)
-class Runs:
-    """Runs and the evidence about them. Every array has the run on its first axis."""
-
-    names: pd.Index
-    readings: np.ndarray
-    source_masses: np.ndarray
-    masses: np.ndarray
-    conflict: np.ndarray
-    doubts: dict[str, np.ndarray]
-    """For each test of whether the sources can speak at all, the runs that fail it."""
-    notices: np.ndarray
-    recorded: np.ndarray | None = None
-    """The grades on record, for display only."""
-    cells: pd.DataFrame | None = None
-    """The rows as they were written, if the runs come from a table."""
 
 
 @stored("quality")
@@ -301,28 +283,3 @@ class FusionClassifier(TableClassifier):
                 f"{what} {quoted(unknown)} is not in the data. Choose among {quoted(self.class_names, 30)}."
             )
         return [numbers[label_key(grade)] for grade in grades]
-
-
-def cost_of(grade: Any, cost: Any) -> float:
-    """A cost as a user gave it, checked."""
-    try:
-        number = float(cost)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not 0 <= number <= MOST_COST:
-        raise InputError(
-            f"The cost of grade '{grade}': expected a number of reviews from 0 to {MOST_COST:,}, found '{cost}'."
-        )
-    return number
-
-
-def run_names(table: pd.DataFrame, names: pd.Series | None) -> pd.Index:
-    """A different label for each row: its name if it has one, and its row number where that is needed."""
-    rows = pd.Series(row_numbers(table), dtype="str")
-    if names is None:
-        return pd.Index("Row " + rows, name="Run")
-    given = pd.Series(names.to_numpy(), dtype="str").str.removesuffix(".0")
-    return pd.Index(
-        given.mask(given.duplicated(keep=False), given + " (row " + rows + ")").fillna("Row " + rows),
-        name="Run",
-    )

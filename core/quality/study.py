@@ -10,8 +10,9 @@ from core.estimator import decoded_task, review_inputs, with_target_named
 from core.paths import SAMPLES
 from core.quality import sections, validation
 from core.quality.brief import QualityBrief
-from core.quality.model import FusionClassifier, cost_of
+from core.quality.model import FusionClassifier
 from core.quality.review import outcomes, readings
+from core.quality.review.costs import cost_of
 from core.store import known_rows
 from core.store.readings import CHOSEN
 from core.study import (
@@ -203,7 +204,8 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
         options = {name: getattr(model, name) for name in ("preset", "polynomial", "particles", "iterations")}
         task = replace(task, options=options | {"seed": model.random_state or 0})
         if model.chosen_.any() and CHOSEN not in task.table:
-            task = replace(task, table=task.table.assign(**{CHOSEN: np.where(model.chosen_, "yes", None)}))
+            marks = pd.Series("yes", task.table.index).where(model.chosen_)
+            task = replace(task, table=task.table.assign(**{CHOSEN: marks}))
         # Only held-out runs keep their names, which in a large table are a few of them.
         column, rows = model.name_column_, model.held_out_.rows
         if not column or column in task.table.columns or len(rows) < model.n_rows_:

@@ -10,7 +10,7 @@ import numpy as np
 
 DEPTH = 4
 FORKS = 2**DEPTH - 1
-_THRESHOLDS = 4
+_THRESHOLDS = 10
 _RIDGE = 8.0
 _FEWEST_ROWS = 8
 _MOST_ROWS = 3_000
@@ -59,7 +59,8 @@ def _sampled(scores: np.ndarray, y: np.ndarray, random: np.random.Generator) -> 
     odds = np.minimum(needs * (min(0.6 * runs, _MOST_ROWS) / needs.sum()), 0.9)
     rows = np.flatnonzero(random.random(runs) < odds)
     moments = np.empty((2 * count, len(rows)), dtype=np.float32)
-    for at, row in enumerate(rows):
+    for at in range(len(rows)):
+        row = rows[at]
         for grade in range(count):
             chance = chances[row, grade]
             moments[grade, at] = ((y[row] == grade) - chance) / odds[row]
@@ -124,7 +125,7 @@ def grow(
     leaves = np.zeros((trees, FORKS + 1, count), dtype=np.float32)
     for tree in range(trees):
         # Inputs that have helped are tried more often, so that a few telling ones are not lost among hundreds.
-        odds = np.cumsum(gains + 0.2 * gains.mean())
+        odds = np.cumsum(gains + 0.4 * gains.mean())
         rows, moments = _sampled(scores, y, random)
         waiting = [(0, rows.astype(np.uint32), moments)]
         while waiting:

@@ -1,14 +1,17 @@
 """What a policy costs on graded runs, beside inspecting all of them and none. The unit is one review."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.errors import InputError
 from core.quality.review.policy import risks
 from core.validation import Estimate
 
-PER = 100
+PER, MOST_COST = 100, 10**9
 YOURS, ALL, NONE = "Your policy", "Inspect all", "Inspect none"
 _MOST_POINTS = 150
 
@@ -67,6 +70,19 @@ class Costs:
             f"Per {PER} runs that costs {cost} reviews ({low} to {high}), against {PER} to inspect all "
             f"and {amount(self.cost(NONE).value)} to inspect none."
         )
+
+
+def cost_of(grade: Any, cost: Any) -> float:
+    """A cost as a user gave it, checked."""
+    try:
+        number = float(cost)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not 0 <= number <= MOST_COST:
+        raise InputError(
+            f"The cost of grade '{grade}': expected a number of reviews from 0 to {MOST_COST:,}, found '{cost}'."
+        )
+    return number
 
 
 def amount(reviews: float) -> str:
