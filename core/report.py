@@ -118,6 +118,7 @@ def report(record: Record, name: str, *notices: Notice) -> bytes:
         score=validation.headline if (validation := opened.checks.validation) else "",
         today=datetime.now(UTC).date(),
         answer=replace(answer, notices=(*answer.notices, *opened.brief_notices())),
+        findings=study.findings(model, opened.brief),
         checks=(*opened.notices, *notices),
         data_sections=opened.sections("data"),
         model_sections=[*opened.sections("model"), Section("Settings", settings), *_history(record)],

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, cast
 from core.errors import InputError, Notice, quoted
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
     from plotly.graph_objects import Figure
 
@@ -175,6 +176,19 @@ class Section:
     """Whether it needs the page's whole width."""
 
 
+@dataclass(frozen=True)
+class Misses:
+    """Which readings a model missed in one of the columns that it predicts."""
+
+    column: str
+    title: str
+    """Of their chart."""
+    kinds: dict[str, np.ndarray]
+    """By the words that follow the column's name, such as 'was above its interval': 1, 0, or NaN if not measured."""
+    expected: np.ndarray
+    """Each reading's chance of a miss of one kind, if nothing has changed."""
+
+
 class Model:
     """What every fitted model carries besides its own arrays. It is never changed after its fit."""
 
@@ -254,6 +268,10 @@ class Study(ABC, Generic[M, B]):
         A row that cannot be scored has NaN. Nothing is fitted.
         """
 
+    def findings(self, model: M, brief: B) -> list[Section]:
+        """What else a report tells the one who decides, before its appendix."""
+        return []
+
     def restated(self, model: M, validation: Validation) -> Validation:
         """A validation as it holds for this model, whose brief may have changed since it was made."""
         return validation
@@ -310,6 +328,10 @@ class Study(ABC, Generic[M, B]):
 
     def against_readings(self, model: M, rows: pd.DataFrame) -> list[Section]:
         """Measured rows, oldest first, against the model's predictions for them."""
+        return []
+
+    def misses(self, model: M, rows: pd.DataFrame) -> list[Misses]:
+        """For each `measured` column, where readings went against the model."""
         return []
 
     def describe_roles(self, roles: Roles) -> str:

@@ -5,7 +5,7 @@ from plotly.graph_objects import Figure
 
 from core import samples
 from core.charts import thumbnail
-from pages.shared import address, library, look, welcome
+from pages.shared import address, library, look, readings, welcome
 from pages.shared.show import chart, literal
 from pages.shared.site import PAGES
 
@@ -22,6 +22,7 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
     st.title("Designwise", anchor=False, width="content")
     with st.container(horizontal=True, width="content"):
         look.switch()
+alarms = st.container()
 welcome.own_file()
 st.subheader("Five jobs, each with a worked case", anchor=False)
 pictures = {}
@@ -41,6 +42,8 @@ with st.container(horizontal=True, key="cards"):
             pictures[key] = st.container(gap="xsmall", key=f"place-{key}")
 if not look.presenting():
     library.shelf()
+    with alarms:
+        readings.home_alarms()
 # Last, because a first start is still fitting the samples, and the links work without them.
 for key, place in pictures.items():
     with place:

@@ -26,6 +26,7 @@ from core.study import (
     TIME,
     Checks,
     ExtraTable,
+    Misses,
     Model,
     Option,
     Progress,
@@ -297,6 +298,9 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
 
     def against_readings(self, model: PerformanceModel, rows: pd.DataFrame) -> list[Section]:
         return sections.reading_sections(model, rows)
+
+    def misses(self, model: PerformanceModel, rows: pd.DataFrame) -> list[Misses]:
+        return sections.misses(model, rows)
 
 
 def _positions(text: str, numbers: np.ndarray) -> tuple[int, ...]:

@@ -17,6 +17,9 @@ from core.quality.answers import (
     verdict,
 )
 from core.quality.brief import QualityBrief
+from core.quality.causes.figures import pushes_figure
+from core.quality.causes.line import Causes, sought_grades
+from core.quality.causes.run import Explainer
 from core.quality.evidence.calculator import read_evidence
 from core.quality.evidence.combination import Combination, combine
 from core.quality.evidence.tables import (
@@ -49,8 +52,10 @@ __all__ = [
     "OWN_TABLE",
     "PUBLISHED_THRESHOLDS",
     "STUDY",
+    "Causes",
     "Combination",
     "Costs",
+    "Explainer",
     "FusionClassifier",
     "OpenRun",
     "Outcome",
@@ -75,10 +80,12 @@ __all__ = [
     "masses_figure",
     "new_runs",
     "outcome",
+    "pushes_figure",
     "read_evidence",
     "reading_of",
     "review_queue",
     "rules_figure",
+    "sought_grades",
     "standouts",
     "standouts_figure",
     "trade_off",

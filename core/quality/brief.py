@@ -31,6 +31,10 @@ class QualityBrief(Brief[FusionClassifier]):
     budget: float = 0.1
     critical: tuple[str, ...] = ()
     critical_chance: float = 0.05
+    sought: tuple[str, ...] = ()
+    """The grades whose causes are sought. By default they are the failures."""
+    adjustable: tuple[str, ...] = ()
+    """The sensors that are settings, which a person can change."""
     run: OpenRun = field(default_factory=OpenRun)
     evidence: dict[str, TypedEvidence] = field(default_factory=dict)
     """The calculator's tables that the user has typed in, by their titles."""
@@ -67,6 +71,13 @@ class QualityBrief(Brief[FusionClassifier]):
         dropped += [f"critical grade '{name}'" for name in self.critical if label_key(name) not in grades]
         critical = dict.fromkeys(grades[key] for key in map(label_key, self.critical) if key in grades)
         brief = replace(brief, critical=tuple(critical))
+        dropped += [f"causes of '{name}'" for name in self.sought if label_key(name) not in grades]
+        dropped += [f"adjustable '{name}'" for name in self.adjustable if name not in model.schema_.names]
+        brief = replace(
+            brief,
+            sought=tuple(grades[key] for key in map(label_key, self.sought) if key in grades),
+            adjustable=tuple(name for name in self.adjustable if name in model.schema_.names),
+        )
         usable = {
             name for name, cost in self.costs.items() if label_key(name) in grades and 0 <= cost <= MOST_COST
         }
@@ -94,7 +105,9 @@ class QualityBrief(Brief[FusionClassifier]):
         return replace(brief, evidence=tables), dropped
 
     def settings(self) -> Self:
-        return replace(super().settings(), run=OpenRun(), evidence={}, rest_unknown=False)
+        return replace(
+            super().settings(), run=OpenRun(), evidence={}, rest_unknown=False, sought=(), adjustable=()
+        )
 
     def by_hand(self, model: FusionClassifier) -> bool:
         """Whether `thresholds` are in force, rather than `accuracy`."""
@@ -145,6 +158,8 @@ class QualityBrief(Brief[FusionClassifier]):
         if self.critical:
             text = f"{quoted(self.critical, 30)}, reviewed from a chance of {100 * self.critical_chance:g}%"
             rows.append(("Critical grades", text))
+        if self.adjustable:
+            rows.append(("Adjustable", ", ".join(self.adjustable)))
         rows.append(("Run", self.run.name))
         for name, cell in self.changes().items():
             was = spelled(self.run.readings.get(name)) or "not read"

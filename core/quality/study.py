@@ -10,17 +10,20 @@ from core.estimator import decoded_task, review_inputs, with_target_named
 from core.paths import SAMPLES
 from core.quality import sections, validation
 from core.quality.brief import QualityBrief
+from core.quality.causes.figures import report_sections
+from core.quality.causes.line import sought_grades
 from core.quality.model import FusionClassifier
 from core.quality.review import outcomes, readings
 from core.quality.review.costs import cost_of
 from core.store import known_rows
-from core.store.readings import CHOSEN
+from core.store.readings import CHOSEN, chosen_in
 from core.study import (
     GROUP,
     PRESET,
     SEED,
     TIME,
     Checks,
+    Misses,
     Option,
     Progress,
     Role,
@@ -169,7 +172,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
             groups=task.values("group"),
             times=task.values("time"),
             names=task.values("name"),
-            chosen=readings.chosen_in(task.table) if _is_marked(task) else None,
+            chosen=chosen_in(task.table) if _is_marked(task) else None,
             kinds=task.kinds,
             progress=progress,
         )
@@ -198,6 +201,10 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
             return replace(section, text=f"{section.text} Some of its readings were changed by hand.")
         return section
 
+    def findings(self, model: FusionClassifier, brief: QualityBrief) -> list[Section]:
+        grades, run = sought_grades(model, brief.sought), brief.observed(model)
+        return report_sections(model, grades, run.readings[0], brief.adjustable)
+
     def task_of(self, model: FusionClassifier) -> Task:
         grades = {model.grade_column_: model.classes_[model.y_]}
         task = decoded_task(model.schema_, model.X_, model.splitter_, grades, "target")
@@ -221,7 +228,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
         if _is_marked(task):
             # A reviewed run that now arrives among all the others is part of a fair sample after all.
             is_new, sensors = np.arange(len(table)) >= len(task.table), table[task.roles["inputs"]]
-            among_all = known_rows(sensors[is_new & ~readings.chosen_in(table)], sensors[~is_new])
+            among_all = known_rows(sensors[is_new & ~chosen_in(table)], sensors[~is_new])
             table[CHOSEN] = table[CHOSEN].mask(np.r_[among_all, np.zeros(is_new.sum(), dtype=bool)])
         return table
 
@@ -239,6 +246,9 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
 
     def against_readings(self, model: FusionClassifier, rows: pd.DataFrame) -> list[Section]:
         return readings.against_grades(model, rows)
+
+    def misses(self, model: FusionClassifier, rows: pd.DataFrame) -> list[Misses]:
+        return [readings.misses(model, rows)]
 
 
 def _is_marked(task: Task) -> bool:

@@ -24,24 +24,44 @@ from core.records.files import (
     saved,
 )
 from core.records.fitting import adopt, check, fit, refit, revise, using, version_of
+from core.records.health import (
+    MOST_WATCHED,
+    Alert,
+    Health,
+    add_file_of_readings,
+    alerts,
+    as_readings,
+    baseline_of,
+    health_of,
+    stored_health,
+)
 from core.records.opening import Opened, open_record
 from core.records.reviews import REVIEWED, publish_reviews, reviews, with_reviews
-from core.records.updating import unseen_readings, unseen_reviews, update, update_from_readings
+from core.records.updating import measured_rows, unseen_readings, unseen_reviews, update, update_from_readings
 from core.records.won import orders_of, unseen_quotes, update_from_quotes
 
 __all__ = [
+    "MOST_WATCHED",
     "REVIEWED",
+    "Alert",
+    "Health",
     "Opened",
     "Prepared",
+    "add_file_of_readings",
     "adopt",
+    "alerts",
+    "as_readings",
+    "baseline_of",
     "by_role",
     "check",
     "fit",
     "forget_saved",
+    "health_of",
     "imported",
     "keep_checks",
     "load_model",
     "load_record",
+    "measured_rows",
     "open_record",
     "orders_of",
     "prepare",
@@ -57,6 +77,7 @@ __all__ = [
     "saved",
     "settled",
     "starting_data",
+    "stored_health",
     "suggested_roles",
     "task_of",
     "unseen_quotes",

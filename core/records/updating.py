@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from core.errors import InputError, Notice
+from core.errors import InputError, Notice, quoted
 from core.records.data import task_of
 from core.records.fitting import version_of
 from core.records.joining import joined
@@ -85,17 +85,13 @@ def _cells(opened: Opened[M, B], task: Task, found: list[readings.Reading]) -> p
 
 def unseen_readings(opened: Opened[M, B], name: str, last: int = -1) -> pd.DataFrame:
     """Of the `last` readings of a saved model, those that the version in use was not fitted on, as cells."""
-    task, found = task_of(opened), _later(opened.version, readings.listed(name, last=last))
-    return _unseen(opened, task, _cells(opened, task, found))
+    return unseen_among(opened, readings.listed(name, last=last))
 
 
-def unseen_reviews(opened: Opened[M, B]) -> pd.DataFrame:
-    """The same for the rows that were reviewed in this draft."""
-    task, rows = task_of(opened), reviews(opened.record).to_dict("records")
-    return _unseen(opened, task, _cells(opened, task, [readings.Reading(0, "", cells) for cells in rows]))
-
-
-def _unseen(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> pd.DataFrame:
+def unseen_among(opened: Opened[M, B], found: list[readings.Reading]) -> pd.DataFrame:
+    """The same of any readings, under their positions."""
+    task, later = task_of(opened), _later(opened.version, found)
+    cells = _cells(opened, task, later).set_axis(pd.RangeIndex(len(found) - len(later), len(found)))
     if cells.empty:
         return cells
     measured = opened.study.measured(opened.model)
@@ -104,7 +100,22 @@ def _unseen(opened: Opened[M, B], task: Task, cells: pd.DataFrame) -> pd.DataFra
     )
     old = task.table[compared]
     known = known_rows(old, typed_like(opened.study.completed(opened.fitted, cells), old, needed=()))
-    return cells[~known].reset_index(drop=True)
+    return cells[~known]
+
+
+def measured_rows(opened: Opened[M, B], cells: pd.DataFrame) -> pd.DataFrame:
+    """The readings that have an outcome. The others show drift, but teach nothing."""
+    measured = opened.study.measured(opened.model)
+    if measured is None or cells.empty:
+        return cells
+    outcomes = measured.encode(cells, absent="empty")
+    return cells[(~np.isnan(outcomes.values) | outcomes.unseen).any(axis=1)]
+
+
+def unseen_reviews(opened: Opened[M, B]) -> pd.DataFrame:
+    """The same for the rows that were reviewed in this draft."""
+    rows = reviews(opened.record).to_dict("records")
+    return unseen_among(opened, [readings.Reading(0, "", cells) for cells in rows])
 
 
 def update_from_readings(opened: Opened[M, B], name: str, progress: Progress = silent) -> Version:
@@ -112,7 +123,12 @@ def update_from_readings(opened: Opened[M, B], name: str, progress: Progress = s
     found = _later(opened.version, readings.listed(name))
     if not found:
         raise InputError("The model already has all its readings, so there is nothing to add.")
-    version = update(opened, _cells(opened, task_of(opened), found), "the readings", progress)
+    cells = measured_rows(opened, _cells(opened, task_of(opened), found))
+    if cells.empty and (measured := opened.study.measured(opened.model)):
+        raise InputError(
+            f"No new reading has {quoted(measured.names)}, which an update needs. Send rows that do."
+        )
+    version = update(opened, cells, "the readings", progress)
     return replace(version, last_reading=(found[-1].id, found[-1].received))
 
 

@@ -13,10 +13,11 @@ from starlette.exceptions import HTTPException
 from core import records
 from core.errors import InputError, quoted
 from core.service import _bodies as bodies
-from core.service._rows import as_records, as_table, describe, respelled
+from core.service._rows import as_records, as_table, check_outcomes, describe, respelled
 from core.store import Header as FileHeader
 from core.store import library, read_header, readings
 from core.store.record import Record, Version
+from core.tables import Schema
 
 _ERRORS = {
     401: "The server needs a token",
@@ -160,23 +161,34 @@ def add_readings(
         Header(alias="Idempotency-Key", description="Marks a retry. Without it, rows are always stored."),
     ] = "",
 ) -> Response:
-    """Store measured rows, all or none."""
+    """Store rows, all or none. One without its measured values still counts for drift."""
     opened = records.saved(name)
     model = opened.model
-    measured = opened.study.measured(model)
-    names = model.schema_.names + (measured.names if measured else [])
-    rows = respelled(body.rows, names)
-    cells = as_table(rows, names)
+    measured = opened.study.measured(model) or Schema(())
+    rows = respelled(body.rows, model.schema_.names, measured.names)
+    check_outcomes(rows, measured.names, model.schema_.names)
+    cells = as_table(rows, model.schema_.names + measured.names)
     # A row that cannot be read is refused now, not found when the page charts it.
     model.schema_.encode(cells)
-    if measured:
-        values = measured.encode(cells)
-        if (lacking := (np.isnan(values.values) & ~values.unseen).all(axis=1)).any():
-            raise InputError(
-                f"Row {lacking.argmax() + 1} lacks a measured value. Give {quoted(measured.names)}."
-            )
+    measured.encode(cells)
+    if (empty := cells.isna().all(axis=1).to_numpy()).any():
+        raise InputError(f"Row {empty.argmax() + 1} is empty. Give some of {quoted(cells.columns)}.")
     stored = library.add_readings(name, rows, key)
     return _json({"stored": len(rows) if stored else 0, "duplicate": not stored})
+
+
+@api.get(
+    "/api/models/{name}/health",
+    operation_id="health",
+    response_model=bodies.Health,
+    responses=_errors(404, 422),
+)
+def health(name: str) -> Response:
+    """Say whether the model's readings have drifted."""
+    alarms = [
+        {"column": each.column, "since": each.since, "text": each.text} for each in records.alerts(name)
+    ]
+    return _json({"status": "alarm" if alarms else "ok", "alarms": alarms})
 
 
 @api.api_route("/api/{rest:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"], include_in_schema=False)

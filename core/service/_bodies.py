@@ -1,6 +1,6 @@
 """What requests and replies hold. Requests are validated against these; replies are only described by them."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
 
@@ -111,3 +111,18 @@ class Receipt(BaseModel):
 
     stored: int
     duplicate: bool
+
+
+class Alarm(BaseModel):
+    """A column whose readings have moved, and the time of the reading at which that began."""
+
+    column: str
+    since: str
+    text: str
+
+
+class Health(BaseModel):
+    """The alarms that stand, oldest first."""
+
+    status: Literal["ok", "alarm"]
+    alarms: list[Alarm]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError, quoted
-from core.tables import Column, find_column
+from core.tables import Column, find_column, label_key
 
 
 def respelled(
@@ -42,6 +43,19 @@ def _check_columns(columns: tuple[str, ...], names: list[str], further: Sequence
             f"Row {number} has {quoted(sorted(strangers))}, which the model does not know, and "
             f"lacks {quoted(absent)}. Correct the name, or give null for what is not known."
         )
+
+
+def check_outcomes(rows: list[dict[str, Any]], measured: list[str], inputs: list[str]) -> None:
+    """A reading may lack its outcome and bring other columns, such as a time, but none that looks like it misspelt."""
+    for columns in dict.fromkeys(map(tuple, rows)):
+        strangers = {label_key(name): name for name in columns if name not in (*inputs, *measured)}
+        for name in measured:
+            if name not in columns and (alike := get_close_matches(label_key(name), strangers, 1, 0.75)):
+                number = 1 + list(map(tuple, rows)).index(columns)
+                raise InputError(
+                    f"Row {number} has '{strangers[alike[0]]}', which the model does not know, and lacks '{name}'. "
+                    "Correct the name, or give null for what is not known."
+                )
 
 
 def as_table(rows: list[dict[str, Any]], names: list[str]) -> pd.DataFrame:

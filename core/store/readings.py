@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from core.errors import InputError
@@ -74,6 +75,13 @@ def amend(model: str, withdrawn: Iterable[dict[str, Any]], rows: Iterable[dict[s
         added = [(model, now, text) for text in map(json.dumps, rows) if text not in kept]
         database.executemany("INSERT INTO readings VALUES (NULL, ?, ?, ?)", added)
         database.executemany("DELETE FROM readings WHERE id = ?", gone)
+
+
+def chosen_in(rows: pd.DataFrame) -> np.ndarray:
+    """Marks the rows that say that they were chosen for review."""
+    if CHOSEN not in rows:
+        return np.zeros(len(rows), dtype=bool)
+    return rows[CHOSEN].astype("str").str.strip().str.casefold().isin(["yes", "true", "1", "1.0"]).to_numpy()
 
 
 def count(model: str) -> int:

@@ -2,7 +2,7 @@
 
 from core.quality import STUDY
 from pages import live
-from pages.quality_views import View, calculator, policy, queue, run
+from pages.quality_views import View, calculator, causes, policy, queue, run
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -68,6 +68,7 @@ PAGE = frame.Page(
         "Grade": grading,
         "Review queue": queue.draw,
         "Caught and missed": policy.caught,
+        "Causes": causes.draw,
         "Evidence calculator": calculator.draw,
     },
     model={_FUSION: run.fusion},

@@ -33,7 +33,7 @@ def tab(view: View[Any, Any]) -> None:
     with st.container(border=True):
         ways = {_FILE: _from_file, _TYPED: _typed_in}
         if view.source.saved_name and readings.count(view.source.saved_name):
-            ways[_READINGS] = _from_readings
+            ways = {_READINGS: _from_readings} | ways
         elif records.REVIEWED in view.record.files:
             ways[_READINGS] = _from_reviews
         if records.unseen_quotes(view.version, view.source.book):
@@ -120,11 +120,11 @@ def _typed_in(view: View[Any, Any]) -> None:
 
 def _from_readings(view: View[Any, Any]) -> None:
     name = str(view.source.saved_name)
-    count = view.memo(
-        "unseen-count", lambda: len(records.unseen_readings(view.opened, name)), readings.count(name)
-    )
-    if count:
+    unseen = view.memo("unseen", partial(records.unseen_readings, view.opened, name), readings.count(name))
+    if count := len(records.measured_rows(view.opened, unseen)):
         _button(view, count, partial(start_from_readings, view))
+    elif len(unseen):
+        st.markdown("No new reading has its outcome yet, and the model learns only from rows that have one.")
     else:
         st.markdown("This version has been fitted on all the readings so far.")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, IntervalRegressor, load_model, records
+from core import InputError, IntervalRegressor, drift, load_model, records
 from core.cli import main
 from core.performance.sections import removed_rows
 from core.performance.study import STUDY
@@ -113,11 +113,8 @@ def test_impossible_options_are_refused(fit, plates, options, message):
 
 def test_readings_that_drift_are_noticed(plate_model, plates):
     drifted = plates.assign(Mass=plates["Mass"] + 1).astype(str)
-    notices = [
-        notice.text for section in STUDY.against_readings(plate_model, drifted) for notice in section.notices
-    ]
-    assert len(notices) == 1
-    assert "'Mass'" in notices[0]
+    alarms = [alarm for misses in STUDY.misses(plate_model, drifted) for alarm in drift.miss_alarms(misses)]
+    assert [alarm.column for alarm in alarms] == ["Mass"]
 
 
 def test_a_regressor_saved_from_python_answers_as_a_study(plates):

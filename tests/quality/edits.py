@@ -39,6 +39,7 @@ def edit(random, brief, model):
         replace(brief, critical=(str(random.choice(model.class_names)),), critical_chance=share / 10),
         brief.going_by("costs", model).with_cost(str(random.choice(model.class_names)), round(50 * share)),
         replace(brief.going_by("budget", model), budget=round(share / 4, 3)),
+        replace(brief, sought=(str(random.choice(model.class_names)),), adjustable=(column.name,)),
         brief.opening(quality.OpenRun.of(model, runs, random.integers(6))),
         replace(brief, evidence={quality.OWN_TABLE: table}, rest_unknown=not brief.rest_unknown),
     ]

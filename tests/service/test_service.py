@@ -55,6 +55,7 @@ def test_the_openapi_description_has_every_route(api):
         "/api/models/{name}": ["get"],
         "/api/models/{name}/predict": ["post"],
         "/api/models/{name}/readings": ["post"],
+        "/api/models/{name}/health": ["get"],
     }
     assert description["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
     assert api.options("/api/models").headers["allow"] == "GET, HEAD"
@@ -129,8 +130,7 @@ def test_a_retried_reading_is_stored_once(api, designs):
     for headers in ({}, {}, {"Idempotency-Key": "second run"}):
         assert send(designs[:4], **headers).json() == {"stored": 4, "duplicate": False}
     assert send(designs[4:], **{"Idempotency-Key": "second run"}).status_code == 409
-    unmeasured = {name: designs[0][name] for name in sample_model("performance").schema_.names}
-    assert "Row 1 lacks a measured value" in send([unmeasured]).json()["error"]
+    assert "Row 1 is empty" in send([{}]).json()["error"]
 
 
 def test_an_acknowledged_reading_survives_a_kill(home, designs):

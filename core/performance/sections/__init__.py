@@ -1,11 +1,12 @@
 """The titled tables and charts of tabs and reports."""
 
 from core.performance.sections.fit import data_sections, model_sections, removed_rows
-from core.performance.sections.verdict import caveats, reading_sections, verdict_section
+from core.performance.sections.verdict import caveats, misses, reading_sections, verdict_section
 
 __all__ = [
     "caveats",
     "data_sections",
+    "misses",
     "model_sections",
     "reading_sections",
     "removed_rows",

@@ -3,17 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from core import charts
 from core.errors import Notice
 from core.performance import figures
 from core.performance.answers import Judgement, judge
 from core.performance.design.explore import profile_groups, profiles
 from core.performance.design.responses import PerformanceModel
-from core.study import Section
+from core.study import Misses, Section
 from core.validation import share_interval
 
 _MOST_DRAWN = 300
-_RECENT = 100
 _REPORT_WIDTH = 650
 
 
@@ -43,29 +41,26 @@ def reading_sections(model: PerformanceModel, rows: pd.DataFrame) -> list[Sectio
     """Per response: the latest readings against their intervals, and the share that the intervals have held."""
     judgement, sections = judge(model, model.encode(rows).values), []
     for name, measured in zip(judgement.responses, model.measured.encode(rows).values.T, strict=True):
-        table = (
-            judgement.of(name)
-            .assign(measured=measured)
-            .set_axis(pd.RangeIndex(1, len(rows) + 1, name="Reading"))
-        )
+        table = judgement.of(name).assign(measured=measured).set_axis(rows.index.rename("Reading"))
         table = table.dropna(subset="measured")[["measured", "prediction", "low", "high", "extrapolation"]]
         if table.empty:
             sections.append(Section(name, text="No reading has measured it yet."))
             continue
         table["inside"] = table["measured"].between(table["low"], table["high"])
-        held, recent = (
-            share_interval(table["inside"]),
-            share_interval(table["inside"].tail(_RECENT), level=0.99),
-        )
-        promised = f"{100 * model.level_:g}%"
-        drift = f"The {promised} intervals held only {recent.value:.0%} of the latest readings of '{name}'. Fit again."
-        notices = (Notice("drift", drift),) if recent.high < model.level_ else ()
-        text = f"The {promised} intervals held {held.percent()} of {len(table):,} readings."
+        held = share_interval(table["inside"])
+        text = f"The {100 * model.level_:g}% intervals held {held.percent()} of {len(table):,} readings."
         chart = figures.readings_figure(table.tail(_MOST_DRAWN), name, model.level_)
-        sections.append(Section(f"Measured {name} against its prediction", table, chart, text, notices))
-        curve = pd.DataFrame({"So far": table["inside"].expanding().mean(), "Promised": model.level_})
-        title, curve = f"Share of {name} inside its interval", curve.iloc[:: len(curve) // _MOST_DRAWN + 1]
-        sections.append(
-            Section(title, curve, charts.convergence(curve, title, "Readings inside", digits=".0%"))
-        )
+        sections.append(Section(f"Measured {name} against its prediction", table, chart, text))
     return sections
+
+
+def misses(model: PerformanceModel, rows: pd.DataFrame) -> list[Misses]:
+    """Per response: the readings that lie above their intervals, and those below."""
+    judgement, found = judge(model, model.encode(rows).values), []
+    expected = np.full(len(rows), (1 - model.level_) / 2)
+    for name, measured in zip(judgement.responses, model.measured.encode(rows).values.T, strict=True):
+        low, high = judgement.of(name)[["low", "high"]].to_numpy(dtype=float).T
+        sides = {"was above its interval": measured > high, "was below its interval": measured < low}
+        kinds = {kind: np.where(np.isnan(measured), np.nan, missed) for kind, missed in sides.items()}
+        found.append(Misses(name, f"Readings of {name} outside its interval", kinds, expected))
+    return found

@@ -11,8 +11,8 @@ from core.estimator import class_losses
 from core.quality.model import FusionClassifier
 from core.quality.review.fairness import Sampled, accuracy_text
 from core.quality.review.outcomes import Outcome
-from core.store.readings import CHOSEN
-from core.study import Section, Task
+from core.store.readings import chosen_in
+from core.study import Misses, Section, Task
 from core.tables import Column, Schema, find_column
 from core.validation import confusion, share_interval
 
@@ -66,11 +66,17 @@ def against_grades(model: FusionClassifier, rows: pd.DataFrame) -> list[Section]
     ]
 
 
-def chosen_in(rows: pd.DataFrame) -> np.ndarray:
-    """Marks the rows that say that they were chosen for review."""
-    if CHOSEN not in rows:
-        return np.zeros(len(rows), dtype=bool)
-    return rows[CHOSEN].astype("str").str.strip().str.casefold().isin(["yes", "true", "1", "1.0"]).to_numpy()
+def misses(model: FusionClassifier, rows: pd.DataFrame) -> Misses:
+    """Which graded readings have another grade than the likeliest, and how likely the model held that to be."""
+    y, unseen = grade_schema(model).columns[0].encode(rows[model.grade_column_])
+    graded, (wrong, expected) = ~np.isnan(y) | unseen, np.full((2, len(rows)), np.nan)
+    if graded.any():
+        masses, held = model.predict_proba(rows[graded]), model.held_out_
+        # Plain Dempster is too sure of itself from the start, and that is no drift.
+        right, claimed = held.masses.argmax(axis=1) == held.y, held.masses.max(axis=1)
+        honest = min(1.0, right[held.typical].mean() / claimed[held.typical].mean())
+        wrong[graded], expected[graded] = masses.argmax(axis=1) != y[graded], 1 - honest * masses.max(axis=1)
+    return Misses(model.grade_column_, "Runs graded wrongly", {"was predicted wrongly": wrong}, expected)
 
 
 def _unfair(model: FusionClassifier, arrived: Sampled, chosen: np.ndarray) -> str:
