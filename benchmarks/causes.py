@@ -48,7 +48,7 @@ def plant(random: Generator, values: np.ndarray) -> tuple[list[Conditions], np.n
         for sensor in (next(sensors) for _ in range(size)):
             side, share = random.choice(["above", "below"]), cover ** (1 / size)
             cut = np.quantile(values[:, sensor], share if side == "below" else 1 - share)
-            rule.append(Condition(sensor, str(side), cut))
+            rule.append(Condition(sensor, side, cut))
         passing *= 1 - random.uniform(0.2, 0.4) * holding(rule, values)
         rules.append(tuple(rule))
     return rules, random.random(len(values)) > passing

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -37,7 +38,7 @@ def home_alarms() -> None:
                 _home_alarm(entry.name, PAGES[entry.header.study].script, alerts)
 
 
-def _home_alarm(name: str, script: str, alerts: list[records.Alert]) -> None:
+def _home_alarm(name: str, script: Path, alerts: list[records.Alert]) -> None:
     more = f" And {len(alerts) - 2:,} more." if len(alerts) > 2 else ""
     text = show.literal(" ".join(alert.text for alert in alerts[:2]) + more)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -124,7 +125,7 @@ def _draw(
     check: Callable[[], Health],
     state: object,
     update: Callable[[], None],
-    keep: Callable[[], object] | None = None,
+    keep: Callable[[], None] | None = None,
 ) -> None:
     def look() -> tuple[Health, int, list[Section]]:
         health = check()

@@ -156,7 +156,7 @@ class Explainer:
             best = nearly[self._sizes(readings, nearly).argmin()]
             opening = "No change to these settings clears it, but its"
         changed = [at for at in settings if not np.isnan(best[at]) and best[at] != readings[at]]
-        steps = " and ".join(
+        steps = ", ".join(
             f"{column.name} from {column.show(readings[at])} to {column.show(best[at])}"
             for at in changed
             for column in [schema.columns[at]]
