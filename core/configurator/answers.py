@@ -80,6 +80,8 @@ class Recommendation:
             return "The rules leave no scheme for this customer"
         if self.shortfall:
             return f"Nothing fits the budget: {self.schemes[0]} needs {self.price_list.show(self.shortfall)} more"
+        if self.valid == 1:
+            return f"{self.schemes[0]} is the only scheme that the rules allow"
         first, second = self.probabilities[0], self.probabilities[1] if self.affordable > 1 else 0
         verdict = "fits best" if first - second >= _CLEAR_LEAD else "leads narrowly"
         if first < self.probabilities.max():

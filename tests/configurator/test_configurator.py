@@ -96,14 +96,16 @@ def test_explanations_find_the_requirement_that_decides(threshold):
 
 def test_the_moves_found_reach_the_scheme_and_one_is_used_where_one_suffices(sample):
     for row, target in product(sample.values_[:6], range(5)):
-        if sample.probabilities(row[None]).argmax() != target:
+        if recommend(sample, row).ranking[0] != target:
             moves, moved = explanation.fewest_moves(sample, row, target), row.copy()
             moved[moves["column"].to_numpy(dtype=int)] = moves["value"]
-            assert sample.probabilities(moved[None]).argmax() == target
+            assert recommend(sample, moved).ranking[0] == target
             singles = np.array(
                 [np.where(np.arange(11) == at, level, row) for at, level in product(range(11), range(5))]
             )
-            assert (len(moves) == 1) == (sample.probabilities(singles).argmax(axis=1) == target).any()
+            assert (len(moves) == 1) == (
+                sample.predict(sample.schema_.decode(singles)) == sample.classes_[target]
+            ).any()
 
 
 def test_a_past_order_is_its_own_nearest_and_a_strange_customer_is_flagged(sample, threshold):
@@ -198,7 +200,7 @@ def test_a_batch_is_suggested_as_the_group_and_a_row_counter_as_nothing():
         }
     )
     roles = STUDY.suggest_roles(table, Schema.infer(table), {})
-    assert roles == {"target": ["Scheme"], "group": ["Batch"], "inputs": ["Load", "Span"]}
+    assert roles == {"target": ["Scheme"], "group": ["Batch"], "price": [], "inputs": ["Load", "Span"]}
 
 
 def test_the_comparison_has_every_method_and_the_majority_scores_its_share():

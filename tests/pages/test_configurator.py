@@ -118,3 +118,29 @@ def test_a_budget_a_richer_scheme_and_insisting_on_a_blocked_one(visit):
         "Scheme 1 cannot be offered, because Environmental protection: H requires" in page.run("Quote").text
     )
     assert "€52,515.00" in page.click("Make the changes").text
+
+
+def test_uploaded_rules_and_prices_and_the_way_out_of_a_dead_end(visit, tmp_path):
+    def file(text):
+        (tmp_path / "terms.csv").write_text(text)
+        return tmp_path / "terms.csv"
+
+    page = visit("configurator").run("Rules and prices")
+    assert (
+        "row 3: 'Fan' has no option 'E9'"
+        in page.upload(file("Node,Option,Price\nFan,E1,1\nFan,E9,2"), 1).text
+    )
+    heading = "Node,Option,Rule,Other node,Other option\n"
+    assert (
+        "leave no scheme to sell"
+        in page.upload(file(heading + "Fan,E1,withdrawn,,\nFan,E2,withdrawn,,")).text
+    )
+    page.upload(file(heading + "Safety,L,requires,Fan,E1\nPart,A4,withdrawn,,"))
+    assert "'Scheme: Scheme 4' can no longer be sold" in page.text
+    assert "past orders break a rule" in page.text
+    page.run("Package").click("insist:Safety=L")
+    assert page.headline == "The rules leave no scheme for this customer"
+    for view in ("Why", "Runner-up", "Quote"):
+        assert not page.run(view).errors
+    assert "Change Environmental protection from H to MH." in page.text
+    assert page.click("Make the changes").headline.startswith("Scheme 1")
