@@ -96,7 +96,9 @@ class Quote:
         """Refuse what cannot be handed to a customer."""
         check_discount(float(self.discount))
         if self.total is None:
-            raise InputError(f"There is no price for {quoted(self.offer.unpriced)}. Add it to the price list.")
+            raise InputError(
+                f"There is no price for {quoted(self.offer.unpriced)}. Add it to the price list."
+            )
         if self.total < 0:
             raise InputError(f"The total is negative, {self.total:,}. Correct the negative prices.")
 
