@@ -166,7 +166,7 @@ class _Parser:
         at = int(self.offsets.searchsorted(offset, "right")) - 1
         place = self.tokens[at][2] if 0 <= at < len(self.tokens) else len(self.text)
         around = f"{self.text[max(0, place - 60) : place]}▸{self.text[place : place + 60]}"
-        raise InputError(f"{reason} See the mark, at character {place + 1}: {around}")
+        raise InputError(f"{reason} At character {place + 1}: {around}")
 
     def formula(self) -> Formula:
         for (kind, value, _, _), offset in zip(self.tokens, self.offsets, strict=False):
@@ -200,7 +200,10 @@ class _Parser:
         if len(found) > 1:
             self.refuse(f"'{typed}' could be any of {quoted(found, 6)}.", node.col_offset)
         if not found:
-            close = get_close_matches(typed, self.names, 1)
+            parts = {
+                part: name for name in self.names[::-1] for part in (*_words(name).split(), name.casefold())
+            }
+            close = [parts[part] for part in get_close_matches(typed.casefold(), parts, 1)]
             hint = f"Did you mean '{close[0]}'?" if close else f"The names are {quoted(self.names, 12)}."
             self.refuse(f"Nothing is called '{typed}'. {hint}", node.col_offset)
         self.in_full[int(node.id[1:])] = found[0]

@@ -225,13 +225,20 @@ function on(kind, selector, act) {
   document.addEventListener(kind, listen, true);
 }
 
-on("input", "input", (control) => (control.type === "range" ? report(control, Number(control.value)) : (control.typing = true)));
-on("change", ":is(select, input:not([type=range]))", (control) => {
+on("input", ":is(input, textarea)", (control) => (control.type === "range" ? report(control, Number(control.value)) : (control.typing = true)));
+on("change", ":is(select, textarea, input:not([type=range]))", (control) => {
   control.typing = false;
   // A number box that holds a word reads as empty, which would clear a limit.
   report(control, control.type === "checkbox" ? control.checked : control.validity.badInput ? "?" : control.value);
 });
-on("focusout", "input", (control) => (control.typing = false));
+// A text area is a line that wraps: Enter hands it over.
+on("keydown", "textarea", (control, event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  control.blur();
+  control.focus();
+});
+on("focusout", ":is(input, textarea)", (control) => (control.typing = false));
 on("click", "input[data-unset]", (control) => report(control, Number(control.value)));
 on("click", "button[data-print]", () => print());
 on("click", "button:not([data-print])", (control) => ("play" in control.dataset ? control.closest("figure").querySelector(".chart").play() : report(control, null)));
@@ -242,7 +249,7 @@ on("click", "a[data-file]", (link) => {
 // A name that is offered goes into the text box that is being written in, or else into the first of its group.
 on("mousedown", "[data-insert]", (name, event) => {
   event.preventDefault();
-  if (document.activeElement.type !== "text") name.closest(".card").querySelector("input[type=text]").focus();
+  if (document.activeElement.type !== "textarea") name.closest(".card").querySelector("textarea").focus();
   document.execCommand("insertText", false, name.dataset.insert);
 });
 on("pointerdown", "input[type=range]", (control) => (dragged = control));

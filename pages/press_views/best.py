@@ -188,4 +188,4 @@ def outcome(view: View) -> live.Content:
                 live.node("div.row", cards, style="align-items:stretch"),
                 live.row(caution if words else None, files),
             ]
-    return live.columns(wishes.editor(view), [told, _variables(view, kinds)], widths=(1, 14))
+    return live.columns(wishes.editor(view), [told, _variables(view, kinds)], widths=(1, 6))

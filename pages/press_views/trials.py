@@ -13,6 +13,7 @@ from core.brief import values_of
 from core.errors import InputError, Notice
 from core.performance import (
     PerformanceBrief,
+    PerformanceModel,
     Plan,
     Problem,
     Trial,
@@ -51,6 +52,12 @@ class _Proposal:
     outlook: str = ""
 
 
+def _numbered(runs: pd.DataFrame, model: PerformanceModel, waiting: int) -> pd.DataFrame:
+    """On from the data's rows, so that a filled-in sheet is never taken for a correction of earlier runs."""
+    first = len(model.row_numbers_) + waiting + 1
+    return runs.set_axis(pd.RangeIndex(first, first + len(runs), name="Run"))
+
+
 def _propose(
     problem: Problem, plan: Plan, pending: np.ndarray, listed: Table | np.ndarray, progress: Progress
 ) -> _Proposal:
@@ -59,6 +66,7 @@ def _propose(
         if plan.kind not in ("goal", "list"):
             runs = planned(problem, plan)
             own = {*model.schema_.names} <= {*runs.columns} and not model.encode(runs).unseen.any()
+            runs = _numbered(runs, model, len(pending)) if own else runs
             breaks = "; ".join(broken_by(problem, runs))
             text = f"This kind of plan cannot keep to {breaks}. An optimal plan can."
             return _Proposal(
@@ -169,7 +177,7 @@ def _under_way(view: View) -> live.Content:
     if not (waiting := brief.under_way(model)):
         return None
     designs = brief.pending(model)
-    sheet = run_sheet(model, designs).set_axis(pd.RangeIndex(1, len(designs) + 1, name="Run"))
+    sheet = _numbered(run_sheet(model, designs), model, 0)
     rows: list[list[live.Content]] = []
     for number, (trial, design) in enumerate(zip(waiting[:_MOST_TYPED], designs, strict=False), 1):
         change = partial(
@@ -192,7 +200,7 @@ def _under_way(view: View) -> live.Content:
             column.show(value) if column.levels else f"{value:,.8g}"
             for column, value in zip(model.schema_.columns, design, strict=True)
         ]
-        rows.append([[cross, f" {number}"], *boxes, *cells])
+        rows.append([live.node("span.line", cross, str(sheet.index[number - 1])), *boxes, *cells])
     actions = live.row(
         live.heading("Under way: type the results"),
         live.button(

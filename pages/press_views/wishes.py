@@ -10,7 +10,7 @@ from core.performance import Bounds, PerformanceBrief
 from pages import live
 from pages.press_views import View
 
-_MOST_NAMES = 300
+_MOST_NAMES, _MOST_LETTERS = 300, 20_000
 Change = Callable[[PerformanceBrief, str], PerformanceBrief]
 
 
@@ -29,7 +29,16 @@ def _box(view: View, key: str, label: str, text: str, change: Change, hint: str 
     where, misread = view.space.memos.get("misread", (None, None))
     typed, reason = misread if where == view.key(key) else (text, "")
     enter = partial(_enter, view, key, f"the {key.partition('.')[0]}", change)
-    box = live.text_box(key, label, typed, enter, placeholder=hint, labelled=False)
+    box = live.node(
+        "textarea",
+        key=key,
+        value=typed,
+        placeholder=hint,
+        rows=1,
+        spellcheck="false",
+        aria_label=label,
+        handler=lambda new: enter(str(new)[:_MOST_LETTERS]),
+    )
     cross = live.node(
         "button.clear",
         "×",
@@ -40,7 +49,7 @@ def _box(view: View, key: str, label: str, text: str, change: Change, hint: str 
         disabled=not (text or reason),
     )
     return [
-        live.node("div.line", box, cross, key=f"line-{key}", title=text or None),
+        live.node("div.line", box, cross, key=f"line-{key}"),
         live.node("p.error", reason, role="alert") if reason else None,
     ]
 

@@ -132,7 +132,7 @@ class Visit:
 
     def enter(self, label, value):
         """Choose in a live list, type in a live box, or tick one."""
-        control = self.control(label, "select", "number", "text", "checkbox")
+        control = self.control(label, "select", "number", "text", "textarea", "checkbox")
         return self.send(control, value if isinstance(value, bool) else str(value))
 
     def clear(self, label, unset="not stated"):

@@ -146,7 +146,7 @@ def test_an_experiments_terms_are_changed_and_given_back_to_the_data(visit):
     assert "The data chose" in page.click("Let the data choose").settle().text
 
 
-def test_the_cheapest_design_is_found_tried_and_learned_from(visit, beams):
+def test_the_cheapest_design_is_found_tried_and_learned_from(visit, beams, tmp_path):
     page = visit("performance").fit(beams).run("Best design").enter("New formula", "cost = 2*widht + depth")
     assert "Did you mean 'Width'?" in page.text and "2*▸widht" in page.text
     page.enter("New formula", "cost = 2*width + depth").enter(
@@ -163,10 +163,14 @@ def test_the_cheapest_design_is_found_tried_and_learned_from(visit, beams):
     after = records.open_record(page.record)
     assert after.version.rows == rows + 1
     assert after.brief.under_way(after.model) == [second[0], *second[2:]]
+    sheet = table_of(page, "Download the 4 runs")
+    sheet.assign(Load=[51, 49, None, None]).to_csv(tmp_path / "sheet.csv", index=False)
+    assert page.upload(tmp_path / "sheet.csv").settle().record.version.rows == rows + 3
+    assert "Download the 2 runs" in " ".join(text for *_, text in page.nodes())
     for kind in (
         "Fill the gaps in the data",
         "Optimal plan within the limits",
         "Full factorial",
         "Central composite",
     ):
-        assert "Start these trials" in page.enter("Plan", kind).settle().text, kind
+        assert page.enter("Plan", kind).settle().control("Start these trials", "button"), kind

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from core.performance.design.space import Space
 from core.study import Progress, silent
 
 Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Of designs, given the cost that each must beat. One that surely cannot may get infinity without more work."""
-_LAST_SIZE = 12
 
 
 def evolve(
@@ -21,34 +21,47 @@ def evolve(
     random: np.random.Generator,
     enough: float = -np.inf,
     progress: Progress = silent,
+    *,
+    neighbours: int = 0,
+    last_size: int = 12,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The last population and its costs, best first. It begins with the best of `start`, and stops below `enough`."""
+    """The last population and its costs, best first. It begins with the best of `start`, and stops below `enough`.
+
+    With `neighbours`, each design learns only from that many nearest ones, so that separate valleys are all explored.
+    """
     people = np.unique(space.settle(start), axis=0)
     costs = cost(people, np.full(len(people), np.inf))
     replaced, stride, mixing = people[:0], 0.6, 0.8
     for done in range(generations):
-        order = np.argsort(costs, kind="stable")[: round(size - (size - _LAST_SIZE) * done / generations)]
+        order = np.argsort(costs, kind="stable")[: round(size * (last_size / size) ** (done / generations))]
         people, costs, count = people[order], costs[order], len(order)
         if costs[0] < enough or not len(space.moving):
             break
         progress(done / generations, "Searching")
         strides = np.clip(stride + 0.1 * random.standard_cauchy((count, 1)), 0.1, 1)
         mixings = np.clip(random.normal(mixing, 0.1, (count, 1)), 0, 1)
-        leaders = people[random.integers(max(min(2, count), count // 6), size=count)]
-        others = np.vstack([people, replaced])
-        moves = (
-            leaders
-            - people
-            + people[random.permutation(count)]
-            - others[random.integers(len(others), size=count)]
-        )
+        if 2 < neighbours < count:
+            unit = space.unit(people)
+            near = np.argpartition(cdist(unit, unit, "sqeuclidean"), neighbours)[:, :neighbours]
+            first, second = (
+                people[near[np.arange(count), random.permutation(count) % neighbours]] for _ in range(2)
+            )
+            leaders = people[near.min(axis=1)]
+        else:
+            others = np.vstack([people, replaced])
+            first, second = (
+                people[random.permutation(count)],
+                others[random.integers(len(others), size=count)],
+            )
+            leaders = people[random.integers(max(min(2, count), count // 6), size=count)]
+        moves = leaders - people + first - second
         children = people + strides * moves * (random.random(people.shape) < mixings)
         # Differences cannot bring back a value that the whole population has lost, such as an option.
         lost = (children == people).all(axis=1) | (random.random(count) < 0.05)
         rows, at = np.flatnonzero(lost), random.choice(space.moving, lost.sum())
-        near = children[rows, at] + space.steps[at] * random.choice([-1, 1], len(rows))
+        beside = children[rows, at] + space.steps[at] * random.choice([-1, 1], len(rows))
         children[rows, at] = np.where(
-            random.random(len(rows)) < 0.5, near, space.sample(len(rows), random)[np.arange(len(rows)), at]
+            random.random(len(rows)) < 0.5, beside, space.sample(len(rows), random)[np.arange(len(rows)), at]
         )
         children = space.settle(children)
         found = cost(children, costs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,11 +11,19 @@ from core.performance.design.evolution import evolve
 from core.performance.design.requirements import Aim, Condition, Goal, corners
 from core.performance.design.responses import PerformanceModel
 from core.performance.design.space import Space
+from core.performance.preparation.domain import LEAST_HOLE
+from core.preprocessing import Neighbourhood
 from core.study import Progress, part_of, silent
 
 # Costs in tiers: a design that meets the limits beats one that misses, which beats a guess, and then the unbuildable.
 MISSES, _OUTSIDE, _UNBUILDABLE = 1e3, 1e6, 1e9
-_SIZE, _GENERATIONS, _TRADE_OFFS = 60, 90, 9
+_SCOUTS, _SCOUTING, _NEIGHBOURS = 900, 90, 15
+_SIZE, _GENERATIONS, _FEW, _TRADE_OFFS = 40, 70, 100, 9
+# In standard deviations of the goal, for each by which a limit is missed.
+_PRICE = 2.0
+_MOST_PLANNED = 200
+Joined = Callable[[np.ndarray], np.ndarray]
+"""From (designs, goals) of losses to one for each design."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,7 @@ class Scorer:
         self.is_exact = all(each and not said.is_measured(each) for each in self.quantities)
         if None in self.quantities and not any(said.is_measured(each.formula) for each in problem.conditions):
             raise InputError("The safest design needs a limit to keep away from. Set one first.")
+        self.remoteness = None if bold else _remoteness(model)
         some = model.designs[:: len(model.designs) // 100 + 1]
         usual = self.space.values(some) | {
             name: each.expected(some) for name, each in model.regressors_.items()
@@ -64,8 +73,8 @@ class Scorer:
             ]
         ).T
 
-    def losses(self, designs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each design's penalty, which is 0 if it meets the limits inside the data, and (designs, goals) of losses."""
+    def losses(self, designs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """How far each design is outside the data and short of the limits, and (designs, goals) of losses."""
         values, intervals, outside = self.space.values(designs), {}, np.zeros(len(designs))
         for name, regressor in self.model.regressors_.items():
             found = regressor.assess(designs)
@@ -74,6 +83,8 @@ class Scorer:
                 found.forecast.interval(self.model.level_),
             )
             outside += found.outside.sum(axis=1) + found.unusual + found.aliased.any(axis=1)
+        if self.remoteness:
+            outside += self.remoteness(designs)
         intervals = {} if self.bold else intervals
         margin, short = np.full(len(designs), np.inf), np.zeros(len(designs))
         for each, spread in zip(self.measured, self.spreads, strict=True):
@@ -82,8 +93,7 @@ class Scorer:
             )
             # The allowance for rounding is taken back, so that the verdict agrees.
             margin, short = np.minimum(margin, -excess), short + np.maximum(excess + 1e-6, 0)
-        penalty = np.select([outside > 0, short > 0], [_OUTSIDE * _tier(outside), MISSES * _tier(short)], 0.0)
-        return penalty, self._goals(values, intervals, margin)
+        return outside, short, self._goals(values, intervals, margin)
 
     def _goals(
         self, values: dict[str, np.ndarray], intervals: dict[str, np.ndarray], margin: np.ndarray
@@ -100,17 +110,45 @@ class Scorer:
         return np.nan_to_num((np.array(losses).T - self.scales[0]) / self.scales[1], nan=1e9)
 
     def cost(
-        self, designs: np.ndarray, to_beat: np.ndarray, joined: Callable[[np.ndarray], np.ndarray]
+        self, joined: Joined, designs: np.ndarray, to_beat: np.ndarray, *, lenient: bool = False
     ) -> np.ndarray:
-        """The model is asked only about designs that arithmetic has not ruled out."""
+        """If `lenient`, a miss only adds to the cost. The model is asked about designs that arithmetic leaves in."""
         breach = self.space.breach(designs)
-        costs, asked = np.where(breach > 0, _UNBUILDABLE * _tier(breach), np.inf), breach == 0
-        if self.is_exact:
-            asked &= np.arcsinh(joined(self._goals(self.space.values(designs), {}, breach))) < to_beat
+        least = (
+            joined(self._goals(self.space.values(designs), {}, breach))
+            if self.is_exact
+            else np.full(len(designs), -1e9)
+        )
+        if lenient:
+            costs, asked = np.full(len(designs), np.inf), least + _PRICE * breach < to_beat
+        else:
+            costs = np.where(breach > 0, _UNBUILDABLE * _tier(breach), np.inf)
+            asked = (breach == 0) & (np.arcsinh(least) < to_beat)
         if asked.any():
-            penalty, losses = self.losses(designs[asked])
-            costs[asked] = np.where(penalty > 0, penalty, np.arcsinh(joined(losses)))
+            outside, short, losses = self.losses(designs[asked])
+            if lenient:
+                costs[asked] = joined(losses) + _PRICE * (breach[asked] + outside + short)
+            else:
+                tiers = [_OUTSIDE * _tier(outside), MISSES * _tier(short)]
+                costs[asked] = np.select([outside > 0, short > 0], tiers, np.arcsinh(joined(losses)))
         return costs
+
+
+def _remoteness(model: PerformanceModel) -> Callable[[np.ndarray], np.ndarray] | None:
+    """By how much a design is further from the data, in the variables that act, than most rows are from each other.
+
+    This is stricter than the mark of extrapolation, because a search heads for the edge of whatever it is allowed.
+    An experiment is exempt: its runs were spread out in order to predict between them.
+    """
+    inputs = model.first.inputs_
+    acting = (model.influence > 0)[inputs.owners]
+    planned = len(model.designs) <= _MOST_PLANNED and all(each.stepped for each in model.schema_.columns)
+    if planned or model.first.is_small_experiment or not acting.any():
+        return None
+    points = np.unique(inputs(model.designs[:: len(model.designs) // 2000 + 1])[0][:, acting], axis=0)
+    known = Neighbourhood(points, 0.0)
+    usual = max(np.quantile(known.nearest(points, 2)[1][:, -1], 0.9), LEAST_HOLE)
+    return lambda designs: np.maximum(known.distance(inputs(designs)[0][:, acting]) - usual, 0)
 
 
 def _tier(amount: np.ndarray) -> np.ndarray:
@@ -132,28 +170,35 @@ class _Search:
     @cached_property
     def start(self) -> np.ndarray:
         """Real designs, since most of the box of ranges is often far from any."""
-        known = self.random.permutation(self.problem.model.designs[:100_000])[:400]
+        known = self.random.permutation(self.problem.model.designs[:100_000])[:1000]
         return np.vstack([self.problem.current, known, self.scorer.space.sample(100, self.random)])
 
     def run(
         self,
-        joined: Callable[[np.ndarray], np.ndarray],
+        joined: Joined,
         start: np.ndarray,
         effort: float = 1.0,
         enough: float = -np.inf,
         progress: Progress = silent,
     ) -> tuple[np.ndarray, np.ndarray]:
-        space = self.scorer.space
-        generations = round(effort * _GENERATIONS * np.clip(len(space.moving) / 7, 0.4, 3))
+        """At full effort it first looks for the best valley, with limits that may be missed at a price."""
+        space, cost = self.scorer.space, partial(self.scorer.cost, joined)
+        width = float(np.clip(len(space.moving) / 7, 0.4, 2))
+        if effort >= 1:
+            valleys = evolve(
+                partial(cost, lenient=True),
+                space,
+                start,
+                round(_SCOUTS * min(width, 1) ** 2 / len(self.problem.aims)),
+                round(_SCOUTING * width),
+                self.random,
+                progress=part_of(progress, 0, 0.5),
+                neighbours=_NEIGHBOURS,
+                last_size=_SIZE,
+            )[0]
+            start, progress = np.vstack([valleys, start[:_FEW]]), part_of(progress, 0.5, 1)
         return evolve(
-            lambda designs, to_beat: self.scorer.cost(designs, to_beat, joined),
-            space,
-            start,
-            round(_SIZE * effort**0.5),
-            generations,
-            self.random,
-            enough,
-            progress,
+            cost, space, start, _SIZE, round(effort * _GENERATIONS * width), self.random, enough, progress
         )
 
     def front(self, known: np.ndarray, progress: Progress) -> tuple[np.ndarray, float]:
@@ -163,13 +208,13 @@ class _Search:
         for at, weights in enumerate(np.eye(count) + 1e-3):
             own = part_of(progress, at * share, (at + 1) * share)
             people, costs = self.run(
-                lambda losses, w=weights: losses @ w, np.vstack([self.start, known]), progress=own
+                lambda losses, w=weights: losses @ w, np.vstack([known, self.start]), progress=own
             )  # type: ignore[misc]
             if costs[0] >= MISSES:
                 return people[:1], costs[0]
             found.append(people)
         if count > 1:
-            ends = self.scorer.losses(np.array([people[0] for people in found]))[1]
+            ends = self.scorer.losses(np.array([people[0] for people in found]))[2]
             ideal, span = ends.min(axis=0), np.maximum(np.ptp(ends, axis=0), 1e-6)
             shares = np.linspace(0, 1, _TRADE_OFFS + 2)[1:-1]
             mixes = (
@@ -193,12 +238,12 @@ class _Search:
         read = {name for each in scorer.quantities if each for name in each.columns}
         idle = (model.influence == 0) & [name not in read for name in model.schema_.names]
         rested = scorer.space.settle(np.where(idle, self.problem.current, designs))
-        (penalty, losses), before = scorer.losses(rested), scorer.losses(designs)[1]
-        same = (penalty + scorer.space.breach(rested) == 0) & (losses <= before + 1e-6).all(axis=1)
+        (outside, short, losses), before = scorer.losses(rested), scorer.losses(designs)[2]
+        same = (outside + short + scorer.space.breach(rested) == 0) & (losses <= before + 1e-6).all(axis=1)
         return np.unique(np.where(same[:, None], rested, designs), axis=0)
 
     def _undominated(self, designs: np.ndarray) -> np.ndarray:
-        losses = self.scorer.losses(designs)[1]
+        losses = self.scorer.losses(designs)[2]
         order = np.lexsort(losses.T[::-1])
         beaten = np.tril((losses[order][None] <= losses[order][:, None] + 1e-3).all(axis=2), -1).any(axis=1)
         return designs[order][~beaten]
@@ -254,7 +299,7 @@ def _conflict(problem: Problem, closest: np.ndarray, random_state: int, progress
         progress(1, "Finding the limits that conflict")
         search = _Search(problem, conditions, True, random_state)
         return (
-            search.run(lambda losses: losses[:, 0], np.vstack([search.start, closest]), 0.5, MISSES)[1][0]
+            search.run(lambda losses: losses[:, 0], np.vstack([search.start, closest]), 0.7, MISSES)[1][0]
             < MISSES
         )
 
