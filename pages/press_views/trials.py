@@ -84,7 +84,7 @@ def _propose(
         found = suggest(problem, plan.count, pending, candidates, progress=progress)
     except InputError as error:
         return _Proposal(None, notices=(Notice("no_plan", str(error)),))
-    runs = model.schema_.decode(found.designs).set_axis(pd.RangeIndex(1, len(found.designs) + 1, name="Run"))
+    runs = _numbered(model.schema_.decode(found.designs), model, len(pending))
     if candidates is not None:
         runs.insert(0, "Place in the list", found.chosen + 1, allow_duplicates=True)
     return _Proposal(runs, found.designs, outlook=outlook(found))
