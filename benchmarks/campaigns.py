@@ -2,7 +2,7 @@
 
     python -m benchmarks.campaigns OUT.json TABLE.csv:highest ...
 
-It imports nothing of Designwise, so that it can run where PyTorch is installed. `benchmarks.optimisation` reads its file.
+It imports nothing of Designwise, so it runs where PyTorch is installed. `benchmarks.optimisation` reads its file.
 """
 
 import json

@@ -147,7 +147,7 @@ def _change_trial(
             if place == at and each.design == trial.design:
                 results = {
                     name: cell
-                    for name, cell in (each.results | {response: value}).items()
+                    for name, cell in (each.results | {response or "": value}).items()
                     if cell is not None
                 }
                 listed[place : place + 1] = [replace(each, results=results)] if response else []

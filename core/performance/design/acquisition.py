@@ -162,7 +162,8 @@ class Campaign:
         gaps = np.full(len(listed), np.inf)
         for other in unit[len(self.rivals) : first]:
             gaps = np.minimum(gaps, np.linalg.norm(unit[first:] - other, axis=1))
-        open_, picks = np.ones(len(listed), dtype=bool), []
+        open_ = np.ones(len(listed), dtype=bool)
+        picks: list[int] = []
         for _ in range(runs):
             gains = np.maximum(worth[:, first:] - best[:, None], 0).mean(axis=0)
             if not picks and not len(self.pending):
@@ -200,6 +201,14 @@ class Campaign:
         found = self.choose(candidates[allowed], min(runs, len(allowed)))
         return Suggestion(found.designs, allowed[found.chosen], found.chance, found.gain)
 
+    def first_of(self, candidates: np.ndarray, runs: int) -> np.ndarray:
+        """The positions that `from_list` gives. A single trial with none under way needs no joint draws."""
+        allowed = np.flatnonzero(self.space.breach(candidates) == 0)
+        if runs != 1 or len(self.pending) or not len(allowed):
+            return self.from_list(candidates, runs).chosen
+        listed = candidates[allowed]
+        return allowed[np.lexsort((-self.promise(listed), ~_is_new(listed, self.known)))[:1]]
+
     def anywhere(self, runs: int) -> Suggestion:
         """Candidates are drawn over the whole space, and then ever closer around the most promising."""
         _check(runs)
@@ -208,8 +217,8 @@ class Campaign:
         if len(inputs) >= _ROWS_PER_INPUT * inputs.shape[1]:
             # So many rows show what goes together, such as the parts of a mix that must fill a cubic metre.
             domain = Domain.of(inputs, holes=False)
-        parents, kept = buildable(space, self.leaders, 600, random), []
-        designs = parents
+        designs = buildable(space, self.leaders, 600, random)
+        kept: list[np.ndarray] = []
         for stride in (0.3, 0.2, 0.12, 0.07, 0.04, 0.02):
             usual = (
                 domain.beyond_jointly(latent.inputs(designs)[0]) == 0
@@ -287,7 +296,8 @@ def _is_new(designs: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def _spread_out(designs: np.ndarray, space: Space, count: int, gap: float) -> np.ndarray:
     """The first designs that are each `gap` from those before them, and then the others."""
-    unit, free, taken = space.unit(designs), np.ones(len(designs), dtype=bool), []
+    unit, free = space.unit(designs), np.ones(len(designs), dtype=bool)
+    taken: list[int] = []
     while free.any() and len(taken) < count:
         taken.append(int(free.argmax()))
         free &= np.linalg.norm(unit - unit[taken[-1]], axis=1) > gap

@@ -15,7 +15,7 @@ from core.performance.design.search import Problem
 from core.performance.design.space import Space, trial_reach
 from core.performance.regression.latent import Latent
 from core.study import Progress, silent
-from core.tables import Schema, as_frame, find_columns, row_counters
+from core.tables import Kind, Schema, as_frame, find_columns, row_counters
 from core.validation import one_blas_thread
 
 
@@ -112,12 +112,13 @@ def next_runs(
     )
     # The candidates have a say in the columns' ranges and options, of which a few results show only a part.
     both = table if listed is None else pd.concat([table, listed[shared]], ignore_index=True)
-    schema = Schema.infer(both, {name: "number" for name in both if both[name].dtype.kind == "f"})
+    kinds: dict[str, Kind] = {name: "number" for name, dtype in both.dtypes.items() if dtype.kind == "f"}
+    schema = Schema.infer(both, kinds)
     if table.empty:
         raise InputError("Suggestions need at least 3 rows with a result. Start with a plan.")
     fixed = [column.name for column in schema.columns if column.kind == "constant"]
     numbers = [name for name in fixed if both[name].dtype.kind in "iu"]
-    usable = (Schema.infer(both, dict.fromkeys(numbers, "number")) if numbers else schema).usable()
+    usable = (Schema.infer(both, kinds | dict.fromkeys(numbers, "number")) if numbers else schema).usable()
     said = Requirements.of(usable, ()).defining(define)
     aims, conditions = said.aims(goal), said.limits(limits)
     if not aims or any(aim.goal == "safest" for aim in aims):
@@ -129,7 +130,7 @@ def next_runs(
     elif listed is not None and read - {*shared}:
         measured = [name for name in usable.names if name not in shared]
     else:
-        measured = _last_columns(usable.names, named, conditions)
+        measured = _last_columns(usable.names, named, conditions, aims[0])
     counters = [] if listed is not None else row_counters(table, usable, table[measured[0]])
     variables = usable.select(
         [name for name in usable.names if name not in measured and (name in read or name not in counters)]
@@ -150,6 +151,10 @@ def next_runs(
                 raise InputError(
                     f"Suggestions need at least 3 rows with a value of '{name}'; {count} have one."
                 )
+            if np.nanmin(outcome) == np.nanmax(outcome):
+                # Equal results, such as no yield yet, favour no direction. A trace of noise lets the trials explore.
+                noise = np.random.default_rng(random_state).standard_normal(len(outcome))
+                outcome = outcome + 1e-6 * (np.abs(outcome) + 1) * noise
             latents[name] = Latent.fit(variables, known, outcome, random_state)
     said = replace(said, responses=tuple(measured))
     exact = [each for each in conditions if not said.is_measured(each.formula)]
@@ -158,7 +163,7 @@ def next_runs(
     uncertain = [each for each in conditions if each not in exact]
     campaign = Campaign(latents, said, aims, uncertain, space, known[done], known[~done], random_state)
     if listed is not None:
-        chosen = campaign.from_list(values[len(table) :], runs).chosen
+        chosen = campaign.first_of(values[len(table) :], runs)
         return (candidates if isinstance(candidates, pd.DataFrame) else listed).iloc[chosen]
     sheet = variables.decode(campaign.anywhere(runs).designs).reindex(columns=table.columns)
     for name in {*fixed} - {*usable.names}:
@@ -166,7 +171,9 @@ def next_runs(
     return sheet
 
 
-def _last_columns(names: list[str], of_goal: list[str], conditions: Sequence[Condition]) -> list[str]:
+def _last_columns(
+    names: list[str], of_goal: list[str], conditions: Sequence[Condition], aim: Aim
+) -> list[str]:
     """The responses of a table that has its variables on the left, or else a single response first."""
     ranged = [each for each in conditions if each.low < each.high and not (each.among or each.step)]
     read = {*of_goal, *(each.formula.column for each in ranged)}
@@ -174,6 +181,7 @@ def _last_columns(names: list[str], of_goal: list[str], conditions: Sequence[Con
     while first > 1 and names[first - 1] in read:
         first -= 1
     start = next((at for at in range(first, last + 1) if names[at] in of_goal), last)
-    if of_goal == names[:1] and names[-1] not in read:
+    # The lowest of the first column, with a limit on the last, is the least of an ingredient that will do.
+    if of_goal == names[:1] and (names[-1] not in read or aim.goal != "lowest"):
         return names[:1]
     return names[start:]

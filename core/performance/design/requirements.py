@@ -294,7 +294,8 @@ def _read(
     """Cached, because a page reads its brief after every move."""
     levels = dict(variables) | dict.fromkeys(responses, ())
     read: dict[str, Formula] = {}
-    unread, before = {}, -1
+    unread: dict[str, str] = {}
+    before = -1
     # A formula may use one that was defined after it.
     while len(read) > before:
         before, unread = len(read), {}

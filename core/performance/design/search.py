@@ -151,6 +151,10 @@ def _remoteness(model: PerformanceModel) -> Callable[[np.ndarray], np.ndarray] |
     return lambda designs: np.maximum(known.distance(inputs(designs)[0][:, acting]) - usual, 0)
 
 
+def _weighed(weights: np.ndarray, losses: np.ndarray) -> np.ndarray:
+    return losses @ weights
+
+
 def _tier(amount: np.ndarray) -> np.ndarray:
     return 2 + np.arcsinh(amount)
 
@@ -207,9 +211,7 @@ class _Search:
         share, found = 1 / count if count == 1 else 0.5 / count, []
         for at, weights in enumerate(np.eye(count) + 1e-3):
             own = part_of(progress, at * share, (at + 1) * share)
-            people, costs = self.run(
-                lambda losses, w=weights: losses @ w, np.vstack([known, self.start]), progress=own
-            )  # type: ignore[misc]
+            people, costs = self.run(partial(_weighed, weights), np.vstack([known, self.start]), progress=own)
             if costs[0] >= MISSES:
                 return people[:1], costs[0]
             found.append(people)

@@ -1,6 +1,7 @@
 """The trade-off between goals, and the best result so far."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ def trade_off_figure(fronts: Mapping[str, Sequence[pd.DataFrame]], here: Sequenc
     traces, first = [], 0
     for name, (across, up, *_) in fronts.items():
         shade = MAIN if name == "Sure" else SECOND
-        errors = {
+        errors: dict[str, Any] = {
             f"error_{axis}": spans(each["prediction"], each["low"], each["high"], faded(shade, 0.35))
             for axis, each in (("x", across), ("y", up))
         }
