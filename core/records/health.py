@@ -1,5 +1,6 @@
 """Whether a model's readings still look like the rows that it was fitted on, and taking in a file of them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -177,8 +178,10 @@ def as_readings(opened: Opened[M, B], cells: pd.DataFrame) -> list[dict[str, Any
                 columns[name].numbers(cells[written]) if is_number else cells[written].astype("str").array
             )
     table = pd.DataFrame(kept)
-    if time and (cells[time].fillna("") != "").all():
-        table = table.iloc[np.argsort(as_times(cells[time]), kind="stable")]
+    if time:
+        # Where a time is missing or its day could be its month, the file's own order stands.
+        with suppress(InputError):
+            table = table.iloc[np.argsort(as_times(cells[time]), kind="stable")]
     return [
         {name: cell for name, cell in row.items() if cell != "" and not pd.isna(cell)}
         for row in table.to_dict("records")
