@@ -21,7 +21,7 @@ def _beside(others: str) -> str:
 def pushes_figure(pushes: pd.DataFrame, outcome: str) -> Figure:
     """A bar for each reading: how far the run's chance would drop if it were as usual."""
     names = [
-        f"{name}: {reading}{_beside(others)}"
+        f"{name}: {reading}{_beside(others) if len(name) <= 26 else ''}"
         for name, reading, others in zip(pushes.index, pushes["Reading"], pushes["With"], strict=True)
     ]
     points = 100 * pushes["Push"].to_numpy(dtype=float)
