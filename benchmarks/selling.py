@@ -43,7 +43,7 @@ def random_prices(network: ProductNetwork, random: np.random.Generator) -> pd.Da
 def cp_sat(network: ProductNetwork, answers: dict, budget: float) -> tuple[float, dict[str, str]]:
     """The seconds that solving takes, without building the model, and the best product.
 
-    Each cell of each table is a Boolean, tied to the options by sums. That solves faster than table constraints.
+    Each cell of each table is a Boolean, tied to the options by sums.
     """
     from ortools.sat.python import cp_model
 

@@ -5,15 +5,14 @@ They rank by one rule, ties included, and take their notices from one function.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from core.errors import Notice, quoted
+from core.errors import Notice
 from core.network.inference.credible import credible_intervals
 from core.network.inference.importance import variations
 from core.network.inference.nodes import Evidence, only_state
@@ -22,7 +21,8 @@ from core.network.model import ProductNetwork
 from core.network.orders.completion import Completion, complete_orders
 from core.network.orders.encoding import misspelt_columns
 from core.network.orders.history import FEW_ORDERS
-from core.network.orders.offers import Offers, Tariff
+from core.network.orders.offers import Offers
+from core.network.orders.pricing import price_notices, row_prices, shortfall_of, takes_budget
 from core.network.orders.tally import Kept
 from core.preprocessing import Ranges
 from core.prices import BUDGET, PriceList, budgets_in, money
@@ -103,35 +103,13 @@ class Advice:
     @property
     def shortfall(self) -> Decimal | None:
         """What the budget lacks, if even the cheapest valid product is beyond it."""
-        return _shortfall(self.price, self.budget)
+        return shortfall_of(self.price, self.budget)
 
     @property
     def table(self) -> pd.DataFrame:
         """The products with their probabilities and prices."""
         prices = [pd.Series(np.array(self.totals, dtype=float), name="Price")] if self.price_list else []
         return pd.concat([self.products, self.probabilities, *prices], axis=1)
-
-
-def _shortfall(price: Decimal | None, budget: Decimal | None) -> Decimal | None:
-    return price - budget if price is not None and budget is not None and price > budget else None
-
-
-def _price_notices(prices: PriceList, product: dict[str, str], budget: Decimal | None) -> list[Notice]:
-    if not prices:
-        return []
-    if unpriced := [
-        f"{name}: {option}" for name, option in product.items() if (name, option) not in prices.lines
-    ]:
-        return [
-            Notice("price_missing", f"There is no total, because there is no price for {quoted(unpriced)}.")
-        ]
-    found = []
-    if shortfall := _shortfall(prices.total(product.items()), budget):
-        text = f"No valid product is within the budget. This is the cheapest, and {prices.show(shortfall)} over it."
-        found.append(Notice("over_budget", text))
-    if any(prices.lines[choice].estimated for choice in product.items()):
-        found.append(Notice("price_estimated", "The price is an estimate from past totals.", "info"))
-    return found
 
 
 def _few_orders(count: int) -> Notice:
@@ -225,7 +203,7 @@ def advise(
     for at in answered:
         firm[at] = only_state(likelihood[inference.spans[at]])
     notices = [notice for notice, _ in _caveats(network, firm, best[:, None], np.array([ranking.exact]))]
-    notices = [*_price_notices(network.prices, options, limit), *notices]
+    notices = [*price_notices(network, options, limit), *notices]
     similar, limits = None, np.full((len(ranking.codes), 2), np.nan)
     if history := network.history:
         similar, limits = int(history.similar(firm)[0]), credible_intervals(inference, possible, events)
@@ -278,37 +256,6 @@ def _row_notices(network: ProductNetwork, completion: Completion, header: pd.Ind
     return pd.Series(texts, dtype="str").str.strip()
 
 
-def takes_budget(network: ProductNetwork) -> bool:
-    """Whether a batch's column Budget is an amount of money, and not one of the network's own questions."""
-    return bool(network.prices) and find_column(BUDGET, network.schema_.names) is None
-
-
-def _row_prices(
-    network: ProductNetwork, products: np.ndarray, which: np.ndarray, budgets: Sequence[Decimal | None] | None
-) -> tuple[np.ndarray, np.ndarray, pd.Series]:
-    """Each row's price, shortfall and notices. `which` says which of the `products`, nodes by products, it has."""
-    components = network.inference.tier("configuration")
-    tariff, nodes = (
-        Tariff(network.inference, network.prices, components),
-        [network.nodes[at] for at in components],
-    )
-
-    @cache
-    def priced(at: int, budget: Decimal | None) -> tuple[float, float, str]:
-        if products[0, at] < 0:
-            return np.nan, np.nan, ""
-        product = {
-            node.name: str(node.states[code]) for node, code in zip(nodes, products[:, at], strict=True)
-        }
-        price = tariff.amount(float(tariff.units(products[:, at])))
-        text = " ".join(notice.text for notice in _price_notices(network.prices, product, budget))
-        shortfall = np.nan if budget is None else float(_shortfall(price, budget) or 0)
-        return np.nan if price is None else float(price), shortfall, text
-
-    found = pd.DataFrame(map(priced, which.tolist(), budgets or [None] * len(which)), columns=range(3))
-    return found[0].to_numpy(float), found[1].to_numpy(float), found[2].astype("str")
-
-
 def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
     """For each row the likeliest valid product as `prediction`, its `probability`, each node's state and `notices`.
 
@@ -335,7 +282,7 @@ def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
     }
     notices = _row_notices(network, completion, rows.columns)
     if network.prices:
-        columns["price"], columns["shortfall"], texts = _row_prices(network, products, which, budgets)
+        columns["price"], columns["shortfall"], texts = row_prices(network, products, which, budgets)
         notices = (notices + " " + texts).str.strip()
     for node, codes in zip(network.nodes, completion.codes, strict=True):
         states = pd.array(list(map(str, node.states)), dtype="str")

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,9 +27,9 @@ from core.network.orders.encoding import (
     tier_by_name,
 )
 from core.network.orders.history import History
-from core.network.orders.offers import Offers
+from core.network.orders.offers import top_table
 from core.network.orders.updating import read_new_orders
-from core.prices import PriceList, money, read_prices
+from core.prices import PriceList, read_prices
 from core.rules import Pair, Rules, Variables, breaches, read_rules
 from core.store import stored, write_atomically
 from core.study import PRESET, Model, Progress, silent
@@ -258,24 +258,7 @@ class ProductNetwork(Model):
         targets = list(dict.fromkeys(inference.position(name) for name in names))
         if not targets or not 1 <= k <= MAX_TOP:
             raise InputError(f"Name at least one node and ask for 1 to {MAX_TOP:,} configurations.")
-        if not inference.loose_nodes <= set(targets):
-            inference = inference.whole
-        limit = None if budget is None or budget == np.inf else money(budget, "A budget")
-        _, likelihood, _ = inference.posterior(evidence)
-        offers = Offers(inference, self.prices, likelihood, targets, seconds)
-        ranking, chosen = offers.best(int(k), limit), [self.nodes[at] for at in targets]
-        frame = pd.DataFrame(
-            {node.name: node.decode(own) for node, own in zip(chosen, ranking.codes.T, strict=True)}
-        )
-        probabilities = np.minimum(ranking.probabilities / inference.valid_share(likelihood), 1.0)
-        frame.insert(len(chosen), "probability", probabilities, allow_duplicates=True)
-        frame.attrs["exact"] = ranking.exact
-        if self.prices:
-            totals = [offers.tariff.amount(units) for units in offers.tariff.units(ranking.codes)]
-            frame.insert(len(chosen) + 1, "price", np.array(totals, dtype=float), allow_duplicates=True)
-            if limit is not None and totals[0] is not None:
-                frame.attrs["shortfall"] = float(max(totals[0] - limit, 0))
-        return frame
+        return top_table(inference, self.prices, evidence, targets, int(k), budget, seconds)
 
     def complete(self, table: Any) -> pd.DataFrame:
         """The table with each row's empty cells set to their jointly most probable states."""
@@ -355,17 +338,18 @@ class ProductNetwork(Model):
         if isinstance(table, PriceList):
             priced.prices = table
             return priced
-        priced.prices = prices = read_prices(as_frame(table), self.variables)
-        listed, dead = {line.node for line in prices}, self._inference.validity.dead
-        if missing := [
-            f"{name}: {option}"
-            for name, option in self.variables.choices
-            if name in listed and (name, option) not in prices.lines and (name, option) not in dead
-        ]:
+        priced.prices = read_prices(as_frame(table), self.variables)
+        if missing := priced.unpriced(dict.fromkeys(line.node for line in priced.prices)):
             raise InputError(
                 f"The price list has no row for {quoted(missing)}. Add a price, or 0 if it costs nothing."
             )
         return priced
+
+    def unpriced(self, names: Iterable[str]) -> list[str]:
+        """The options of some nodes that can be sold but have no price."""
+        lines, dead, options = self.prices.lines, self._inference.validity.dead, self.variables.options
+        found = ((name, option) for name in names for option in options[name])
+        return [": ".join(choice) for choice in found if choice not in lines and choice not in dead]
 
     def _retiered(self, tiers: Tiers) -> tuple[Node, ...]:
         moved = {self._inference.node(name).name: tier for name, tier in tier_by_name(tiers).items()}

@@ -9,12 +9,13 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.network import sections, validation
-from core.network.answers import advise, answer_rows, takes_budget
+from core.network.answers import advise, answer_rows
 from core.network.brief import NetworkBrief
 from core.network.files import formats
 from core.network.inference.nodes import TIERS, Edge
 from core.network.learning.edits import applicable_edges
 from core.network.model import ProductNetwork
+from core.network.orders.pricing import takes_budget
 from core.network.orders.tasks import bands_of, decoded_orders, in_bands, with_band_names
 from core.network.orders.updating import check_header, read_new_orders
 from core.paths import SAMPLES
@@ -71,6 +72,11 @@ def _edges_in(table: pd.DataFrame) -> list[Edge]:
     if None in found:
         raise InputError("The table of edges needs the columns From, To. Rename its columns.")
     return list(table[found].dropna(how="all").itertuples(index=False, name=None))
+
+
+def _unruled(network: ProductNetwork) -> ProductNetwork:
+    """Rules say what may be sold from now on, so past orders are scored without them."""
+    return network.with_rules(Rules()) if network.rules else network
 
 
 def edits_of(network: ProductNetwork) -> dict[str, Any]:
@@ -240,7 +246,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         return replace(refitted, notices_=(*refitted.notices_, *notices))
 
     def losses(self, model: ProductNetwork, task: Task) -> pd.DataFrame:
-        return validation.losses(model, with_band_names(task.table, model.nodes))
+        return validation.losses(_unruled(model), with_band_names(task.table, model.nodes))
 
     def review(self, task: Task) -> list[Notice]:
         if task.roles.get("customer") or task.roles.get("function"):
@@ -254,7 +260,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         return ProductNetwork.from_bytes(data, name)
 
     def validate(self, model: ProductNetwork, progress: Progress = silent) -> Validation:
-        return validation.validate(model, progress)
+        return validation.validate(_unruled(model), progress)
 
     def compare(self, model: ProductNetwork, progress: Progress = silent) -> Validation:
         return validation.compare(model, progress)

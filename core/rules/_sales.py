@@ -72,6 +72,7 @@ def _candidates(variables: Variables, codes: np.ndarray, among: Collection[str])
     # None at all where so many were expected has odds of exp(-expected), and every pair is a chance of a false alarm.
     enough = np.log(max(len(tried) * eligible.sum() / 2, 1) / _FALSE_ALARMS)
     for slot in tried:
+        node, option = variables.choices[slot]
         together = np.bitwise_count(bits & bits[slot]).sum(axis=1, dtype=int)
         stated = np.add.reduceat(together, starts)
         missed = np.where((together == 0) & eligible & (owners != owners[slot]), stated[owners] * shares, 0)
@@ -79,9 +80,9 @@ def _candidates(variables: Variables, codes: np.ndarray, among: Collection[str])
             other = variables.choices[starts[at]][0]
             options, own = np.array(variables.options[other], dtype=object), missed[spans[at]]
             if len(seen := options[together[spans[at]] > 0]) == 1:
-                rule, expected = Rule(*variables.choices[slot], "requires", other, tuple(seen)), own.sum()
+                rule, expected = Rule(node, option, "requires", other, tuple(seen)), own.sum()
             else:
-                rule = Rule(*variables.choices[slot], "excludes", other, tuple(options[own >= enough]))
+                rule = Rule(node, option, "excludes", other, tuple(options[own >= enough]))
                 expected = own[own >= enough].sum()
             if rule.others:
                 yield Suggestion(rule, int(stated[at]), float(expected))

@@ -23,11 +23,24 @@ def inputs(view: KanseiView) -> live.Content:
     mode = list(_MODES)[brief.picking]
     switch = live.options("mode", "Start from", _MODES, mode, partial(_turn, view), labelled=False)
     if brief.picking:
-        form = zip(model.schema_.columns, values_of(model.schema_, brief.design), strict=True)
-        return switch, [live.column_input(view, column, value) for column, value in form]
+        return switch, _picker(view)
     sliders = [_slider(view, *each) for each in zip(model.survey_.words, model.survey_.scales, strict=True)]
     reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no lock")
     return switch, sliders, _rules(view), None if view.presenting else reset
+
+
+def _picker(view: KanseiView) -> live.Content:
+    """A list for each element, without the levels that no valid form has, and the rules that this form breaks."""
+    schema, brief = view.model.schema_, view.brief
+    validity = validity_of(brief.rules, view.model.survey_.design.variables)
+    lists = []
+    for column, value in zip(schema.columns, values_of(schema, brief.design), strict=True):
+        dead = {
+            level: because(why) for (element, level), why in validity.dead.items() if element == column.name
+        }
+        lists.append(live.column_input(view, column, value, blocked=dead))
+    broken = validity.against({element: [str(level)] for element, level in brief.design.items()})
+    return lists, live.node("p.warning", f"This form breaks a rule: {because(broken)}.") if broken else None
 
 
 def _turn(view: KanseiView, picking: bool) -> None:

@@ -36,7 +36,7 @@ def explained(view: View, name: str, blocked: dict[str, str], key: str) -> live.
     return [
         live.node(
             "div.blocked",
-            live.caption(f"Not {option}: {why}."),
+            live.caption(f"Not {option}, because {why}."),
             live.button("Insist", partial(insist, option), key=f"insist.{key}={option}", look="quiet")
             if option in possible
             else None,
@@ -71,7 +71,7 @@ def way_out(view: View) -> live.Content:
     accept = partial(settle, view, name, changes | {name: option})
     return live.node(
         "div.warning.stack",
-        live.text(f"To have '{name}: {option}', change {steps}. No fewer changes allow it."),
+        live.text(f"To have '{name}: {option}', change {steps}. That is the least that it takes."),
         live.row(
             live.button(
                 "Make this change" if len(changes) == 1 else "Make these changes", accept, key="insist"

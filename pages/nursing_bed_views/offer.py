@@ -97,7 +97,7 @@ def _alternative(view: View, advice: Advice, title: str, other: Alternative | No
     show, changes = advice.price_list.show, [f"{name}: {option}" for name, option in other.changes.items()]
     if len(changes) > _MOST_CHANGES:
         changes[_MOST_CHANGES - 1 :] = [f"{len(changes) - _MOST_CHANGES + 1} more changes"]
-    over = other.price - advice.budget if advice.budget is not None else 0
+    over = other.price - advice.budget if advice.budget is not None else None
     words = [
         live.text(
             live.strong(f"{title}: {show(other.price)}"),

@@ -62,6 +62,9 @@ def test_a_dead_end_is_explained_and_can_be_left(visit):
     page = visit("kansei").enter("Lock a level", "Keys: Regular").enter("Lock a level", "Top shape: Arc")
     add_rule(page, ("Keys", "Regular"), "excludes", ("Top shape", "Arc"))
     assert page.headline == "No form keeps the rules"
+    page.click("Pick a form").enter("Keys", "Regular").enter("Top shape", "Arc")
+    assert "This form breaks a rule: Keys: Regular excludes Top shape: Arc" in page.text
+    page.click("Wish a feeling")
     assert page.click("× Keys is Regular").headline.startswith("The best form")
     page.clear("Plain–Elegant", "no wish").clear("Simple–Complex", "no wish")
     assert page.headline == "No feeling is wished for"

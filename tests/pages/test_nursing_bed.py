@@ -93,7 +93,7 @@ def test_a_rule_needs_no_fit_blocks_its_option_and_offers_the_fewest_changes(vis
     page = visit("network").run("Rules and prices")
     add_rule(page, ("Board", "double board"), "excludes", ("Bed material", "plastic"))
     give(page, {"in.Bed material": "plastic"})
-    assert "Not double board: Board: double board excludes Bed material: plastic." in page.text
+    assert "Not double board, because Board: double board excludes Bed material: plastic." in page.text
     assert "change Bed material to 'stainless steel'" in page.click("insist.in.Board=double board").text
     page.click("Make this change")
     assert page.record.brief.design == {"Bed material": "stainless steel", "Board": "double board"}

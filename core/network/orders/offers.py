@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Decimal
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.errors import InputError, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.nodes import TIERS, Evidence
 from core.network.inference.ranking import Ranking, Search
-from core.prices import PriceList
+from core.prices import PriceList, money
 from core.rules import Choice, Rule, Variables
 
 
@@ -137,6 +139,36 @@ class Offers:
         costs = self.tariff.costs
         found = self._ranked(1, np.where(np.isfinite(costs), -sign * costs, np.inf), -sign * units[0] - 1)
         return found.codes[0] if len(found.codes) else None
+
+
+def top_table(
+    inference: Inference,
+    prices: PriceList,
+    evidence: Evidence,
+    targets: Sequence[int],
+    k: int,
+    budget: Any,
+    seconds: float,
+) -> pd.DataFrame:
+    """What `ProductNetwork.top` returns."""
+    if not inference.loose_nodes <= set(targets):
+        inference = inference.whole
+    limit = None if budget is None or budget == np.inf else money(budget, "A budget")
+    _, likelihood, _ = inference.posterior(evidence)
+    offers = Offers(inference, prices, likelihood, targets, seconds)
+    ranking, chosen = offers.best(k, limit), [inference.nodes[at] for at in targets]
+    frame = pd.DataFrame(
+        {node.name: node.decode(own) for node, own in zip(chosen, ranking.codes.T, strict=True)}
+    )
+    probabilities = np.minimum(ranking.probabilities / inference.valid_share(likelihood), 1.0)
+    frame.insert(len(chosen), "probability", probabilities, allow_duplicates=True)
+    frame.attrs["exact"] = ranking.exact
+    if prices:
+        totals = [offers.tariff.amount(units) for units in offers.tariff.units(ranking.codes)]
+        frame.insert(len(chosen) + 1, "price", np.array(totals, dtype=float), allow_duplicates=True)
+        if limit is not None and totals[0] is not None:
+            frame.attrs["shortfall"] = max(float(totals[0] - limit), 0.0)
+    return frame
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ def verdict(advice: Advice) -> tuple[str, str]:
             text += " The runner-up is about as likely."
         elif high > low:
             text += " There are too few orders to be sure that it beats the runner-up."
+    if advice.budget is not None and not advice.shortfall:
+        text = f"Within the budget, nothing is likelier. {text}"
     if advice.price is None:
         return f"Offer {offer}", text
     is_estimate = any(notice.name == "price_estimated" for notice in advice.notices)
