@@ -85,12 +85,12 @@ def _card(view: View, problem: Problem, kind: str, design: np.ndarray) -> live.N
     """The goal's value, and each response against its limits."""
     judged, aim = judge(view.model, design), problem.aims[0]
     lines = []
-    for name, limits in judged.limits.items():
+    for name in judged.limits:
         (value, low, high), chance = judged.numbers(name), judged.probability(name)
         lines.append(
-            f"{name}: {value} ({low} to {high})." + (f" Chance of {limits}: {chance}." if chance else "")
+            f"{name}: {value} ({low} to {high})" + (f", {chance} likely within limits" if chance else "")
         )
-    lines += [f"{name}: {text}." for name, text in judged.formulas().items() if name != aim.of]
+    lines += [f"{name}: {text}" for name, text in judged.formulas().items() if name != aim.of]
     figure = [f"{aim.of} {rounded(each['prediction'][0])}" for each in goal_values(problem, design)]
     title = {
         "Sure": "Sure to work" if view.model.has_limits else "Best at its worst",
@@ -112,7 +112,7 @@ def _card(view: View, problem: Problem, kind: str, design: np.ndarray) -> live.N
     return live.node(
         "div.card",
         head,
-        live.caption(" ".join(lines)),
+        live.node("div", [live.caption(line) for line in lines]),
         live.row(button, trial),
         style="flex:1 1 14rem;gap:.35rem",
     )
