@@ -113,7 +113,7 @@ def options(
         node(
             "button",
             each,
-            node("small", notes[each]) if notes and each in notes else None,
+            node("small", f" {notes[each]}") if notes and each in notes else None,
             type="button",
             key=f"{key}={each}",
             handler=partial(lambda value, _: on_change(value), value),
