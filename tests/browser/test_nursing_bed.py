@@ -25,5 +25,7 @@ def test_a_customer_answers_and_an_analyst_completes_a_batch(page, dashboard):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     scored = pd.read_csv(download.value.path())
-    assert scored["Board (completed)"].notna().sum() == 40
+    # One of the 40 enquiries breaks a rule.
+    (refusal,) = scored["notices"][scored["Board (completed)"].isna()]
+    assert "requires" in refusal
     assert scored["Board"].isna().any()
