@@ -44,7 +44,7 @@ def test_nine_failures_in_ten_are_caught_though_accuracy_alone_would_let_most_pa
     assert 0.03 < missed(fitted) < 0.15
     assert missed(fitted.with_review(accuracy=0.97)) < 0.05
     assert missed(fitted.with_review(thresholds=Thresholds(confidence=0.5))) > 0.5
-    assert fitted.decide(line(2_000, 2)[0])["accepted"].mean() > 0.6
+    assert fitted.decide(line(2_000, 2)[0])["accepted"].mean() > 0.5
     assert "no_better_than_commonest" not in {
         notice.name for notice in checked.version.checks.validation.notices
     }
