@@ -41,7 +41,7 @@ def chances(view: View) -> live.Content:
     return [live.chart(quality.chances_figure(table)), live.download(table, "chance of each grade")]
 
 
-def standouts(view: View, count: int = 5) -> live.Content:
+def standouts(view: View, count: int = 4) -> live.Content:
     """The readings that lie farthest from the usual."""
 
     def draw() -> live.Content:
