@@ -21,9 +21,9 @@ from core.jobs import Job
 from core.service import visitor_of
 from core.store.drafts import Draft
 
-_GONE_SECONDS = 15
+_GONE_SECONDS = 10
 _IDLE_SECONDS = 30 * 60
-_SWEEP_SECONDS = 3
+_SWEEP_SECONDS = 2
 
 
 @dataclass
@@ -106,7 +106,6 @@ def _sweep() -> bool:
 
 
 def _return_memory() -> None:
-    records.forget_saved()
     gc.collect()
     pa.default_memory_pool().release_unused()
     # The GNU C library keeps freed memory for itself unless it is asked.
@@ -116,7 +115,13 @@ def _return_memory() -> None:
 
 async def keep_memory_small() -> None:
     """Runs for as long as the server does, on its event loop, where alone sessions may be closed."""
+    passes = 0
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         if runtime.exists() and _sweep():
+            records.forget_saved()
+            # Arrow's allocator hands back what other threads have freed only a while after it is first asked.
+            passes = 2
+        if passes:
+            passes -= 1
             await asyncio.to_thread(_return_memory)
