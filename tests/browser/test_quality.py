@@ -29,7 +29,7 @@ def test_new_runs_survive_a_reload_and_open_beside_the_queue(page, dashboard, tm
     expect(page.get_by_text("5 of 5 runs to review")).to_be_visible()
     last = page.locator(".live td button").last
     last.click()
-    expect(page.get_by_role("heading", name=last.inner_text())).to_be_in_viewport()
+    expect(page.get_by_role("heading", name=last.inner_text(), level=3)).to_be_in_viewport()
     expect(page.locator(".live .chart").first).to_be_in_viewport()
 
 
