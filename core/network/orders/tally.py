@@ -13,7 +13,8 @@ from core.store import transaction
 Kept = tuple[str, str, str]
 """Two answers, each as 'question: answer', and the component on which they differ."""
 _TABLES = ("CREATE TABLE kept (form, answer, other_answer, component)",)
-_transaction = partial(transaction, "conflicts.sqlite", _TABLES)
+_MIGRATIONS = [("CREATE TABLE counted (key PRIMARY KEY)",)]
+_transaction = partial(transaction, "conflicts.sqlite", _TABLES, migrations=_MIGRATIONS)
 
 
 def form_of(network: ProductNetwork) -> str:
@@ -25,7 +26,6 @@ def record(form: str, kept: Kept, customer: str) -> None:
     """Count a conflict, once a day for each customer."""
     key = hashlib.sha256(repr((form, kept[:2], customer, date.today())).encode()).hexdigest()
     with _transaction(writing=True) as connection:
-        connection.execute("CREATE TABLE IF NOT EXISTS counted (key PRIMARY KEY)")
         if connection.execute("INSERT OR IGNORE INTO counted VALUES (?)", (key,)).rowcount:
             connection.execute("INSERT INTO kept VALUES (?, ?, ?, ?)", (form, *kept))
 
