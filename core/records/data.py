@@ -114,11 +114,18 @@ def settled(study: Study[M, B], data: Data, task: Task) -> Data:
 
 def data_of(study: Study[M, B], task: Task, name: str) -> Data:
     """What a version keeps of its task, whose table is called `name`."""
-    task = study.kept(task)
+    whole, task = settled(study, Data(), task), study.kept(task)
     kinds = {column: kind for column, kind in task.kinds.items() if column in task.table.columns}
     labels = {extra.name: extra.label for extra in study.extras}
     extras = {extra: rows_table(labels[extra], table) for extra, table in task.extras.items()}
-    return settled(study, Data(rows_table(name, task.table, Reading(kinds=kinds)), extras=extras), task)
+    data = Data(rows_table(name, task.table, Reading(kinds=kinds)), extras=extras)
+    return with_left_out(settled(study, data, task), whole)
+
+
+def with_left_out(data: Data, earlier: Data) -> Data:
+    """The cells of a column that was left out are not kept, but its name is, so that it stays out of the next file."""
+    left_out = [name for name, role in earlier.roles.items() if role == LEFT_OUT and name not in data.roles]
+    return replace(data, roles=data.roles | dict.fromkeys(left_out, LEFT_OUT))
 
 
 def task_of(opened: Opened[M, B]) -> Task:
@@ -151,7 +158,7 @@ def with_file(study: Study[M, B], data: Data, name: str, content: bytes) -> Data
     )
     of_file = {option.name for option in study.options if option.of_file}
     options = {option: value for option, value in data.options.items() if option not in of_file}
-    return Data(Table(name, Part.of(content), reading), data.roles, options)
+    return Data(Table(name, Part.of(content), reading), data.roles, options, waiting=True)
 
 
 def _columns_in(content: bytes) -> list[str]:

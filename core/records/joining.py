@@ -23,6 +23,8 @@ class Joined:
     added: int
     known: int
     corrected: int
+    unmeasured: str
+    """Names the new rows that were left out for lack of a result. Empty if there are none."""
     notices: list[Notice]
 
 
@@ -35,12 +37,12 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bo
     table = study.appended(replace(task, roles=roles), cells)
     for name, numbers in numbered.items():
         table[name] = np.r_[task.table[name], numbers]
-    if all_new:
-        return Joined(table, len(cells), 0, 0, notices)
     old, new = table.iloc[:count], table.iloc[count:]
     renumbered = [task.column(role.name) for role in study.roles if not role.tells_rows_apart]
     telling = [name for name in table if name not in (*renumbered, *numbered) and new[name].notna().any()]
-    if (unit := task.column(study.unit_role)) and unit in renumbered:
+    if all_new:
+        known, twins = np.zeros(len(new), dtype=bool), np.full(len(new), -1)
+    elif (unit := task.column(study.unit_role)) and unit in renumbered:
         known, twins = known_units(old[telling], new[telling], old[unit], new[unit]), np.full(len(new), -1)
     else:
         known = known_rows(old[telling], new[telling])
@@ -62,9 +64,14 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bo
     for name in _outcomes(study, task) if corrects.any() else ():
         later = pd.Series(table[name].array[order], table.index)
         table[name] = later.where(later.notna(), table[name])
-    is_new = ~known & ~corrects
+    is_new, unmeasured = ~known & ~corrects, ""
+    if outcomes := _outcomes(study, task):
+        lacking = is_new & new[outcomes].isna().all(axis=1).to_numpy()
+        if numbers := row_numbers(cells)[lacking].tolist():
+            rows = f"Row {numbers[0]} has" if len(numbers) == 1 else f"Rows {quoted(numbers)} have"
+            is_new, unmeasured = is_new & ~lacking, f"{rows} no value for {quoted(outcomes)}"
     table = table[np.r_[np.ones(count, dtype=bool), is_new]]
-    return Joined(table, int(is_new.sum()), int(known.sum()), int(corrects.sum()), notices)
+    return Joined(table, int(is_new.sum()), int(known.sum()), int(corrects.sum()), unmeasured, notices)
 
 
 def _idle(task: Task) -> list[str]:

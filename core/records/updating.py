@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from core.errors import InputError, Notice, quoted
-from core.records.data import task_of
+from core.records.data import task_of, with_left_out
 from core.records.fitting import version_of
 from core.records.joining import joined
 from core.records.opening import Opened
@@ -39,6 +39,10 @@ def update(
     rows = joined(opened, before, cells, all_new=all_new)
     task, added = replace(before, table=rows.table), rows.added
     offered = added + rows.known + rows.corrected
+    if rows.unmeasured and rows.known == offered:
+        raise InputError(
+            f"There is nothing to learn from {source}. {rows.unmeasured}. Fill that in, and update again."
+        )
     if rows.known == offered:
         raise InputError(
             f"The model already has all {offered:,} rows of {source}, so there is nothing to add."
@@ -47,6 +51,8 @@ def update(
     share = 1 / (1 + _FOLDS) if len(task.table) <= _MOST_ROWS_FOR_ALL_FOLDS else 1 / 2
     model = study.updated(opened.fitted, task, added, part_of(progress, 0, share))
     notices = [Notice("roles", study.describe_roles(task.roles), "info"), *totals, *rows.notices]
+    if rows.unmeasured:
+        notices.append(Notice("unmeasured_rows", f"Left out of {source}: {rows.unmeasured}."))
     if rows.known:
         text = f"The model already had {rows.known:,} of the {offered:,} rows of {source}. They count once."
         notices.append(Notice("known_rows", text))
@@ -56,8 +62,10 @@ def update(
         for verb, count in (("added", added), ("corrected", rows.corrected))
         if count
     ]
+    version = version_of(study, model, task, name, *notices, *study.review(task))
     return replace(
-        version_of(study, model, task, name, *notices, *study.review(task)),
+        version,
+        data=with_left_out(version.data, opened.version.data),
         change=f"{' and '.join(done).capitalize()} from {source}",
         contest=_contest(opened, task, added, part_of(progress, share, 1)) if added else None,
         last_reading=opened.version.last_reading,

@@ -45,6 +45,8 @@ class Data:
     """Each column's role, or `LEFT_OUT`. A column that is not listed gets a suggested one."""
     options: dict[str, Any] = field(default_factory=dict)
     extras: dict[str, Table] = field(default_factory=dict)
+    waiting: bool = False
+    """Whether the table is a file that has not been fitted yet."""
 
 
 @stored("record.seller")

@@ -174,7 +174,13 @@ def _following(source: Source, base: Record, link: Mapping[str, str]) -> Source:
     if asked == links.parameters(own.brief, sent.brief) and (
         version == own.current or (source.edited and own.find(version))
     ):
-        # The visitor's own address, as after a reload.
+        # The visitor's own address, as after a reload, or one from before their latest fit.
+        if version != own.current and (named := own.find(version)):
+            text = (
+                f"The link names version {named.number}, but your unsaved copy uses version {own.version.number}, "
+                "which is shown. The history in Data › Update switches between them."
+            )
+            source.space.messages.append(Notice("other_version", text))
         return source
     if found := sent.find(version) or own.find(version):
         sent = replace(sent, versions=(*sent.versions, found), current=version, data=found.data)

@@ -153,6 +153,10 @@ def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> s
             _guarded(page.inputs, view)
         with st.container(key="answer"):
             page.answer(view)
+            if view.record.data.waiting:
+                st.caption(
+                    ":material/warning: This answer is from the earlier rows. Press **Fit** in the Data tab."
+                )
             if count := sum(notice.severity == "warning" for notice in view.opened.notices):
                 warnings = "1 warning" if count == 1 else f"{count} warnings"
                 st.caption(f":material/warning: The Data tab has {warnings} about these rows.")

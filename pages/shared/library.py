@@ -1,10 +1,11 @@
 """The home page's lists: saved models, the visitor's drafts, and models that can be restored."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import streamlit as st
 
-from core import records
+from core import records, studies
 from core.errors import InputError
 from core.store import drafts, library, readings
 from pages.shared import show, visitor
@@ -36,13 +37,21 @@ def open_page(study: str, source: str) -> None:
     st.switch_page(PAGES[study].script, query_params={"source": source})
 
 
+def _unsaved(study: str) -> Iterator[tuple[str, str]]:
+    """The name and label of each draft that holds rows which the library lacks."""
+    for name, label in drafts.listed(visitor.identity(), study).items():
+        if name.startswith(drafts.OWN):
+            yield name, label
+        elif name.startswith(SAVED):
+            studies.study(study)  # Its classes are needed to read the draft.
+            state = drafts.Draft(visitor.identity(), study, name).read()
+            saved = {fit for entry in library.entries() if entry.header for fit in entry.header.fits}
+            if state and state.record.stamp != state.origin and state.record.current not in saved:
+                yield name, f"{name.removeprefix(SAVED)}, version {state.record.version.number}"
+
+
 def _drafts() -> None:
-    own = [
-        (study, name, label)
-        for study in PAGES
-        for name, label in drafts.listed(visitor.identity(), study).items()
-        if name.startswith(drafts.OWN)
-    ]
+    own = [(study, name, label) for study in PAGES for name, label in _unsaved(study)]
     if own:
         st.subheader("Your drafts", anchor=False)
         st.caption(
@@ -113,7 +122,7 @@ def _row(entry: library.Entry) -> None:
 def _rename(name: str) -> None:
     with st.form("rename", border=False):
         new_name = st.text_input("New name", name, max_chars=60).strip()
-        st.caption("Links and API addresses with the old name stop working.")
+        st.caption("API addresses with the old name stop working. Links to its page follow it.")
         if st.form_submit_button("Rename it", type="primary"):
             try:
                 if new_name != name:

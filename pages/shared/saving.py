@@ -20,10 +20,13 @@ from pages.shared.widgets import bind
 _MOST_TITLE, _MOST_NOTES = 120, 5_000
 
 
-def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitted: bool) -> bool:
+def save_asking_first(
+    name: str, data: Callable[[], bytes], key: str, *, submitted: bool, overtaken: bool = False
+) -> bool:
     """Save once `submitted`, but ask before replacing. True once it is saved.
 
     Only the name waits for the answer, so what is saved is always what is chosen at that moment.
+    `overtaken` says that the model has been saved again since this copy was taken of it.
     """
     try:
         if submitted:
@@ -34,9 +37,11 @@ def save_asking_first(name: str, data: Callable[[], bytes], key: str, *, submitt
             except library.NameTakenError:
                 st.session_state[key] = name
         if st.session_state.get(key) == name:
+            fact = f"A model named '{name}' exists."
+            if overtaken:
+                fact = f"'{name}' has been saved again since you began, and your copy lacks those changes."
             st.warning(
-                f"A model named '{show.literal(name)}' exists. If you replace it, the home page can restore it "
-                f"for {library.KEPT_DAYS} days."
+                f"{show.literal(fact)} If you replace it, the home page can restore it for {library.KEPT_DAYS} days."
             )
             if st.button("Replace it", key=f"{key}-replace"):
                 library.add(name, data(), replace=True)
@@ -69,7 +74,8 @@ def _publish(source: Source) -> None:
     ):
         name = st.text_input("Save as…", source.saved_name or "", max_chars=60, placeholder="A name").strip()
         submitted = st.form_submit_button("Save to the library", type="primary")
-    if save_asking_first(name, partial(record_bytes, record), f"replace-{source.name}", submitted=submitted):
+    data, overtaken = partial(record_bytes, record), source.overtaken and name == source.saved_name
+    if save_asking_first(name, data, f"replace-{source.name}", submitted=submitted, overtaken=overtaken):
         name = library.locate(name).stem
         source.attempt(lambda: records.publish_reviews(name, records.reviews(record)))
         address.move(source, SAVED + name, record.stamp)

@@ -81,6 +81,11 @@ class Source:
         return self.record.stamp != self.state.origin
 
     @property
+    def overtaken(self) -> bool:
+        """Whether the saved model has been replaced since this copy was taken of it."""
+        return bool(self.saved_name and self.base and self.state.origin != self.base.stamp)
+
+    @property
     def label(self) -> str:
         """What to call the model."""
         if self.is_sample:

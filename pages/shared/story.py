@@ -38,6 +38,8 @@ def of_own(view: View[Any, Any]) -> list[Step]:
     """A story about the user's own model, made from its record. Its steps leave the brief as it is."""
     record, version, validation = view.record, view.version, view.opened.checks.validation
     problem = record.notes[:400] or PAGES[view.study.key].question
+    if problem[-1].isalnum():
+        problem += "."
     asked = [f"{label} ({value})" for label, value in view.brief.describe(view.model)]
     columns = view.model.schema_.columns
     inputs = _some([column.name for column in columns])

@@ -44,8 +44,7 @@ def _change(view: View[Any, Any], confirm: upload.Confirm | None) -> None:
     key = f"change-{view.version.id}"
     if not upload.chooser(view.source, partial(st.session_state.__setitem__, key, True)):
         return
-    table, fitted = view.record.data.table, view.version.data.table
-    waiting = bool(table and table.is_file and (fitted is None or fitted.name != table.name))
+    table, waiting = view.record.data.table, view.record.data.waiting
     if waiting:
         st.info("This file has not been fitted yet. Check its columns and press Fit.")
     changing = st.expander("Columns and settings", waiting, key=key, on_change="rerun")

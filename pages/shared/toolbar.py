@@ -66,9 +66,9 @@ def undo(view: View[Any, Any]) -> live.Content:
 
 def outdated(source: Source) -> None:
     """Say so when the visitor's edits are to a saved model that has been replaced since."""
-    if source.saved_name and source.base and source.state.origin != source.base.stamp:
+    if source.overtaken:
         with st.container(horizontal=True, vertical_alignment="center"):
-            text = f"'{source.saved_name}' has been saved again since you began to edit it. This is your own copy."
+            text = f"'{source.label}' has been saved again since you began to edit it. This is your own copy."
             st.warning(show.literal(text))
             st.button("Open the saved one", on_click=source.go_back_to_base)
 

@@ -4,6 +4,7 @@ import threading
 from dataclasses import replace
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from core import records, samples
 from core.store import library, record_bytes
@@ -144,3 +145,35 @@ def test_a_second_history_keeps_my_inputs_and_asks_before_using_the_old_catalogu
         {},
         "not stated",
     )
+
+
+def test_a_new_file_of_the_same_name_is_said_to_wait_for_its_fit(visit, files):
+    page = visit("configurator").fit(files[0])
+    files[0].write_bytes(files[1].read_bytes())
+    page.run("Rows").click("Choose another file").upload(files[0])
+    assert "has not been fitted yet" in page.text
+    assert "This answer is from the earlier rows" in page.run("Method").text
+    assert "earlier rows" not in page.run("Rows").click("Fit").text
+
+
+def test_my_unsaved_update_is_named_on_the_home_page_and_beside_an_older_link(visit, saved, files):
+    page = visit("configurator", {"source": "saved:Spring"})
+    link = page.link
+    page.run("Update").upload(files[1]).click("Update with 45 rows")
+    assert (
+        "names version 1, but your unsaved copy uses version 2"
+        in Visit("configurator", link, page.visitor).text
+    )
+    home = AppTest.from_string("from pages.shared import library\nlibrary.shelf()")
+    home.session_state["visitor"] = page.visitor
+    assert any("version 2" in text.value for text in home.run().markdown)
+    page.save("Spring")
+    assert not any("version 2" in text.value for text in home.run().markdown)
+
+
+def test_saving_over_a_colleague_s_newer_model_says_so(visit, saved):
+    page = visit("configurator", {"source": "saved:Spring"}).clear("Comfort")
+    library.add("Spring", record_bytes(replace(saved, title="Theirs")), replace=True)
+    page.app.session_state["save-configurator"] = True
+    page.run().app.session_state["save-configurator"] = True
+    assert "your copy lacks those changes" in page.click("Save to the library").text

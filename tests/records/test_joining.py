@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import Configurator, records, save_model
+from core import Configurator, records, save_model, studies
 from core.cli import main
+from core.errors import InputError
+from core.records.data import Prepared
 from core.records.joining import joined
-from core.tables import read_cells
+from core.store.record import Record
+from core.study import Task
+from core.tables import Schema, read_cells
 
 
 def month(number, count=24):
@@ -95,3 +99,24 @@ def test_a_model_from_python_keeps_its_groups_and_times(tmp_path):
     both = pd.concat([old, new])
     assert rows.table[task.column("time")].rank().tolist() == both["Date"].rank().tolist()
     assert pd.factorize(rows.table[task.column("group")])[0].tolist() == pd.factorize(both["Lot"])[0].tolist()
+
+
+@pytest.mark.parametrize("all_new", [False, True])
+def test_rows_without_a_result_are_named_and_never_counted_as_added(january, all_new):
+    later = month(2, 2).assign(Force=[np.nan, 9.5])
+    with pytest.raises(InputError, match="Row 2 has no value for 'Force'"):
+        records.update(january, cells(later.head(1)), "later.csv", all_new=all_new)
+    version = records.update(january, cells(later), "later.csv", all_new=all_new)
+    assert (version.change, version.rows) == ("Added 1 row from later.csv", 25)
+    assert any("Row 2 has no value for 'Force'" in notice.text for notice in version.notices)
+
+
+def test_a_column_that_was_left_out_stays_out_of_the_file_after_an_update():
+    study, table = studies.study("performance"), month(1)[["Width", "Gap", "Force"]]
+    task = Task(table, {"responses": ["Force"], "inputs": ["Width"]})
+    record = records.adopt(Record("performance"), records.fit(study, Prepared(task, ()), "runs.csv"))
+    record = records.adopt(
+        record, records.update(records.open_record(record), cells(month(2, 1)), "later.csv")
+    )
+    data = records.with_file(study, record.published().data, "next.csv", table.to_csv(index=False).encode())
+    assert records.suggested_roles(study, table, Schema.infer(table), data.roles) == task.roles
