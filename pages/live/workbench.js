@@ -256,3 +256,13 @@ on("pointerdown", "input[type=range]", (control) => (dragged = control));
 for (const kind of ["pointerup", "pointercancel"]) {
   window.addEventListener(kind, () => dragged && ((dragged = undefined), settle()), true);
 }
+
+// The name to save under is in no form, so Enter presses its button, once Streamlit has taken the name.
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const row = event.key === "Enter" && !event.isComposing && event.target.matches?.("input") && event.target.closest(".st-key-save-as");
+    if (row) setTimeout(() => row.querySelector(".stButton button").click(), 100);
+  },
+  true,
+);

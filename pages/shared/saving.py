@@ -68,12 +68,12 @@ def menu(source: Source) -> None:
 
 def _publish(source: Source) -> None:
     record = source.record
-    with (
-        st.form(f"save-form-{source.name}", border=False),
-        st.container(horizontal=True, vertical_alignment="bottom"),
-    ):
-        name = st.text_input("Save as…", source.saved_name or "", max_chars=60, placeholder="A name").strip()
-        submitted = st.form_submit_button("Save to the library", type="primary")
+    # No form: its button is sent ahead of a note that was typed just before, which then cancels the run that saves.
+    with st.container(horizontal=True, vertical_alignment="bottom", key="save-as"):
+        name = st.text_input(
+            "Save as…", source.saved_name or "", max_chars=60, placeholder="A name", key=f"name-{source.name}"
+        ).strip()
+        submitted = st.button("Save to the library", type="primary")
     data, overtaken = partial(record_bytes, record), source.overtaken and name == source.saved_name
     if save_asking_first(name, data, f"replace-{source.name}", submitted=submitted, overtaken=overtaken):
         name = library.locate(name).stem

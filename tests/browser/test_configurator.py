@@ -110,6 +110,7 @@ def test_save_report_rename_open_and_delete(page, dashboard, tmp_path):
         page.get_by_role("button", name="Report").click()
     download.value.save_as(tmp_path / "report.html")
     page.get_by_label("Save as…").fill("Draft")
+    page.get_by_label("Notes").fill("Typed just before the click, which must still save.")
     press(page, "Save to the library")
 
     open_page(page, dashboard)
