@@ -132,7 +132,6 @@ REFUSALS = {
     | INFINITY,
     "network": INFINITY,
     "performance": dict.fromkeys(NO_INPUTS, "role 'Design variables'")
-    | dict.fromkeys(("three rows", "eight rows"), "no degree of freedom")
     | {"last column constant": "Choose a response that varies", "last column empty": "0 have one"}
     | INFINITY,
     "kansei": dict.fromkeys(NO_INPUTS, "No column is a form element")

@@ -182,6 +182,7 @@ def _best(arguments: argparse.Namespace) -> None:
     found = performance.best_designs(problem, arguments.seed)
     if caution := performance.cost_of_caution(problem, found):
         _tell([Notice("caution", caution, "info" if len(found.sure) else "warning")])
+    _tell(performance.doubts(opened.model, found))
     designs = found.sure if len(found.sure) and not arguments.bolder else found.bolder
     _write(performance.designs_table(opened.model, designs), arguments.out)
 

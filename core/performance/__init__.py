@@ -33,6 +33,7 @@ from core.performance.sections import caveats, removed_rows
 from core.performance.sections.decisions import (
     cost_of_caution,
     designs_table,
+    doubts,
     goal_values,
     outlook,
     printable,
@@ -76,6 +77,7 @@ __all__ = [
     "cost_of_caution",
     "design_rules",
     "designs_table",
+    "doubts",
     "factorial_plan",
     "figures",
     "fill_gaps",

@@ -189,6 +189,10 @@ def judge(model: PerformanceModel, designs: np.ndarray) -> Judgement:
         }
         outside |= assessment.outside_data
         reasons = np.where(reasons == "", assessment.reasons(), reasons)
+        low, high = map(rounded, assessment.measured)
+        notices[(assessment.overreach > 0) & ~unsupported] += (
+            f"The predicted '{name}' is well beyond any that was measured ({low} to {high}). Confirm it by a trial. "
+        )
 
     notices += reasons
     names, empty = np.array(model.schema_.names), np.isnan(designs)

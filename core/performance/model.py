@@ -167,7 +167,7 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
             gaps[kept][:_EFFECT_ROWS],
         )
         self.variation_ = float(self.predictor_.scale.forward(response[rows[kept]]).std())
-        for cached in ("_aliases", "_fits_exactly", "_latent", "_analysis"):
+        for cached in ("_aliases", "_fits_exactly", "_latent", "_analysis", "_measured"):
             self.__dict__.pop(cached, None)
         self.n_rows_ = int(np.isfinite(response).sum())
         self.removed_ = removed_table(self.steps_, self.expected, reasons, data, twins)
@@ -221,12 +221,17 @@ class IntervalRegressor(RegressorMixin, TableEstimator):
         # The doubt is about the largest error, so a 90% interval should reach a little beyond it.
         variance += np.where(aliased.any(axis=1), doubt.size**2 / 2, 0)
         forecast = forecast.widened(factor, np.sqrt(variance))
-        return Assessment(forecast, beyond > 0, jointly, aliased, self._aliases, self.schema_)
+        return Assessment(forecast, beyond > 0, jointly, aliased, self._aliases, self.schema_, self._measured)
 
     def separable(self, values: np.ndarray, count: int) -> np.ndarray:
         """For designs that each take `count` values in turn: whether the runs show the mean change to each."""
         doubt = self._aliases.doubt(self.inputs_(values)[0], np.isnan(values)[:, self.inputs_.owners])
         return doubt.contrasts(count).material.sum(axis=1) == 0
+
+    @cached_property
+    def _measured(self) -> tuple[float, float]:
+        response = self.rows_.response[self._sound_rows]
+        return float(response.min()), float(response.max())
 
     @cached_property
     def _aliases(self) -> Aliases:

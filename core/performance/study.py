@@ -99,7 +99,7 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
             required=True,
         ),
         GROUP,
-        TIME,
+        replace(TIME, optional_later=True),
         Role(
             "block",
             "Block",
@@ -257,6 +257,9 @@ class PerformanceStudy(Study[PerformanceModel, PerformanceBrief]):
 
     def highlight(self, model: PerformanceModel, brief: PerformanceBrief) -> Section:
         return sections.verdict_section(model, brief.values(model), brief.response(model))
+
+    def findings(self, model: PerformanceModel, brief: PerformanceBrief) -> list[Section]:
+        return sections.best_sections(brief.problem(model)) if brief.goals else []
 
     def task_of(self, model: PerformanceModel) -> Task:
         first, responses = (

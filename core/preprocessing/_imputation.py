@@ -22,6 +22,8 @@ def impute_by_regression(X: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     """Each empty cell takes its expected value given the row's other cells, as if the columns were jointly normal."""
     filled, empty = X.copy(), np.isnan(X)
     incomplete = np.flatnonzero(empty.any(axis=1))
+    if not len(incomplete):
+        return filled
     patterns, which = np.unique(empty[incomplete], axis=0, return_inverse=True)
     for at, lacking in enumerate(patterns):
         rows, known = incomplete[which == at], ~lacking

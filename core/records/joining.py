@@ -33,6 +33,11 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bo
     study, count = opened.study, len(task.table)
     cells = _without_unreadable(task, study.completed(opened.fitted, cells))
     numbered, notices = _numbered_on(task, cells)
+    time = task.column(TIME.name)
+    may_lack_time = any(role.optional_later for role in study.roles if role.name == TIME.name)
+    if may_lack_time and time and time not in numbered and not find_column(time, cells, task.table.columns):
+        numbered[time] = np.repeat(_after(task.table[time]), len(cells))
+        notices.append(Notice("times", f"The new rows have no '{time}', and count as the latest."))
     roles = {role: [name for name in names if name not in numbered] for role, names in task.roles.items()}
     table = study.appended(replace(task, roles=roles), cells)
     for name, numbers in numbered.items():
@@ -72,6 +77,14 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bo
             is_new, unmeasured = is_new & ~lacking, f"{rows} no value for {quoted(outcomes)}"
     table = table[np.r_[np.ones(count, dtype=bool), is_new]]
     return Joined(table, int(is_new.sum()), int(known.sum()), int(corrects.sum()), unmeasured, notices)
+
+
+def _after(times: pd.Series) -> np.ndarray:
+    """The time of rows that state none, such as a run sheet's: now, or the next number."""
+    if times.dtype.kind != "M":
+        return np.array([times.max() + 1])
+    latest = max(pd.Timestamp.now().floor("s"), times.max() + pd.Timedelta(seconds=1))
+    return np.array([latest], dtype=times.dtype)
 
 
 def _idle(task: Task) -> list[str]:

@@ -15,6 +15,7 @@ from core.performance import (
     best_designs,
     cost_of_caution,
     designs_table,
+    doubts,
     figures,
     goal_values,
     judge,
@@ -145,7 +146,7 @@ def _trade_off(view: View, problem: Problem, kinds: dict[str, np.ndarray]) -> li
 def _variables(view: View, kinds: dict[str, np.ndarray]) -> live.Node:
     model, rows = view.model, []
     design = view.brief.values(model)
-    for at in model.free:
+    for at in [*model.free, *(each.column for each in model.dependents_)]:
         column = model.schema_.columns[at]
         lock = live.checkbox(
             f"lock.{column.name}",
@@ -157,7 +158,10 @@ def _variables(view: View, kinds: dict[str, np.ndarray]) -> live.Node:
             live.strong(column.show(each[0, at]) if column.levels else f"{each[0, at]:,.8g}")
             for each in kinds.values()
         ]
-        rows.append([lock, *found, column.show(design[at]), *bound_boxes(view, column)])
+        if at in model.free:
+            rows.append([lock, *found, column.show(design[at]), *bound_boxes(view, column)])
+        else:
+            rows.append([f"{column.name} (set by the others)", *found, column.show(design[at]), None, None])
     return live.grid(["Tick to lock", *kinds, "Now", "Lowest", "Highest"], rows)
 
 
@@ -171,7 +175,7 @@ def outcome(view: View) -> live.Content:
         told = live.node("p.error", found, role="alert")
     elif found:
         problem = view.brief.problem(model)
-        kinds = {kind: rows for kind, rows in (("Sure", found.sure), ("Bolder", found.bolder)) if len(rows)}
+        kinds = found.kinds
         words = view.memo("caution", partial(cost_of_caution, problem, found), question(view))
         caution: live.Content = (
             live.text(words) if len(found.sure) else live.notices([Notice("unsure", words)])
@@ -188,4 +192,5 @@ def outcome(view: View) -> live.Content:
                 live.node("div.row", cards, style="align-items:stretch"),
                 live.row(caution if words else None, files),
             ]
+        told = [told, live.notices(view.memo("doubts", partial(doubts, model, found), question(view)))]
     return live.columns(wishes.editor(view), [told, _variables(view, kinds)], widths=(1, 6))

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError, next_runs, studies
+from core import InputError, load_model, next_runs, studies
 from core.cli import main
 from core.performance import (
+    STUDY,
     PerformanceBrief,
     Plan,
     best_designs,
     best_so_far,
     broken_by,
     designs_table,
+    doubts,
     judge,
     planned,
     printable,
@@ -203,3 +205,49 @@ def test_the_command_line_goes_round_the_loop(tmp_path, capsys):
     # The cheapest point of a circle of radius 2 about (3, 7).
     assert best["cost"].tolist() == pytest.approx([8.5 - 2 * np.hypot(0.5, 1)], abs=0.2)
     assert printed("best", model, "--define", "half = 5*x")["x"][0] < best["x"][0]
+
+
+def test_a_prediction_far_beyond_every_result_is_never_sure_and_has_a_notice(fit):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (60, 8)).round(3), columns=list("abcdefgh"))
+    table["gain"] = table.sum(axis=1) + np.random.default_rng(1).normal(0, 0.02, 60)
+    problem = asked(fit(table), goal="highest gain", define="")
+    found, ceiling = best_designs(problem), table["gain"].max() + 0.1 * np.ptp(table["gain"])
+    sure, bolder = designs_table(problem.model, np.vstack([found.sure, found.bolder])).to_dict("records")
+    assert table["gain"].max() < sure["prediction"] <= ceiling < bolder["prediction"]
+    assert not sure["notices"] and "well beyond any that was measured" in bolder["notices"]
+    assert [each.text for each in doubts(problem.model, found)] == [f"Bolder design: {bolder['notices']}"]
+
+
+@pytest.mark.parametrize("whole", [1, 100])
+def test_the_first_five_rows_of_a_mixture_keep_its_sum(whole):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(0.1, 0.4, (5, 2)).round(2) * whole, columns=["resin", "hardener"])
+    table = table.assign(filler=(whole - table.sum(axis=1)).round(6), heat=[60, 75, 90, 70, 85])
+    runs = next_runs(table.assign(strength=table["resin"] * table["heat"]), "highest strength", runs=3)
+    np.testing.assert_allclose(runs[["resin", "hardener", "filler"]].sum(axis=1), whole)
+
+
+@pytest.mark.parametrize("times", [pd.date_range("2024-03-01", periods=25), np.arange(25) * 3])
+def test_a_run_sheet_without_times_follows_the_rows_of_a_model_that_has_them(tmp_path, times):
+    data, model = str(tmp_path / "hill.csv"), str(tmp_path / "hill.dwm")
+    hill_rows(25).assign(when=times).to_csv(data, index=False)
+    assert main(["fit", "performance", data, "--target", "height", "--time", "when", "--out", model]) == 0
+    hill_rows(2, seed=1).to_csv(data, index=False)
+    assert main(["update", model, data, "--out", model]) == 0
+    order = load_model(model).first.rows_.splitter.times
+    assert len(order) == 27 and order[25:].min() > order[:25].max()
+    assert main(["update", model, data, "--out", model]) == 2
+
+
+def test_a_report_has_the_best_design_or_why_there_is_none(fit):
+    def section(**options):
+        model = fit(hill_rows(25), **options)
+        return STUDY.findings(model, PerformanceBrief.of(model))
+
+    assert section() == []
+    table = section(goal="highest height")[0].table
+    np.testing.assert_allclose(
+        table.loc[["x", "y"], ["Sure", "Bolder"]].astype(float), [[3, 3], [7, 7]], atol=0.3
+    )
+    assert "height >= 99" in section(goal="lowest x", limits="height >= 99")[0].notices[0].text
+    assert section(goal="lowest x; highest height")[0].figure is not None

@@ -16,6 +16,7 @@ _SPARE_ROWS = 5
 # A formula's error may be this share of the variable's deviation, which allows for rounding.
 _TOLERANCE = 0.01
 _MOST_KEYS = 50
+_FEWEST_MIXES = 3
 
 
 @stored("performance.dependent")
@@ -62,6 +63,7 @@ def find_dependents(schema: Schema, values: np.ndarray) -> list[Dependent]:
         positive = [at for at in numeric if values[:, [at, column]].min() > 0]
         dependent = (
             _formula(values, column, numeric, "sum")
+            or _remainder(values, column, numeric)
             or _formula(values, column, positive, "product")
             or _lookup(values, column, others)
         )
@@ -86,6 +88,21 @@ def _formula(values: np.ndarray, column: int, parents: list[int], form: str) -> 
         return _formula(values, column, needed, form)
     slopes = weights * reach[0] / reach[1:]
     return Dependent(column, np.array(parents), form, np.r_[mean[0] - slopes @ mean[1:], slopes])
+
+
+def _remainder(values: np.ndarray, column: int, numeric: list[int]) -> Dependent | None:
+    """Neighbouring shares that add up to 1 or 100. With no weights to estimate, a campaign's first rows show it."""
+    parents: list[int] = []
+    while (at := column - len(parents) - 1) in numeric:
+        parents.insert(0, at)
+        parts = values[:, [*parents, column]]
+        if parts.min() < 0:
+            break
+        for whole in (1.0, 100.0):
+            fits = np.abs(parts.sum(axis=1) - whole).max() <= _TOLERANCE * parts[:, -1].std()
+            if fits and len(np.unique(parts, axis=0)) >= _FEWEST_MIXES:
+                return Dependent(column, np.array(parents), "sum", np.r_[whole, -np.ones(len(parents))])
+    return None
 
 
 def _lookup(values: np.ndarray, column: int, others: list[int]) -> Dependent | None:

@@ -83,6 +83,8 @@ class Scorer:
                 found.forecast.interval(self.model.level_),
             )
             outside += found.outside.sum(axis=1) + found.unusual + found.aliased.any(axis=1)
+            if self.remoteness:
+                outside += found.overreach
         if self.remoteness:
             outside += self.remoteness(designs)
         intervals = {} if self.bold else intervals
@@ -256,9 +258,14 @@ class BestDesigns:
     """Rows of encoded designs: one for one goal, and several for a trade-off. Either kind may have none."""
 
     sure: np.ndarray
-    """Their whole intervals meet every limit."""
+    """Their whole intervals meet every limit. Except in an experiment, they promise little more than was measured."""
     bolder: np.ndarray
     """Their predictions meet every limit."""
+
+    @property
+    def kinds(self) -> dict[str, np.ndarray]:
+        """Those that were found, under their labels."""
+        return {kind: rows for kind, rows in (("Sure", self.sure), ("Bolder", self.bolder)) if len(rows)}
 
 
 def sure_designs(problem: Problem, random_state: int = 0, progress: Progress = silent) -> np.ndarray:

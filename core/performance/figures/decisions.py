@@ -13,8 +13,13 @@ _MOST_DRAWN = 1500
 _HOVER = "%{x:.4~g}, %{y:.4~g}<extra></extra>"
 
 
-def trade_off_figure(fronts: Mapping[str, Sequence[pd.DataFrame]], here: Sequence[pd.DataFrame]) -> Figure:
-    """The first two goals, with intervals. A point's `customdata` is its position, counted through all fronts."""
+def trade_off_figure(
+    fronts: Mapping[str, Sequence[pd.DataFrame]], here: Sequence[pd.DataFrame] = ()
+) -> Figure:
+    """The first two goals, with intervals. A point's `customdata` is its position, counted through all fronts.
+
+    `here` is the design on the page, where a click can load another.
+    """
     traces, first = [], 0
     for name, (across, up, *_) in fronts.items():
         shade = MAIN if name == "Sure" else SECOND
@@ -28,12 +33,13 @@ def trade_off_figure(fronts: Mapping[str, Sequence[pd.DataFrame]], here: Sequenc
             dots(across["prediction"], up["prediction"], name, shade, 11, customdata=places, **errors) | look
         )
         first += len(across)
-    x, y = (each["prediction"] for each in here[:2])
-    traces.append(dots(x, y, "This design", MUTED, 17, "circle-open", hoverinfo="skip"))
-    names = [str(each.columns.name) for each in here[:2]]
+    if here:
+        x, y = (each["prediction"] for each in here[:2])
+        traces.append(dots(x, y, "This design", MUTED, 17, "circle-open", hoverinfo="skip"))
+    names = [str(each.columns.name) for each in (across, up)]
     return figure(
         traces,
-        "The trade-off: click a design to load it",
+        "The trade-off: click a design to load it" if here else "The trade-off between the goals",
         *names,
         height=300,
         fixed_margin={"l": 62, "r": 8, "b": 46},

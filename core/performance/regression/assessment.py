@@ -8,6 +8,9 @@ from core.performance.experiments.aliases import Aliases
 from core.performance.regression.forecast import Forecast
 from core.tables import Schema
 
+# The best design is usually a little better than the best row: by up to this share of the response's range.
+_HEADROOM = 0.1
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -22,6 +25,15 @@ class Assessment:
     """(rows, terms of `aliases`): the prediction rests on a term that the runs cannot separate from others."""
     aliases: Aliases
     schema: Schema
+    measured: tuple[float, float]
+    """The lowest and the highest response among the fitted rows."""
+
+    @property
+    def overreach(self) -> np.ndarray:
+        """How far each prediction is well beyond every measured response, in ranges of those; 0 for most."""
+        (low, high), prediction = self.measured, self.forecast.prediction
+        beyond = np.maximum(prediction - high, low - prediction) / (high - low or 1.0)
+        return np.maximum(beyond - _HEADROOM, 0)
 
     @property
     def outside_data(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Best designs and trials as tables and sentences, the same for the page and the command line."""
+"""Best designs and trials as tables and sentences, the same for the page, the report and the command line."""
 
 import html
 from collections.abc import Sequence
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from core.errors import InputError, Notice
+from core.performance import figures
 from core.performance.answers import judge, rounded
 from core.performance.design.acquisition import Suggestion
 from core.performance.design.responses import PerformanceModel
-from core.performance.design.search import BestDesigns, Problem
+from core.performance.design.search import BestDesigns, Problem, best_designs
+from core.study import Section
 from core.validation import percent
 
 _PRINT_STYLE = (
@@ -51,6 +54,50 @@ def cost_of_caution(problem: Problem, found: BestDesigns) -> str:
     share = f", or {price / abs(bolder):.1%}" if aim.goal != "near" and price < abs(bolder) else ""
     both = f"{rounded(sure)} against the bolder design's {rounded(bolder)}"
     return f"Caution costs {rounded(price, 3)} in {aim.of}{share}: {both}."
+
+
+def doubts(model: PerformanceModel, found: BestDesigns) -> list[Notice]:
+    """What the best designs must be read with, each notice once."""
+    return [
+        Notice("best_design", f"{kind} design: {text}")
+        for kind, designs in found.kinds.items()
+        for text in dict.fromkeys(judge(model, designs).notices)
+        if text
+    ]
+
+
+def best_sections(problem: Problem) -> list[Section]:
+    """The sure and the bolder design side by side or, for several goals, their trade-off with a row a design."""
+    model, title = problem.model, "Best design"
+    try:
+        found = best_designs(problem)
+    except InputError as error:
+        return [Section(title, notices=(Notice("no_design", str(error)),))]
+    rows = {
+        kind if len(problem.aims) == 1 else f"{kind} {at + 1}": _in_words(model, design)
+        for kind, designs in found.kinds.items()
+        for at, design in enumerate(designs)
+    }
+    table, chart = pd.DataFrame(rows), None
+    fronts = {kind: goal_values(problem, designs) for kind, designs in found.kinds.items()}
+    if len(fronts["Bolder"]) > 1:
+        chart = figures.trade_off_figure(fronts)
+    text = (
+        f"Goal: {'; '.join(map(str, problem.aims))}. A sure design is judged by the bad end of its "
+        f"{100 * model.level_:g}% intervals, and a bolder one by its predictions. {cost_of_caution(problem, found)}"
+    )
+    table = table.rename_axis("Design") if len(problem.aims) == 1 else table.T.rename_axis("Design")
+    return [Section(title, table, chart, text.strip(), tuple(doubts(model, found)), wide=True)]
+
+
+def _in_words(model: PerformanceModel, design: np.ndarray) -> dict[str, str]:
+    judged = judge(model, design)
+    responses = {name: "{} ({} to {})".format(*judged.numbers(name)) for name in judged.responses}
+    settings = {
+        column.name: column.show(value) if column.levels else f"{value:,.8g}"
+        for column, value in zip(model.schema_.columns, design, strict=True)
+    }
+    return judged.formulas() | responses | settings
 
 
 def outlook(suggestion: Suggestion) -> str:
