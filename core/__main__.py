@@ -1,5 +1,5 @@
 """`python -m core` is the `designwise` command."""
 
-from core.cli import main
+from core.cli import run
 
-raise SystemExit(main())
+raise SystemExit(run())

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from core.errors import InputError, Notice, quoted
-from core.study import GROUP, TIME, Model, Roles, Task
+from core.study import GROUP, GROUP_NUMBER, TIME, TIME_NUMBER, Model, Roles, Task
 from core.tables import (
     Column,
     Kind,
@@ -27,7 +27,6 @@ from core.tables import (
 from core.validation import Splitter, encode_classes, suggest_grouping
 
 _RARE = 5
-GROUP_NUMBER, TIME_NUMBER = "Group number", "Order in time"
 
 
 class TableEstimator(BaseEstimator, Model):

@@ -118,6 +118,8 @@ GROUP = Role(
     optional_later=True,
 )
 TIME = Role("time", "Time", "Validation trains on earlier rows and tests on later ones.")
+GROUP_NUMBER, TIME_NUMBER = "Group number", "Order in time"
+"""What stands for those two columns among the rows of an estimator that kept only their values."""
 
 
 @dataclass(frozen=True)

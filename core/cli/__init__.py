@@ -1,5 +1,6 @@
 """The `designwise` command. Numeric libraries load only once its arguments have been read."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -30,3 +31,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def run() -> int:
+    """`main` in a process of its own. Python's collector would spend a fifth of a short command on loaded modules."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status

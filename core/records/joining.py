@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.estimator import GROUP_NUMBER, TIME_NUMBER
 from core.records.opening import Opened
 from core.store import known_rows, known_units, twin_rows
-from core.study import GROUP, TIME, B, M, Study, Task
+from core.study import GROUP, GROUP_NUMBER, TIME, TIME_NUMBER, B, M, Study, Task
 from core.tables import Schema, as_labels, as_times, find_column, row_numbers, suggest_group, typed_like
 
 _UNCHANGED_FOR_EACH_CORRECTED = 5

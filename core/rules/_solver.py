@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from core.errors import InputError
 
@@ -28,6 +27,9 @@ def least_cost(
         columns += [slot, *others]
     matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns)))
     usable = np.isfinite(costs)
+    # Imported late, since few runs need it and every command would wait for it.
+    from scipy.optimize import Bounds, LinearConstraint, milp
+
     result = milp(
         np.where(usable, costs, 0),
         integrality=np.ones(len(costs)),
