@@ -51,12 +51,7 @@ def recommendation(model: KanseiModel, brief: KanseiBrief, count: int = BEST_FOR
     if not brief.stated:
         return Recommendation([Answer("No feeling is wished for", "Move a slider to wish for one.")], None)
     try:
-        advice = model.advise(
-            brief.stated,
-            count,
-            locked=brief.locked,
-            forbidden=brief.rules.pairs(model.survey_.design.variables),
-        )
+        advice = brief.apply(model).advise(brief.stated, count, locked=brief.locked)
     except InputError as error:
         return Recommendation([Answer("No form keeps the rules", str(error))], None)
     answers = []

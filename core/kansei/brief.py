@@ -39,7 +39,7 @@ class KanseiBrief(Brief[KanseiModel]):
         wishes: dict[str, Wish] = {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
         if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
             wishes = dict(PHONE_WISHES)
-        return cls(design_of(model.schema_, survey.forms[0]), wishes=wishes)
+        return cls(design_of(model.schema_, survey.forms[0]), wishes=wishes, rules=model.rules_)
 
     def carried_to(self, model: KanseiModel) -> Self:
         carried = super().carried_to(model)
@@ -76,8 +76,11 @@ class KanseiBrief(Brief[KanseiModel]):
         design = self.of(model).design | picked
         return replace(brief, design=design, wishes=wishes, locked=locked, rules=rules), dropped
 
+    def apply(self, model: KanseiModel) -> KanseiModel:
+        return model if self.rules == model.rules_ else model.with_rules(self.rules)
+
     def settings(self) -> Self:
-        return type(self)()
+        return type(self)(rules=self.rules)
 
     def describe(self, model: KanseiModel) -> list[tuple[str, str]]:
         if self.picking:

@@ -1,6 +1,7 @@
 """The model of a Kansei survey: part-worths, predicted feelings and best forms."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from inspect import signature
 from typing import Any, Self
@@ -21,7 +22,7 @@ from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range
 from core.kansei.surveys.survey import Survey
-from core.rules import Pair
+from core.rules import Pair, Rules, read_rules, validity_of
 from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
 from core.tables import Column, Schema, as_frame
@@ -38,6 +39,7 @@ class KanseiModel(Model):
     survey_: Survey
     regression_: Regression
     part_worths_: pd.DataFrame
+    rules_: Rules
 
     def __init__(self, *, preset: str = "default", lack_of_fit: bool = True, random_state: int = 0) -> None:
         self.preset, self.lack_of_fit, self.random_state = preset, lack_of_fit, random_state
@@ -129,7 +131,16 @@ class KanseiModel(Model):
         self.schema_ = Schema(tuple(Column.of_levels(*element) for element in survey.design.levels.items()))
         self.part_worths_ = self.part_worths()[["word", "element", "level", "estimate", "low", "high"]]
         self.notices_ = (*notices, *notices_about(survey, fit))
+        self.rules_ = Rules()
         return self
+
+    def with_rules(self, table: Any) -> Self:
+        """A copy that keeps the rules in a table with the columns Node, Option, Rule, Other node and Other option."""
+        variables, ruled = self.survey_.design.variables, copy(self)
+        ruled.rules_ = table if isinstance(table, Rules) else read_rules(as_frame(table), variables)
+        earlier = (notice for notice in self.notices_ if not notice.name.startswith("rules_"))
+        ruled.notices_ = (*earlier, *validity_of(ruled.rules_, variables).notices())
+        return ruled
 
     @property
     def intercepts_(self) -> pd.Series:
@@ -166,6 +177,7 @@ class KanseiModel(Model):
         forbidden: Iterable[Pair] = (),
     ) -> Advice:
         """What `recommend` tabulates, as arrays and notices."""
+        forbidden = [*forbidden, *self.rules_.pairs(self.survey_.design.variables)]
         return advise(self.survey_, self.regression_, wishes, k, locked, forbidden)
 
     def recommend(

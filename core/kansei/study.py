@@ -19,6 +19,7 @@ from core.kansei.surveys.scales import Range, parse_range
 from core.kansei.surveys.stored import extended, long_task
 from core.kansei.surveys.survey import Survey
 from core.paths import SAMPLES
+from core.rules import RULES_TABLE
 from core.study import (
     PRESET,
     SEED,
@@ -151,6 +152,7 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
             "A row a product: its name, then its form elements. A wide survey needs it.",
             headings=("Product", "Shape", "Colour"),
         ),
+        RULES_TABLE,
     )
 
     def sample(self) -> Task:
@@ -199,7 +201,8 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
             lack_of_fit=task.options.get("lack_of_fit", True),
             random_state=settings["seed"],
         )
-        return model.fit_survey(survey, notices, progress)
+        model.fit_survey(survey, notices, progress)
+        return model.with_rules(task.extras["rules"]) if "rules" in task.extras else model
 
     def validate(self, model: KanseiModel, progress: Progress = silent) -> Validation:
         return validation.validate(model, progress)

@@ -16,6 +16,7 @@ from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY
 from core.paths import SAMPLES
+from core.rules import RULES_TABLE, Rules
 from core.study import Checks
 from sample_data.kansei_phone import generate as sample
 from tests.helpers import model_bytes, opened
@@ -156,3 +157,15 @@ def test_a_recommended_a_picked_and_a_scored_form_feel_alike(phone_model):
     for profile in (first.profile, form_answer(phone_model, best.advice.forms[0]).profile):
         for column, values in (("predicted", profile.estimate), ("low", profile.low), ("high", profile.high)):
             np.testing.assert_allclose(scored.filter(regex=f" {column}$"), values)
+
+
+def test_rules_given_with_a_fit_hold_in_a_saved_model_until_the_brief_drops_them(phone_model):
+    wishes = {phone_model.survey_.words[0]: "high"}
+    element = next(iter(PHONE_LEVELS))
+    best = phone_model.recommend(wishes)[element].iloc[0]
+    rules = pd.DataFrame([(element, best, "withdrawn", "", "")], columns=RULES_TABLE.headings)
+    model = load_model(io.BytesIO(model_bytes(STUDY.fit(replace(STUDY.sample(), extras={"rules": rules})))))
+    assert best not in model.recommend(wishes)[element].tolist()
+    brief = KanseiBrief.of(model)
+    assert len(brief.rules) == 1
+    assert replace(brief, rules=Rules()).apply(model).recommend(wishes)[element].iloc[0] == best
