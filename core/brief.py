@@ -59,7 +59,8 @@ def cell_of(column: Column, value: float) -> Cell:
     """An encoded value as a brief holds it."""
     if math.isnan(value):
         return None
-    return column.levels[round(value)] if column.levels else float(value)
+    # Adding zero turns the -0 of a rounded export into 0.
+    return column.levels[round(value)] if column.levels else float(value) + 0.0
 
 
 def fits(column: Column, cell: Cell) -> bool:

@@ -58,3 +58,8 @@ def test_a_budget_or_a_rating_is_not_the_price():
         {"Budget (€)": [900, 800, 700, 650], "Price": [1, 2, 3, 5], "NetPrice": [40, 55, 61, 70]}
     )
     assert (find_total(table, list(table)), find_total(table, list(table)[:2])) == ("NetPrice", None)
+
+
+def test_one_price_with_cents_does_not_give_every_amount_cents():
+    prices = PriceList.of([], Decimal("4500.5"), "€")
+    assert [prices.show(amount) for amount in (prices.base, Decimal("22000.00"))] == ["€4,500.50", "€22,000"]

@@ -126,7 +126,7 @@ class PriceList:
 
     def show(self, amount: Decimal, *, signed: bool = False) -> str:
         """An amount in this list's currency, such as '€1,250' or '+80.50 CHF'."""
-        decimals = max(self.decimals, len(f"{amount.normalize():f}".partition(".")[2]))
+        decimals = len(f"{amount.normalize():f}".partition(".")[2])
         digits = f"{abs(amount):,.{max(decimals, 2) if decimals else 0}f}"
         sign = "−" if amount < 0 else "+" if signed else ""
         if re.fullmatch(r"\W", self.currency):

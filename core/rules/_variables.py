@@ -40,7 +40,7 @@ class Variables:
         if (name, option) in self.slots:
             return name, option
         if (found := find_column(name, self.options)) is None:
-            raise InputError(f"There is no '{name}'. Write one of {quoted(self.options, 12)}.")
+            raise InputError(f"There is no '{name}'. Write one of {quoted(filter(None, self.options), 12)}.")
         own = option if (found, option) in self.slots else self._loose.get((found, label_key(option)))
         if own is None:
             raise InputError(

@@ -14,8 +14,8 @@ from pages import live
 from pages.configurator_views import View
 from pages.selling.prices import budget_box
 from pages.shared.quoting import counter
+from pages.shared.quoting.quote import INSISTED
 
-_INSISTED = "insisted on"
 _MOST_BLOCKED = 8
 
 
@@ -47,7 +47,7 @@ def _presets(view: View, row: np.ndarray) -> live.Node:
 
 
 def _insist(view: View, name: str, level: str) -> None:
-    view.change(name, lambda brief: brief.put("design", {name: level}).put("shown", {_INSISTED: name}))
+    view.change(name, lambda brief: brief.put("design", {name: level}).put("shown", {INSISTED: name}))
 
 
 @live.part
@@ -88,7 +88,7 @@ def way_out(view: View) -> live.Content:
     found, chosen, now = recommendation(view), view.brief.chosen, stated(view)
     if found.valid and (chosen is None or found.schemes.index(chosen) < found.valid):
         return None
-    insisted = str(view.brief.shown.get(_INSISTED))
+    insisted = str(view.brief.shown.get(INSISTED))
     wanted = (insisted, now[insisted]) if insisted in now else None
     if chosen:
         wanted = view.model.options.node, chosen

@@ -44,7 +44,9 @@ def additions(view: View, name: str) -> dict[str, str]:
     choices, prices, texts = choices_of(view), view.model.prices, {}
     for option in view.model.variables.options[name]:
         if (amount := choices.adds.get((name, option))) is not None:
-            texts[option] = prices.show(amount, signed=True)
+            # Browsers break a line between a sign and a currency, and a saving then reads as a cost.
+            signed = prices.show(amount, signed=True)
+            texts[option] = f"{signed[0]}\N{WORD JOINER}{signed[1:]}"
             if forced := choices.forced.get((name, option)):
                 along = ", ".join(f"{part}: {new}" for part, new in forced.items())
                 texts[option] += f" with {along if len(forced) < 3 else 'other parts'}"

@@ -9,8 +9,8 @@ from core.rules import Choice, because
 from pages import live
 from pages.nursing_bed_views import View
 from pages.nursing_bed_views.advice import choices_of, memo
+from pages.shared.quoting.quote import INSISTED
 
-_INSISTED = "insisted"
 _MOST_EXPLAINED = 2
 
 
@@ -24,7 +24,7 @@ def explained(view: View, name: str, blocked: dict[str, str], key: str) -> live.
     """Why options are blocked, and the means to insist on those that other answers would allow."""
 
     def insist(option: str) -> None:
-        view.show(_INSISTED, json.dumps([name, option]))
+        view.show(INSISTED, json.dumps([name, option]))
 
     possible = [option for option in blocked if (name, option) not in view.model.inference.validity.dead]
     if len(blocked) > _MOST_EXPLAINED:
@@ -51,14 +51,14 @@ def settle(view: View, what: str, answers: dict[str, str]) -> None:
     def answered(brief: NetworkBrief) -> NetworkBrief:
         for name, option in answers.items():
             brief = brief.answering(name, option)
-        return brief.put("shown", {_INSISTED: None}) if brief.shown.get(_INSISTED) else brief
+        return brief.put("shown", {INSISTED: None}) if brief.shown.get(INSISTED) else brief
 
     view.change(what, answered)
 
 
 def way_out(view: View) -> live.Content:
     """The fewest changes that allow the option which the customer insists on."""
-    if not (asked := view.brief.shown.get(_INSISTED)):
+    if not (asked := view.brief.shown.get(INSISTED)):
         return None
     wanted: Choice | None = next((one for one in choices_of(view).blocked if json.dumps(one) == asked), None)
     if wanted is None:
@@ -76,7 +76,7 @@ def way_out(view: View) -> live.Content:
             live.button(
                 "Make this change" if len(changes) == 1 else "Make these changes", accept, key="insist"
             ),
-            live.button("Leave it", partial(view.show, _INSISTED, None)),
+            live.button("Leave it", partial(view.show, INSISTED, None)),
         ),
         role="status",
     )

@@ -167,3 +167,10 @@ def test_a_wide_history_draws_every_answered_question(visit, tmp_path):
     assert page.headline == "Offer this choice of 21 components"
     page.enter("further", "**6** Board").click("in.**6** Board=single board").enter("further", "**5** Board")
     assert page.value("**6** Board: how sure") == "surely"
+
+
+def test_what_one_customer_insisted_on_is_not_put_to_the_next(visit):
+    needs = {"in.Upper limb dysfunction": "yes"}
+    page = give(visit("network"), needs).click("Insist")
+    assert "To have" in page.text
+    assert "To have" not in give(page.click("Reset"), needs).text

@@ -52,7 +52,7 @@ class Tariff:
         """What a budget leaves for the options."""
         if self.unlisted:
             raise InputError(
-                f"A budget needs prices, and {quoted(self.unlisted)} has none. Add them to the price list."
+                f"A budget needs prices, and there are none for {quoted(self.unlisted)}. Add them to the price list."
             )
         return float((budget - self.prices.base).scaleb(self.prices.decimals).to_integral_value(ROUND_FLOOR))
 

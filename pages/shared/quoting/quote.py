@@ -23,13 +23,16 @@ from pages.shared.widgets import bind
 
 # These are in `shown`, which saving leaves out: a model's other users do not start with this customer's name.
 _CUSTOMER, _DISCOUNT, _OPEN, _SOUGHT = "quote for", "quote discount", "quote", "quote sought"
+INSISTED = "insisted"
+"""The blocked option that this customer wants."""
+_THEIRS = (_CUSTOMER, _DISCOUNT, _OPEN, INSISTED)
 _MOST_LISTED = 8
 _MOST_NAME, _MOST_DETAILS = 120, 400
 
 
 def for_next_customer(brief: Any) -> Any:
     """A selling page's brief with nothing left of the last customer."""
-    shown = {name: cell for name, cell in brief.shown.items() if name not in (_CUSTOMER, _DISCOUNT, _OPEN)}
+    shown = {name: cell for name, cell in brief.shown.items() if name not in _THEIRS}
     return replace(brief.next_customer(), shown=shown)
 
 
@@ -95,7 +98,7 @@ def _reopen(view: View[Any, Any], issued: Issued) -> None:
     shown = {_OPEN: quote.number, _CUSTOMER: quote.customer, _DISCOUNT: float(quote.discount)}
     view.change(
         f"opening {quote.name}",
-        lambda brief: replace(brief.next_customer(), **issued.sale).put("shown", shown),
+        lambda brief: replace(for_next_customer(brief), **issued.sale).put("shown", shown),
     )
 
 
