@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core import InputError
-from core.prices import estimate_prices, find_total, read_prices
+from core.prices import PriceList, estimate_prices, find_total, read_prices
 from core.rules import Variables
 from core.tables import read_cells, to_csv
 
