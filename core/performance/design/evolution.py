@@ -10,6 +10,8 @@ from core.study import Progress, silent
 
 Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Of designs, given the cost that each must beat. One that surely cannot may get infinity without more work."""
+# Generations, and the gain over them that is worth more: about a hundredth of the goal's standard deviation.
+_PATIENCE, _LEAST_GAIN = 25, 0.01
 
 
 def evolve(
@@ -24,18 +26,23 @@ def evolve(
     *,
     neighbours: int = 0,
     last_size: int = 12,
+    acceptable: float = -np.inf,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The last population and its costs, best first. It begins with the best of `start`, and stops below `enough`.
 
     With `neighbours`, each design learns only from that many nearest ones, so that separate valleys are all explored.
+    Below an `acceptable` cost, it also stops once the best has ceased to improve.
     """
     people = np.unique(space.settle(start), axis=0)
     costs = cost(people, np.full(len(people), np.inf))
     replaced, stride, mixing = people[:0], 0.6, 0.8
+    bests: list[float] = []
     for done in range(generations):
         order = np.argsort(costs, kind="stable")[: round(size * (last_size / size) ** (done / generations))]
         people, costs, count = people[order], costs[order], len(order)
-        if costs[0] < enough or not len(space.moving):
+        bests.append(costs[0])
+        stalled = done > _PATIENCE and costs[0] < acceptable and bests[-_PATIENCE] - costs[0] < _LEAST_GAIN
+        if stalled or costs[0] < enough or not len(space.moving):
             break
         progress(done / generations, "Searching")
         strides = np.clip(stride + 0.1 * random.standard_cauchy((count, 1)), 0.1, 1)

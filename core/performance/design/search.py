@@ -201,10 +201,12 @@ class _Search:
                 progress=part_of(progress, 0, 0.5),
                 neighbours=_NEIGHBOURS,
                 last_size=_SIZE,
+                acceptable=MISSES,
             )[0]
             start, progress = np.vstack([valleys, start[:_FEW]]), part_of(progress, 0.5, 1)
+        generations = round(effort * _GENERATIONS * width)
         return evolve(
-            cost, space, start, _SIZE, round(effort * _GENERATIONS * width), self.random, enough, progress
+            cost, space, start, _SIZE, generations, self.random, enough, progress, acceptable=MISSES
         )
 
     def front(self, known: np.ndarray, progress: Progress) -> tuple[np.ndarray, float]:
