@@ -196,7 +196,7 @@ class _Search:
 
     def _rounded(self, rule: Conditions, tallies: np.ndarray) -> Conditions:
         for at in range(len(rule)):
-            within = holding(rule[:at] + rule[at + 1 :], self.values)
+            within = rule[1 - at] if len(rule) == 2 else None
             rule = _with(rule, at, self.sensors.rounded(rule[at], within, tallies))
         return rule
 
@@ -254,9 +254,9 @@ def _with(rule: Conditions, at: int, condition: Condition) -> Conditions:
     return (*rule[:at], condition, *rule[at + 1 :])
 
 
-def _shape(rule: Conditions) -> frozenset[tuple[int, str, float]]:
+def _shape(rule: Conditions) -> frozenset[tuple[int, str, tuple[int, ...]]]:
     """What a rule says, wherever its cuts lie."""
-    return frozenset((each.sensor, each.side, each.cut if each.side == "is" else 0) for each in rule)
+    return frozenset((each.sensor, each.side, each.levels) for each in rule)
 
 
 def _dependence(exposure: np.ndarray, residuals: np.ndarray, units: np.ndarray) -> float:

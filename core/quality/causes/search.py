@@ -18,6 +18,8 @@ _FEWEST_RUNS = 4
 _MOST_COMPARED = 5_000
 # A rounder cut is taken if it loses no more deviance than this: Hansen's 90% interval for a threshold.
 _ROUNDING = 5.94
+# The deviance that each further level in a set has to win, or a sensor of many levels would always look telling.
+_ANOTHER_LEVEL = 2.0
 Side = Literal["above", "below", "is"]
 
 
@@ -27,16 +29,21 @@ class Condition:
 
     sensor: int
     side: Side
-    cut: float
+    cut: float = 0.0
+    levels: tuple[int, ...] = ()
+    """What a named sensor "is" one of, in place of a cut."""
 
     def holds(self, values: np.ndarray) -> np.ndarray:
-        compare = {"above": np.greater, "below": np.less, "is": np.equal}[self.side]
-        return compare(values[:, self.sensor], self.cut)
+        cells = values[:, self.sensor]
+        if self.side == "is":
+            return np.isin(cells, self.levels)
+        return cells > self.cut if self.side == "above" else cells < self.cut
 
     def words(self, schema: Schema) -> str:
         column = schema.columns[self.sensor]
         if self.side == "is":
-            return f"{column.name} is {column.show(self.cut)}"
+            *others, last = map(column.show, self.levels)
+            return f"{column.name} is {', '.join(others)} or {last}" if others else f"{column.name} is {last}"
         if not column.levels:
             return f"{column.name} {self.side} {self.cut:,.12g}"
         if self.side == "above":
@@ -116,35 +123,43 @@ class Sensors:
         """
         kept = within.holds(self.values)[rows] if within else slice(None)
         sums = self._sums(rows[kept], tallies[:, kept])
-        up_to = sums.cumsum(axis=2)
+        # Levels have no order of their own. With the worst first, the best set of them is a cut like any other.
         named = self.named[:, None]
-        inside = np.stack(
-            [np.where(named, sums, up_to), np.where(named, 0, up_to[:, :, -1:] - up_to)], axis=2
-        )
+        excess = np.where(sums[0] > 0, (sums[1] + 1) / (sums[2] + 1), 0)
+        order = np.argsort(np.where(named, -excess, 0), axis=1, kind="stable")
+        up_to = np.take_along_axis(sums, order[None], axis=2).cumsum(axis=2)
+        inside = np.stack([up_to, np.where(named, 0, up_to[:, :, -1:] - up_to)], axis=2)
         gains = gain(inside[:, among], tallies.sum(axis=1))
+        gains[self.named[among]] -= _ANOTHER_LEVEL * np.arange(_UNREAD)
         gains[np.isnan(self.edges[among])[:, None].repeat(2, axis=1)] = 0
         highest, found = gains.max(axis=2), []
         for place in np.argsort(-highest, axis=None, kind="stable")[:count]:
             at, above = divmod(int(place), 2)
             sensor = int(np.flatnonzero(among)[at])
-            edge = self.edges[sensor, gains[at, above].argmax()]
+            if highest[at, above] <= 0:
+                break
+            *before, edge = self.edges[sensor, order[sensor, : gains[at, above].argmax() + 1]]
             if self.named[sensor]:
-                condition = Condition(sensor, "is", edge)
+                condition = Condition(sensor, "is", levels=tuple(sorted(map(int, (*before, edge)))))
             elif above:
                 condition = Condition(sensor, "above", edge)
             else:
                 condition = Condition(sensor, "below", np.nextafter(edge, np.inf))
-            if highest[at, above] > 0:
-                found.append((float(highest[at, above]), condition))
+            found.append((float(highest[at, above]), condition))
         return found
 
-    def rounded(self, condition: Condition, within: np.ndarray, tallies: np.ndarray) -> Condition:
-        """The roundest cut that all runs support about as well as the best, among the runs marked `within`."""
+    def rounded(self, condition: Condition, within: Condition | None, tallies: np.ndarray) -> Condition:
+        """The roundest cut that all runs support about as well as the best, or the levels that they support best.
+
+        Only runs that meet the rule's other condition, `within`, count as inside.
+        """
         if condition.side == "is":
-            return condition
+            own = np.arange(len(self.named)) == condition.sensor
+            best_set = self.best(np.arange(len(self.values)), tallies, own, 1, within)
+            return next((each for _, each in best_set if {*each.levels} & {*condition.levels}), condition)
         sign = 1 if condition.side == "below" else -1
         cells = sign * self.values[:, condition.sensor]
-        rows = np.flatnonzero(within & ~np.isnan(cells))
+        rows = np.flatnonzero((within.holds(self.values) if within else True) & ~np.isnan(cells))
         rows = rows[np.argsort(cells[rows], kind="stable")]
         cells, sums = cells[rows], np.c_[np.zeros(3), tallies[:, rows].cumsum(axis=1)]
 

@@ -40,6 +40,16 @@ def test_two_conditions_a_level_and_gaps():
     assert "Crew is Night and Damp below 40" in rules_of(table, failed)
 
 
+def test_levels_that_fail_alike_are_one_condition():
+    table, random = line(1, 3_000).drop(columns="Result"), np.random.default_rng(5)
+    inside = (table["Damp"] < 35) & (table["Crew"] != "Late")
+    failed = random.random(3_000) < np.where(inside, 0.4, 0.02)
+    assert list(rules_of(table, failed)) == ["Crew is Early or Night and Damp below 35"]
+    table["Tool"] = random.choice(list("ABCDEFGHIJKL"), 3_000)
+    failed = random.random(3_000) < np.where(table["Tool"].isin(list("CFK")), 0.25, 0.02)
+    assert list(rules_of(table, failed)) == ["Tool is C, F or K"]
+
+
 def test_both_ends_of_a_sensor_can_fail():
     table = line(2, 3_000)[["Die age", "Damp"]]
     failed = np.random.default_rng(5).random(3_000) < np.where(table["Die age"].between(10, 90), 0.02, 0.4)
