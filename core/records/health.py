@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.records.data import task_of
 from core.records.files import saved
 from core.records.opening import Opened
-from core.records.updating import unseen_among
+from core.records.updating import taken_in, unseen_among
 from core.store import known_rows, library, readings
 from core.study import TIME, B, M, Misses, Section
 from core.tables import Schema, as_times, find_column, without_totals
@@ -80,8 +80,11 @@ class Health:
         ]
 
 
-def baseline_of(opened: Opened[M, B]) -> drift.Baseline:
-    """What is usual, by the rows that the version in use was fitted on."""
+def baseline_of(opened: Opened[M, B], name: str | None = None) -> drift.Baseline:
+    """What is usual, by the rows that the version in use was fitted on, and the readings that its update took in.
+
+    Those without an outcome count too, or a line that grades only its reviewed runs could never move to a new level.
+    """
     task, schema, measured = task_of(opened), opened.model.schema_, opened.study.measured(opened.model)
     task = task.take(~readings.chosen_in(task.table))
     if (times := task.values(TIME.name)) is not None:
@@ -89,7 +92,15 @@ def baseline_of(opened: Opened[M, B]) -> drift.Baseline:
     outcomes = (
         measured.expand(measured.encode(task.table).values)[0] if measured else np.ones((len(task.table), 1))
     )
-    return drift.Baseline.of(schema, schema.encode(task.table).values, outcomes, timed=times is not None)
+    values = schema.encode(task.table).values
+    if name and opened.version.last_reading:
+        rows = taken_in(opened, readings.listed(name, last=2 * MOST_WATCHED))
+        if len(rows := rows[~readings.chosen_in(rows)]):
+            later = schema.encode(opened.study.completed(opened.fitted, rows)).values
+            later = later[~known_rows(pd.DataFrame(values), pd.DataFrame(later))]
+            values = np.r_[values, later]
+            outcomes = np.r_[outcomes, np.full((len(later), outcomes.shape[1]), np.nan)]
+    return drift.Baseline.of(schema, values, outcomes, timed=times is not None)
 
 
 def _time_column(opened: Opened[M, B], cells: pd.DataFrame) -> str | None:
@@ -155,7 +166,7 @@ def _alerts(name: str, file: object, state: object) -> tuple[Alert, ...]:
 
 @lru_cache(maxsize=8)
 def _saved_baseline(name: str, file: object) -> drift.Baseline:
-    return baseline_of(saved(name))
+    return baseline_of(saved(name), name)
 
 
 def as_readings(opened: Opened[M, B], cells: pd.DataFrame) -> list[dict[str, Any]]:

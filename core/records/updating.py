@@ -15,7 +15,7 @@ from core.records.reviews import reviews
 from core.store import known_rows, readings
 from core.store.record import Contest, Version
 from core.study import TIME, B, M, Progress, Task, named, part_of, silent
-from core.tables import typed_like, without_totals
+from core.tables import Schema, typed_like, without_totals
 from core.validation import Splitter
 
 _FOLDS = 3
@@ -108,7 +108,22 @@ def unseen_among(opened: Opened[M, B], found: list[readings.Reading]) -> pd.Data
     )
     old = task.table[compared]
     known = known_rows(old, typed_like(opened.study.completed(opened.fitted, cells), old, needed=()))
-    return cells[~known]
+    return _reviewed_once(opened, cells[~known])
+
+
+def _reviewed_once(opened: Opened[M, B], cells: pd.DataFrame) -> pd.DataFrame:
+    """Without the reviewed runs that have also arrived, with the same grade, among all the others."""
+    chosen, measured = readings.chosen_in(cells), opened.study.measured(opened.model)
+    if measured is None or not chosen.any():
+        return cells
+    schema = Schema((*opened.model.schema_.columns, *measured.columns))
+    values = pd.DataFrame(schema.encode(cells).values, columns=schema.names)
+    return cells.drop(cells.index[chosen][known_rows(values[~chosen], values[chosen])])
+
+
+def taken_in(opened: Opened[M, B], found: list[readings.Reading]) -> pd.DataFrame:
+    """Those that had arrived when the version was updated from its readings, with an outcome or without, as cells."""
+    return _cells(opened, task_of(opened), found[: len(found) - len(_later(opened.version, found))])
 
 
 def measured_rows(opened: Opened[M, B], cells: pd.DataFrame) -> pd.DataFrame:
@@ -131,7 +146,7 @@ def update_from_readings(opened: Opened[M, B], name: str, progress: Progress = s
     found = _later(opened.version, readings.listed(name))
     if not found:
         raise InputError("The model already has all its readings, so there is nothing to add.")
-    cells = measured_rows(opened, _cells(opened, task_of(opened), found))
+    cells = measured_rows(opened, _reviewed_once(opened, _cells(opened, task_of(opened), found)))
     if cells.empty and (measured := opened.study.measured(opened.model)):
         raise InputError(
             f"No new reading has {quoted(measured.names)}, which an update needs. Send rows that do."

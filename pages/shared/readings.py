@@ -69,7 +69,8 @@ def tab(view: View[Any, Any]) -> None:
 
 
 def _baseline(view: View[Any, Any]) -> Baseline:
-    return view.memo("baseline", partial(records.baseline_of, view.opened))
+    name = view.source.saved_name
+    return view.memo("baseline", partial(records.baseline_of, view.opened, name), name)
 
 
 def _file(view: View[Any, Any], slot: files.Slot, table: Table) -> None:
@@ -179,7 +180,7 @@ def _counted(count: int, unseen: int, measured: int) -> str:
         f"; the last {MOST_WATCHED:,} are looked at." if count > MOST_WATCHED else "."
     )
     if seen := min(count, MOST_WATCHED) - unseen:
-        text += f" This version was fitted on {seen:,} of them, which cannot score it."
+        text += f" {seen:,} are left out, as this version has taken them in or they repeat a reviewed run."
     if measured < unseen:
         text += f" {unseen - measured:,} have no outcome, so only their inputs are watched."
     return text

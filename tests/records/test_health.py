@@ -58,10 +58,31 @@ def test_a_misspelt_grade_is_not_taken_for_none(client):
     assert "'Reslt'" in post(client, line(1, 3).rename(columns={"Result": "Reslt"})).json()["error"]
 
 
-def test_runs_chosen_for_review_raise_no_alarm(client):
-    rows = line(1, 600)
-    post(client, rows[rows["Die age"] > 80].assign(**{readings.CHOSEN: "yes"}))
+def stored_health():
+    model = records.saved("line")
+    return records.stored_health(model, "line", records.baseline_of(model))
+
+
+def test_runs_chosen_for_review_raise_no_alarm_and_are_in_no_sensor_chart(client, record):
+    rows = line(1, 2_000)
+    hardest = rows[~opened(record).model.with_review(budget=0.15).decide(rows)["accepted"]]
+    post(client, hardest.assign(**{readings.CHOSEN: "yes"}))
     assert health(client)["status"] == "ok"
+    assert [each.title for each in stored_health().sections() if each.figure] == ["Runs graded wrongly"]
+    library.add("unmarked", model_bytes(record))
+    post(client, hardest, "unmarked")
+    assert health(client, "unmarked")["status"] == "alarm"
+
+
+def test_a_reviewed_run_that_also_arrives_with_the_whole_day_counts_once(client, record):
+    rows = line(1, 60)
+    post(client, rows[::5].assign(**{readings.CHOSEN: "yes"}))
+    post(client, rows[:50])
+    post(client, rows[50:].drop(columns="Result"))
+    assert len(records.measured_rows(opened(record), stored_health().rows)) == 52
+    updated = records.adopt(record, records.update_from_readings(opened(record), "line"))
+    assert updated.version.change == "Added 52 rows from the readings"
+    assert opened(updated).model.chosen_.sum() == 2
 
 
 def test_new_failures_raise_an_alarm_on_the_grade(client):
@@ -80,6 +101,19 @@ def test_an_update_takes_the_graded_readings_and_ends_the_alarm(client, record):
     library.add("line", model_bytes(updated), replace=True)
     post(client, line(2, 150).assign(Damp=lambda table: table["Damp"] + 12))
     assert health(client)["status"] == "ok"
+
+
+def test_an_update_from_reviews_alone_takes_the_new_level_from_the_ungraded_readings(client, record):
+    rows = damp_from_100()
+    post(client, rows.drop(columns="Result"))
+    post(client, rows[rows["Die age"] > 80].assign(**{readings.CHOSEN: "yes"}))
+    assert health(client)["status"] == "alarm"
+    updated = records.adopt(record, records.update_from_readings(opened(record), "line"))
+    library.add("line", model_bytes(updated), replace=True)
+    post(client, line(2, 150).assign(Damp=lambda table: table["Damp"] + 12).drop(columns="Result"))
+    assert health(client)["status"] == "ok"
+    post(client, line(3, 60).drop(columns="Result"))
+    assert [alarm["text"][:9] for alarm in health(client)["alarms"]] == ["Damp fell"]
 
 
 def test_a_file_is_put_in_order_read_by_its_own_decimal_mark_and_kept_once(client):
