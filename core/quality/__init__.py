@@ -17,7 +17,7 @@ from core.quality.answers import (
     verdict,
 )
 from core.quality.brief import QualityBrief
-from core.quality.causes.figures import pushes_figure
+from core.quality.causes.figures import pushes_figure, pushes_note
 from core.quality.causes.line import Causes, sought_grades
 from core.quality.causes.run import Explainer
 from core.quality.evidence.calculator import read_evidence
@@ -81,6 +81,7 @@ __all__ = [
     "new_runs",
     "outcome",
     "pushes_figure",
+    "pushes_note",
     "read_evidence",
     "reading_of",
     "review_queue",

@@ -20,6 +20,8 @@ from core.tables import find_column
 from core.validation import percent
 
 FUSED, STEP_CONFLICT = "Fused", "Conflict"
+# The chance from which a run is said to be of a grade. Cheap mistakes can be accepted at a coin's toss.
+_PLAINLY = 0.75
 
 
 def training_runs(model: FusionClassifier) -> Runs:
@@ -147,9 +149,11 @@ def verdict(model: FusionClassifier, run: Runs) -> Verdict:
         title = f"{run.names[0]} cannot be graded"
         text = f"{opening}The model leans to {names[best]}, but that is a guess."
     else:
-        verb = "is" if decided["accepted"] else "may be"
+        verb = "is" if decided["accepted"] and masses[best] >= _PLAINLY else "may be"
         title = f"{run.names[0]} {verb} {names[best]}: {percent(masses[best])} likely"
         text = f"{opening}Runner-up: {names[second]}, {percent(masses[second])}."
+        if decided["accepted"] and masses[best] < _PLAINLY:
+            text += " Your settings accept that risk."
     if run.recorded is not None:
         recorded = names[model.classes_.tolist().index(run.recorded[0])]
         text += f" On record it is {recorded}, which the model was not shown."

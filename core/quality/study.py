@@ -203,7 +203,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
 
     def findings(self, model: FusionClassifier, brief: QualityBrief) -> list[Section]:
         grades, run = sought_grades(model, brief.sought), brief.observed(model)
-        return report_sections(model, grades, run.readings[0], brief.adjustable)
+        return report_sections(model, grades, run, brief.adjustable)
 
     def task_of(self, model: FusionClassifier) -> Task:
         grades = {model.grade_column_: model.classes_[model.y_]}

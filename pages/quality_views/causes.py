@@ -7,11 +7,8 @@ import numpy as np
 
 from core import quality
 from core.errors import InputError
-from core.validation import percent
 from pages import live
 from pages.quality_views import View
-
-_NOTICEABLE = 0.02
 
 
 def _grades(view: View) -> tuple[int, ...]:
@@ -88,9 +85,7 @@ def _run(view: View) -> live.Content:
     chance, pushes = view.memo("pushes", partial(explainer.pushes, view.model, readings), state)
     mend = partial(explainer.remedy, view.model, readings, brief.adjustable)
     remedy = view.memo("remedy", mend, state, brief.adjustable, brief.settings())
-    note = "Each bar compares a reading with that of a usual good run."
-    if abs(chance - run.masses[0, list(grades)].sum()) > _NOTICEABLE:
-        note += f" They start from {percent(chance)}, the chance under the final model, which trained on this run."
+    note = quality.pushes_note(chance, run, grades)
     trying = live.button(
         "Try it on the sliders", partial(view.put, "the suggested change", "design", remedy.changes)
     )

@@ -69,10 +69,10 @@ def test_the_headline_counts_failures_and_follows_the_review_settings(checked):
         assert under.sections("model")[0].text.startswith(counts)
         assert answers.outcome(under.model, checked.version.checks.validation).headline().startswith(counts)
     assert passed > failures.sum() / 2
-    assert "(90% asked)" in checked.version.score
+    assert "(90% accuracy asked)" in checked.version.score
     report = report_of(checked, critical=("fail",)).decode()
     assert "Critical runs: " in report
-    assert "(90% asked)" not in report
+    assert "(90% accuracy asked)" not in report
 
 
 def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model, validation):

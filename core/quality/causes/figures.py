@@ -7,9 +7,11 @@ from plotly.graph_objects import Figure
 from core import charts
 from core.quality.causes.line import RATES, Causes
 from core.quality.causes.run import Explainer
-from core.quality.model import FusionClassifier
+from core.quality.model import FusionClassifier, Runs
 from core.study import Section
 from core.validation import percent
+
+_NOTICEABLE = 0.02
 
 
 def _beside(others: str) -> str:
@@ -48,8 +50,22 @@ def pushes_figure(pushes: pd.DataFrame, outcome: str) -> Figure:
     )
 
 
+def pushes_note(chance: float, run: Runs, grades: tuple[int, ...]) -> str:
+    """How to read the bars, and why they start from another `chance` than a training run's headline."""
+    note, headline = (
+        "Each bar compares a reading with that of a usual good run.",
+        run.masses[0, list(grades)].sum(),
+    )
+    if abs(chance - headline) <= _NOTICEABLE:
+        return note
+    return (
+        f"{note} They start from {percent(chance)}, by the final model, which trained on this run; "
+        f"the {percent(headline)} at the top is by sources that did not."
+    )
+
+
 def report_sections(
-    model: FusionClassifier, grades: tuple[int, ...], readings: np.ndarray, adjustable: tuple[str, ...]
+    model: FusionClassifier, grades: tuple[int, ...], run: Runs, adjustable: tuple[str, ...]
 ) -> list[Section]:
     """The line's rules, then the open run."""
     causes, explainer = Causes.of(model, grades), Explainer(model, grades)
@@ -57,10 +73,12 @@ def report_sections(
         f"{causes.sentence(rule)}. {causes.detail(rule)} {causes.together(rule)}" for rule in causes.rules
     ]
     table = causes.table()[["Runs", *RATES[:2], "Avoided"]] if causes.rules else None
-    pushes = explainer.pushes(model, readings)[1]
+    chance, pushes = explainer.pushes(model, run.readings[0])
     chart = pushes_figure(pushes, causes.outcome)
-    remedy = explainer.remedy(model, readings, adjustable).text if adjustable else ""
+    notes = [pushes_note(chance, run, grades)]
+    if adjustable:
+        notes.append(explainer.remedy(model, run.readings[0], adjustable).text)
     return [
         Section(causes.title, table, text="\n".join([*lines, causes.caveat]), shares=RATES),
-        Section("What pushes this run", pushes, chart, remedy, shares=("Chance if usual", "Push")),
+        Section("What pushes this run", pushes, chart, "\n".join(notes), shares=("Chance if usual", "Push")),
     ]

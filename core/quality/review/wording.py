@@ -11,11 +11,11 @@ PROMISE_NOTICES = {"accuracy_out_of_reach", "grade_too_rare", "over_budget"}
 
 
 def settings_text(policy: Policy, grades: Grades) -> str:
-    """Such as "90% asked, with '5' critical from 5%". Two policies of one model differ only if this does."""
+    """Such as "90% accuracy asked, with '5' critical from 5%". Two policies of one model differ only if this does."""
     limits = policy.thresholds
     text = f"thresholds {limits.lead:g}, {limits.rest:g} and {limits.confidence:g}"
     if policy.accuracy is not None:
-        text = f"{100 * policy.accuracy:g}% asked"
+        text = f"{100 * policy.accuracy:g}% accuracy asked"
     if policy.costs:
         costs = (
             f"'{name}' {cost:g}" for name, cost in zip(grades.names, policy.costs, strict=True) if cost != 1

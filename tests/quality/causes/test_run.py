@@ -67,6 +67,16 @@ def test_the_report_has_the_rules_and_says_that_they_are_association(record):
     assert "association, not proof" in text
 
 
+def test_the_report_says_why_a_training_run_has_two_chances(model):
+    runs, grades = quality.training_runs(model), quality.sought_grades(model)
+    final = model.predict_proba(model.schema_.decode(runs.readings))[:, grades[0]]
+    at = int(np.abs(final - runs.masses[:, grades[0]]).argmax())
+    brief = quality.QualityBrief().opening(quality.OpenRun.of(model, runs, at))
+    text = quality.STUDY.findings(model, brief)[-1].text
+    assert f"start from {final[at]:.0%}" in text
+    assert f"the {runs.masses[at, grades[0]]:.0%} at the top" in text
+
+
 def test_nothing_is_found_on_noise():
     table = line(1, 300).assign(Result=line(2, 300)["Result"])
     model = opened(fitted("quality", table, {"preset": "published"})).model
