@@ -60,7 +60,7 @@ def pushes_note(chance: float, run: Runs, grades: tuple[int, ...]) -> str:
         return note
     return (
         f"{note} They start from {percent(chance)}, by the final model, which trained on this run; "
-        f"the {percent(headline)} at the top is by sources that did not."
+        f"the answer at the top is by sources that did not, and they give {percent(headline)}."
     )
 
 

@@ -74,7 +74,7 @@ def test_the_report_says_why_a_training_run_has_two_chances(model):
     brief = quality.QualityBrief().opening(quality.OpenRun.of(model, runs, at))
     text = quality.STUDY.findings(model, brief)[-1].text
     assert f"start from {final[at]:.0%}" in text
-    assert f"the {runs.masses[at, grades[0]]:.0%} at the top" in text
+    assert f"they give {runs.masses[at, grades[0]]:.0%}" in text
 
 
 def test_nothing_is_found_on_noise():
