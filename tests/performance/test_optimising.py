@@ -251,3 +251,16 @@ def test_a_report_has_the_best_design_or_why_there_is_none(fit):
     )
     assert "height >= 99" in section(goal="lowest x", limits="height >= 99")[0].notices[0].text
     assert section(goal="lowest x; highest height")[0].figure is not None
+
+
+def test_a_limited_column_before_the_goal_is_a_response_only_if_it_follows_the_variables():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform(1, 5, (14, 2)).round(2), columns=["width", "depth"])
+    mass = table["width"] * table["depth"]
+    strength = 10 * table["width"] + 6 * table["depth"] + random.normal(0, 1, 14)
+    trials = next_runs(
+        table.assign(strength=strength, mass=mass), "lowest mass", runs=2, limits="strength >= 55"
+    )
+    assert trials["strength"].isna().all()
+    assert (10 * trials["width"] + 6 * trials["depth"] > 50).all()
+    assert next_runs(table.assign(mass=mass), "highest mass", limits="depth <= 3")["depth"].iloc[0] <= 3

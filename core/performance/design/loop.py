@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
 from core.errors import InputError, quoted
 from core.performance.design.acquisition import Campaign, Suggestion
@@ -101,7 +102,7 @@ def next_runs(
 
     A row of `results` without a result is a trial under way. `goal`, `limits` and `define` read as on the command
     line. Unless `responses` names them, they are the columns that the candidates lack, or else the last ones,
-    from the goal's on.
+    from the goal's on, with any limited ones before it that plainly depend on the variables.
     """
     table = as_frame(results)
     listed = None if candidates is None else as_frame(candidates)
@@ -131,6 +132,7 @@ def next_runs(
         measured = [name for name in usable.names if name not in shared]
     else:
         measured = _last_columns(usable.names, named, conditions, aims[0])
+        measured = [*_limited_responses(usable, table, read, measured[0]), *measured]
     counters = [] if listed is not None else row_counters(table, usable, table[measured[0]])
     variables = usable.select(
         [name for name in usable.names if name not in measured and (name in read or name not in counters)]
@@ -169,6 +171,25 @@ def next_runs(
     for name in {*fixed} - {*usable.names}:
         sheet[name] = table[name].dropna().iloc[0]
     return sheet
+
+
+def _limited_responses(schema: Schema, table: pd.DataFrame, read: set[str], first: str) -> list[str]:
+    """Limited columns just before the first response that were measured too: they follow the variables on their left.
+
+    One that follows them exactly, as a mixture's last part does, was set.
+    """
+    values, found = schema.encode(table).values, list[str]()
+    for at in range(schema.names.index(first) - 1, 0, -1):
+        column, rows = schema.columns[at], values[~np.isnan(values[:, : at + 1]).any(axis=1)]
+        free = len(rows) - at - 1
+        if column.name not in read or column.levels or free < 1 or np.ptp(rows[:, at]) == 0:
+            break
+        terms, y = np.c_[np.ones(len(rows)), rows[:, :at]], rows[:, at]
+        unexplained = np.var(y - terms @ np.linalg.lstsq(terms, y)[0]) / np.var(y)
+        if unexplained < 1e-5 or fdtrc(at, free, (1 / unexplained - 1) * free / at) > 0.01:
+            break
+        found.insert(0, column.name)
+    return found
 
 
 def _last_columns(
