@@ -1,6 +1,6 @@
 """Rules, prices and a budget on a large catalogue: against OR-Tools CP-SAT, for a click, and at the largest size.
 
-python -m benchmarks.selling best|click|load [RENAULT_SMALL.csv]
+python -m benchmarks.selling best|click|browser|load [RENAULT_SMALL.csv]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from os import environ
+from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -159,6 +160,32 @@ def click(path: str, seed: int) -> None:
         print(f"{name}: median {1000 * median(seconds):.0f} ms, longest {1000 * max(seconds):.0f} ms")
 
 
+def browser(path: str, seed: int) -> None:
+    """From a click to the last change on the screen, with a budget. The real and the stock page take turns."""
+    from playwright.sync_api import sync_playwright
+
+    from benchmarks.dragging import BARE, milliseconds
+    from benchmarks.timing import wait_until_idle
+    from tests.browser.driving import WINDOW, chromium, open_page, serving, settle
+
+    home, (cars, _) = Path(tempfile.mkdtemp()), catalogue(path, seed)
+    lowest, usual = (cars.top({}, k=1, budget=budget)["price"][0] for budget in (0, None))
+    (home / "models").mkdir()
+    records.save_model(cars, home / "models" / "cars.dwm")
+    with serving(home) as (address, process), serving(home, BARE) as (stock, _), sync_playwright() as driver:
+        chrome = driver.chromium.launch(executable_path=chromium())
+        page, bare = (chrome.new_page(viewport=WINDOW) for _ in range(2))
+        open_page(bare, stock)
+        open_page(page, f"{address}/nursing-bed?source=saved:cars")
+        page.get_by_label("Budget").fill(str(round((lowest + 3 * usual) / 4)))
+        page.keyboard.press("Enter")
+        settle(page)
+        wait_until_idle(process.pid)
+        turns = [[milliseconds(tab, number) for tab in (page, bare)] for number in range(16)]
+    ours, theirs = map(median, zip(*turns[4:], strict=True))
+    print(f"{ours:.0f} ms, stock {theirs:.0f} ms, ratio {ours / theirs:.2f}")
+
+
 def load(path: str, seed: int) -> None:
     random = np.random.default_rng(seed)
     orders = pd.DataFrame(random.integers(0, 50, (5_000, 100))).add_prefix("Part ").map("option {}".format)
@@ -183,8 +210,10 @@ def load(path: str, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", choices=["best", "click", "load"])
+    parser.add_argument("work", choices=["best", "click", "browser", "load"])
     parser.add_argument("orders", nargs="?", default="")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    {"best": best, "click": click, "load": load}[arguments.work](arguments.orders, arguments.seed)
+    {"best": best, "click": click, "browser": browser, "load": load}[arguments.work](
+        arguments.orders, arguments.seed
+    )

@@ -82,6 +82,9 @@ def test_stopping_a_fit_leaves_a_working_page(page, dashboard, noise):
     fit(page, dashboard, noise)
     press(page, "Stop")
     expect(page.get_by_role("button", name="Fit", exact=True).first).to_be_visible()
+    # Fit is below the fold, and a menu that opens while the page scrolls back closes again.
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo({top: 0, behavior: 'instant'})")
+    settle(page)
     choose(page, "Source", "Sample")
     expect(answer(page)).to_contain_text("Scheme 3")
 
@@ -91,7 +94,7 @@ def test_a_file_chosen_during_a_fit_stays_in_view_and_both_models_stay_in_reach(
 ):
     fit(page, dashboard, noise)
     page.get_by_role("button", name="Choose another file").click()
-    page.get_by_role("region", name="A table (CSV").locator("input").set_input_files(wines)
+    page.get_by_role("region", name="A row is a past order").locator("input").set_input_files(wines)
     expect(answer(page)).to_contain_text("likely", timeout=300_000)
     settle(page)
     open_tab(page, "Data")
