@@ -11,12 +11,12 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
-from plotly.graph_objects import Figure
 from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
 from core.charts import LEGEND_BELOW, room_for
 from core.errors import InputError, Notice
+from core.figure import Figure
 from core.records import Opened, open_record
 from core.store.record import Record
 from core.study import Section
@@ -59,12 +59,12 @@ def _number(value: float) -> str:
 
 
 def _caption(figure: Figure) -> str:
-    return html.unescape(re.sub("<[^>]*>", " ", figure.layout.title.text or "")).strip()
+    return html.unescape(re.sub("<[^>]*>", " ", figure.layout["title"]["text"])).strip()
 
 
 def _chart(figure: Figure) -> str:
     """A figure for paper: without its title, which wraps better as text, and with room for its legend below."""
-    spec = figure.to_plotly_json()
+    spec = figure.to_dict()
     traces, layout = spec["data"], spec["layout"]
     margin, height = layout.setdefault("margin", {}), layout.get("height", 340)
     if layout.pop("title", {}).get("text"):

@@ -12,9 +12,9 @@ from core.errors import InputError, Notice, quoted
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
-    from plotly.graph_objects import Figure
 
     from core.brief import Brief
+    from core.figure import Figure
     from core.tables import Kind, Schema
 
 # Called with the share of the work done and the step under way. It raises to cancel the work.

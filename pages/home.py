@@ -1,10 +1,10 @@
 """The home page: a place for the visitor's own file, the five jobs, and the work so far."""
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from core import samples
 from core.charts import thumbnail
+from core.figure import Figure
 from pages.shared import address, library, look, readings, welcome
 from pages.shared.show import chart, literal
 from pages.shared.site import PAGES

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts._theme import BAD, DASHES, MAIN, MUTED, NEUTRAL, colour, faded, figure, plain, rows, ticks
 from core.charts._traces import DASHED, curve, dots, spans, words
+from core.figure import Figure
 
 _MOST_LABELLED_CELLS = 150
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import east_asian_width
 
-import plotly.graph_objects as go
+from core.figure import Figure
 
 # Classes take them in order. Most are Okabe and Ito's. None is green, which means good for the user.
 PALETTE = (
@@ -104,11 +104,10 @@ def figure(
     height: int = 340,
     fixed_margin: dict[str, int] | None = None,
     **layout: Any,
-) -> go.Figure:
+) -> Figure:
     """A chart from traces given as nested dicts, each with its "type". Titles are escaped here.
 
-    `layout` takes Plotly's layout keys, also as nested dicts. Plotly's checks cost more than a model's answer,
-    so they are skipped, and with them its underscore shorthand. A chart that follows a slider should give
+    `layout` takes Plotly's layout keys, also as nested dicts. A chart that follows a slider should give
     `fixed_margin`: Plotly draws everything a second time to find margins itself.
     """
     axes = {
@@ -128,9 +127,8 @@ def figure(
         "margin": {"l": 10, "r": 10, "t": 40, "b": 10}
         | (fixed_margin | {"autoexpand": False} if fixed_margin else {}),
         "colorway": PALETTE,
-        "template": {"layout": {}},
     }
-    return go.Figure({"data": list(traces), "layout": frame | axes | layout}, _validate=False)
+    return Figure(list(traces), frame | axes | layout)
 
 
 def room_for(labels: Iterable[str]) -> int:

@@ -1,12 +1,12 @@
 """A finished chart made small or moving."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from core.charts._theme import MUTED
+from core.figure import Figure
 
 
-def thumbnail(chart: go.Figure, height: int = 150) -> go.Figure:
+def thumbnail(chart: Figure, height: int = 150) -> Figure:
     """A chart's shapes and colours alone, for a place too small for its words."""
     spec = chart.to_dict()
     layout = {name: value for name, value in spec["layout"].items() if name not in ("annotations", "title")}
@@ -19,14 +19,15 @@ def thumbnail(chart: go.Figure, height: int = 150) -> go.Figure:
         }
     traces = [trace for trace in spec["data"] if trace.get("mode") != "text"]
     for trace in traces:
-        trace.update({name: None for name in ("text", "texttemplate", "zmax") if name in trace})
+        for name in ("text", "texttemplate", "zmax"):
+            trace.pop(name, None)
         if trace["type"] in ("heatmap", "contour"):
             trace["showscale"] = False
     layout |= {"height": height, "showlegend": False, "margin": dict.fromkeys("lrtb", 4)}
-    return go.Figure({"data": traces, "layout": layout}, _validate=False)
+    return Figure(traces, layout)
 
 
-def animated(chart: go.Figure, trace: int, flight: np.ndarray) -> go.Figure:
+def animated(chart: Figure, trace: int, flight: np.ndarray) -> Figure:
     """The chart with a Play button that flies a trace's points through `flight`, (steps, points, 2).
 
     Plotly wipes out heatmaps and contours when it animates, so a ground must be a `backdrop`.
@@ -40,6 +41,4 @@ def animated(chart: go.Figure, trace: int, flight: np.ndarray) -> go.Figure:
     button = {"label": "▶ Play", "method": "animate", "args": [None, timing | {"mode": "immediate"}]}
     menu = {"type": "buttons", "buttons": [button], "x": 0, "xanchor": "left", "y": 1, "yanchor": "top"}
     look = {"showactive": False, "bgcolor": "#F1F4F7", "bordercolor": MUTED, "font": {"color": "#1D2733"}}
-    spec = chart.to_dict()
-    spec["layout"]["updatemenus"] = [menu | look]
-    return go.Figure(spec | {"frames": frames}, _validate=False)
+    return Figure(chart.data, chart.layout | {"updatemenus": [menu | look]}, tuple(frames))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts import (
     LEGEND_BELOW,
@@ -22,6 +21,7 @@ from core.charts import (
     shortened,
 )
 from core.configurator.answers import Recommendation
+from core.figure import Figure
 from core.svm import Tuning
 from core.validation import percent
 

@@ -21,7 +21,7 @@ def answer_section(model: Configurator, brief: ConfiguratorBrief) -> Section:
     parts = model.options.parts[answer.ranking[0]] if answer.valid else []
     lines = [answer.detail, *(": ".join(filter(None, (part.module, part.counted))) for part in parts)]
     chart = figures.customer_map(order_map(model), model.class_names, place_on_map(model, row))
-    chart.update_layout(showlegend=True, margin_autoexpand=True)
+    chart = chart.with_layout(showlegend=True, margin={"autoexpand": True})
     return Section(answer.headline, answer.table, chart, "\n".join(lines), answer.notices)
 
 

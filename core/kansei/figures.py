@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts import (
     LEGEND_BELOW,
@@ -25,6 +24,7 @@ from core.charts import (
     spans,
     ticks,
 )
+from core.figure import Figure
 from core.kansei.conjoint.analysis import SemanticMap
 from core.kansei.conjoint.kepso import Flight
 from core.kansei.surveys.scales import Scale
@@ -96,8 +96,8 @@ def part_worths(table: pd.DataFrame, scale: Scale, title: str) -> Figure:
     chart = intervals(named[["estimate", "low", "high"]], title, axis, marks=[0], digits=".2f")
     value, low, high = (table[name].to_numpy() for name in ("estimate", "panel_low", "panel_high"))
     thick = spans(value, low, high, faded(MAIN, 0.45), 8)
-    chart.add_trace(dots(value, np.arange(len(table)), size=11, error_x=thick, hoverinfo="skip"))
-    return chart.update_layout(showlegend=False)
+    panel = dots(value, np.arange(len(table)), size=11, error_x=thick, hoverinfo="skip")
+    return Figure([*chart.data, panel], chart.layout | {"showlegend": False})
 
 
 def semantic_map(space: SemanticMap, scales: Sequence[Scale], title: str) -> Figure:

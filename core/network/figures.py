@@ -5,9 +5,9 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from core.charts import MAIN, MUTED, SECOND, Trace, curve, dots, faded, figure, plain, words
+from core.figure import Figure
 from core.network.answers import Advice
 from core.network.inference.nodes import TIERS
 from core.network.model import ProductNetwork

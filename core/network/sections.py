@@ -120,7 +120,7 @@ def importance_section(network: ProductNetwork, evidence: Evidence) -> Section:
     )
     chart = heatmap(grid, title, "Necessity")
     # Where answers nearly cancel, necessity has no bound and would wash out every other cell.
-    chart.data[0].update(zmin=0, zmax=1)
+    chart = chart.with_first_trace(zmin=0, zmax=1)
     return Section(title, tests, chart, text)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts import (
     BAD,
@@ -27,6 +26,7 @@ from core.charts import (
     ticks,
     words,
 )
+from core.figure import Figure
 from core.quality.answers import TradeOff
 from core.quality.review.costs import ALL, NONE, PER, YOURS, Costs, amount
 from core.validation import percent
@@ -85,16 +85,17 @@ def masses_figure(masses: pd.DataFrame) -> Figure:
         height=270,
     )
     # The scale stops short of its darkest shade, on which the numbers are hard to read.
-    chart.data[0].update(zmin=0, zmax=1.4, showscale=False)
+    chart = chart.with_first_trace(zmin=0, zmax=1.4, showscale=False)
     if sum(map(len, masses.columns)) > 30:
-        chart.layout.xaxis.update(tickangle=-35)
+        chart = chart.with_layout(xaxis={"tickangle": -35})
     else:  # Margins that Plotly need not measure save it a second drawing on every slider move.
-        chart.layout.xaxis.update(automargin=False, tickangle=0)
-        chart.layout.yaxis.update(automargin=False)
-        chart.layout.margin.update(l=room_for(masses.index), b=52)
+        chart = chart.with_layout(
+            xaxis={"automargin": False, "tickangle": 0},
+            yaxis={"automargin": False},
+            margin={"l": room_for(masses.index), "b": 52},
+        )
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": MUTED, "width": 2}}
-    chart.layout.shapes = [rule | {"y0": len(masses) - 1.5, "y1": len(masses) - 1.5}]
-    return chart
+    return chart.with_layout(shapes=[rule | {"y0": len(masses) - 1.5, "y1": len(masses) - 1.5}])
 
 
 def standouts_figure(standouts: pd.DataFrame) -> Figure:

@@ -12,6 +12,8 @@ from pages import live
 from pages.configurator_views import View
 from pages.configurator_views.requirements import recommendation, stated
 
+_MOST_MAPPED = 100
+
 
 def _titles(view: View) -> list[str]:
     return view.memo("titles", partial(configurator.titles, view.model.catalogue_, view.model.class_names))
@@ -89,6 +91,8 @@ def package(view: View) -> live.Content:
     """The offers, the modules, each scheme's probability, and the customer among past orders."""
     model, found = view.model, recommendation(view)
     orders = view.memo("map", partial(configurator.order_map, model))
+    # Plotly draws every point again with each move.
+    orders = orders.iloc[:: -(-len(orders) // _MOST_MAPPED)]
     star = configurator.place_on_map(model, view.brief.customer(model))
     numbers = live.download(lambda: found.table, "probabilities")
     height = 340 if model.catalogue_ is None else 195

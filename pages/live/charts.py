@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import orjson
-from plotly.graph_objects import Figure
 
 from core.charts import room_for
+from core.figure import Figure
 from pages.live.nodes import Node, node
 
 # The style sheet swaps this colour for the theme's, so a chart follows a change of theme without being drawn again.
@@ -36,11 +36,8 @@ _GLYPHS = {"square": "■", "diamond": "◆", "triangle": "▲", "star": "★", 
 
 def chart(figure: Figure, on_click: Callable[[Any], object] | None = None, *, key: str | None = None) -> Node:
     """`on_click` gets the `customdata` of the point that was clicked, which it must check, and needs a `key`."""
-    # Piece by piece, because the whole figure's own method spends longer encoding arrays than a model does answering.
-    layout = figure.layout.to_plotly_json()
-    spec = {"data": [trace.to_plotly_json() for trace in figure.data], "layout": layout}
-    if figure.frames:
-        spec["frames"] = [frame.to_plotly_json() for frame in figure.frames]
+    spec = figure.to_dict()
+    layout = spec["layout"]
     title, entries = _as_text(layout.pop("title", {}).get("text", "")), _legend(spec["data"], layout)
     if title:
         margin = layout.setdefault("margin", {})
@@ -70,8 +67,7 @@ def chart(figure: Figure, on_click: Callable[[Any], object] | None = None, *, ke
 
 def is_wide(figure: Figure) -> bool:
     """Whether a chart needs more than half of a view."""
-    traces = [{"type": trace.type} for trace in figure.data]
-    return _least_width(traces, figure.layout.to_plotly_json()) > _HALF_A_VIEW
+    return _least_width(figure.data, figure.layout) > _HALF_A_VIEW
 
 
 def _least_width(traces: list[dict[str, Any]], layout: dict[str, Any]) -> float:

@@ -158,7 +158,7 @@ def why(view: View) -> live.Content:
         sentences.append(f"Past orders with the same firm answers: {advice.similar_orders:,}.")
     drawing = network.network_figure(view.model, advice)
     # Each column of cards needs room for its words, so a narrow window scrolls.
-    columns = drawing.layout.xaxis.range[1]
+    columns = drawing.layout["xaxis"]["range"][1]
     width = f"min-width:{columns * (13.5 if columns <= 3 else 10.5)}rem"
     said = live.listed(sentences) if sentences else live.caption("Answer a question to see what it changes.")
     drawn = live.node("div.sideways", live.node("div", live.chart(drawing), style=width), tabindex=0)
@@ -166,7 +166,7 @@ def why(view: View) -> live.Content:
         partial(network.probabilities_table, view.model, view.brief.answers), "probabilities"
     )
     # A tall drawing would push the reasons out of sight.
-    return [drawn, said, numbers] if drawing.layout.height < 360 else [said, drawn, numbers]
+    return [drawn, said, numbers] if drawing.layout["height"] < 360 else [said, drawn, numbers]
 
 
 @live.part

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from plotly.graph_objects import Figure
 
 from core.errors import Notice
+from core.figure import Figure
 from core.study import Section
 from pages import live
 from pages.live.blocks import csv_bytes, csv_name, digits

@@ -136,5 +136,5 @@ def test_a_runner_up_with_half_the_share_is_not_about_as_likely():
 def test_the_drawing_shows_a_fourth_option_and_accounts_for_any_that_it_leaves_out():
     drives = [f"Premium comfort package with {part}" for part in ("keys", "touch", "remote", "voice")]
     network = ProductNetwork.learn(pd.DataFrame({"Drive": drives * 9, "Colour": list("abcdefghi") * 4}))
-    labels = network_figure(network, advise(network, {})).data[7].text
+    labels = network_figure(network, advise(network, {})).data[7]["text"]
     assert (len(set(labels[:4])), len(labels), labels[-1]) == (4, 10, "4 others")

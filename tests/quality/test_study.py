@@ -1,11 +1,11 @@
 """The study from a table to tabs, the review queue and a model file."""
 
-import json
 import runpy
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 
 from core import load_model, read_table, save_model
@@ -101,7 +101,7 @@ def test_every_section_draws(task, preset):
     checks = Checks(STUDY.validate(fitted), STUDY.compare(fitted))
     for section in STUDY.sections(fitted, "data", checks) + STUDY.sections(fitted, "model", checks):
         assert section.table is not None or section.text
-        assert section.figure is None or json.loads(section.figure.to_json())["data"]
+        assert section.figure is None or go.Figure(section.figure.to_dict()).data
     accuracy = checks.comparison.tables["scores"]["Accuracy"]
     assert accuracy["Default"] > accuracy["Commonest grade"] + 0.3
 

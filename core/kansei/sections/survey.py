@@ -40,9 +40,7 @@ def means_section(model: KanseiModel) -> Section:
     )
     chart = heatmap(means.iloc[:MOST_DRAWN_PRODUCTS], title, "Mean rating", digits=".1f")
     # Where the cells hold their numbers, the words need the room that a colour bar would take.
-    return Section(
-        title, table, chart.update_traces(showscale=means.size > 100, selector={"type": "heatmap"}), text
-    )
+    return Section(title, table, chart.with_first_trace(showscale=means.size > 100), text)
 
 
 def scales_section(model: KanseiModel) -> Section:

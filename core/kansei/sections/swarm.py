@@ -20,7 +20,7 @@ def convergence_section(model: KanseiModel, word: str, other_words: bool) -> Sec
             f"{name} after {near[0]} iterations" if len(near) else f"{name} not within {len(curves)}"
         )
     chart = convergence(curves, title, "Mean squared error (0–1 scale)", log=True)
-    chart.update_layout(
+    chart = chart.with_layout(
         height=380,
         legend=LEGEND_BELOW,
         xaxis={"type": "log", "dtick": "D2", "tickformat": "d"},
@@ -62,4 +62,4 @@ def paired_weight_section(model: KanseiModel, other_words: bool, progress: Progr
         if other_words
         else ""
     )
-    return Section(title, table, chart.update_traces(zmid=0.5, selector={"type": "heatmap"}), text)
+    return Section(title, table, chart.with_first_trace(zmid=0.5), text)

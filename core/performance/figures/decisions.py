@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts import MAIN, MUTED, SECOND, curve, dots, faded, figure, spans
+from core.figure import Figure
 
 _MOST_DRAWN = 1500
 _HOVER = "%{x:.4~g}, %{y:.4~g}<extra></extra>"

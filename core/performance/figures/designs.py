@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core.charts import (
     BAD,
@@ -23,6 +22,7 @@ from core.charts import (
     plain,
     ticks,
 )
+from core.figure import Figure
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
 from core.tables import Column, Schema
 

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from plotly.graph_objects import Figure
 
 from core.charts import GOOD, MAIN, MUTED, Trace, curve, dots, faded, figure, plain, room_for, words, wrapped
+from core.figure import Figure
 from core.performance.design.explore import Curve, Profiles
 from core.performance.design.limits import Limits
 from core.performance.figures.designs import VERDICT_COLOURS

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from core import charts
+from core.figure import Figure
 from core.quality.causes.line import RATES, Causes
 from core.quality.causes.run import Explainer
 from core.quality.model import FusionClassifier, Runs
