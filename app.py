@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.middleware import Middleware
 
-from core import jobs, samples, service
+from core import jobs, samples, service, studies
 from core.errors import InputError
 from core.paths import DASHBOARD
 from core.store import drafts, library
@@ -24,11 +24,16 @@ def main() -> None:
     """Run the page that the address names."""
     st.set_page_config(page_icon=DASHBOARD / "pages" / "icon.svg", layout="wide")
     home = st.Page(DASHBOARD / "pages" / "home.py", title="Designwise", default=True)
-    studies = [
+    pages = [
         st.Page(page.script, title=f"{page.title} · {page.case}", url_path=page.url)
         for page in PAGES.values()
     ]
-    st.navigation([home, *studies], position="top").run()
+    chosen = st.navigation([home, *pages], position="top")
+    for key, page in PAGES.items():
+        if page.url == chosen.url_path:
+            # Before the page's own imports, which would race with those of `warm_up`.
+            studies.study(key)
+    chosen.run()
 
 
 def warm_up() -> None:

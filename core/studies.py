@@ -23,7 +23,8 @@ def study(key: str) -> Study[Any, Any]:
     """The study with this key."""
     if key not in KEYS:
         raise InputError(f"There is no study '{key}'. Choose one of {quoted(KEYS)}.")
-    name = f"core.{key}.study"
+    # The package, as the pages import it: starting at a module inside takes the import locks in the other order.
+    name = f"core.{key}"
     # Two threads that import overlapping packages at once can each be handed a half-made module.
     with nullcontext() if hasattr(sys.modules.get(name), "STUDY") else _IMPORTING:
         return import_module(name).STUDY
