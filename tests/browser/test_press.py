@@ -50,6 +50,8 @@ def test_a_typed_candidate_counts_and_outlives_a_reload(page, dashboard):
 def test_a_plan_downloads(page, dashboard):
     open_page(page, f"{dashboard}/press")
     open_tab(page, "Next trials")
+    page.get_by_role("combobox", name="Plan").select_option(label="Fill the gaps in the data")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the 20 runs").click()
-    assert pd.read_csv(download.value.path()).shape == (20, 15)
+    sheet = pd.read_csv(download.value.path(), index_col="Run")
+    assert sheet.shape == (20, 15)

@@ -72,7 +72,7 @@ def test_readings_are_charted_where_a_study_has_them(visit, key):
         readings.add("line", new.to_dict("records"))
         assert f"{len(new)} readings" in page.run().text
         page.click("Update the model with them").run("Readings")
-        assert f"This version was fitted on {len(new)} of them" in page.text
+        assert f"{len(new)} are left out, as this version has taken them in" in page.text
 
 
 def test_a_link_opens_its_tab_and_names_an_input_that_the_page_lacks(visit, key):

@@ -1,11 +1,18 @@
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 from starlette.responses import PlainTextResponse
 
 from core.service import VISITOR_COOKIE, Gate, visitor_of
+
+
+def run(coroutine):
+    """On a thread, since the browser tests' event loop may be running on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 def get(peer, token=None, **headers):
@@ -16,7 +23,7 @@ def get(peer, token=None, **headers):
         async with httpx.AsyncClient(transport=transport) as client:
             return await client.get("http://localhost/", headers=headers)
 
-    return asyncio.run(send())
+    return run(send())
 
 
 @pytest.mark.parametrize("peer", ["192.0.2.7", "2001:db8::7", "::ffff:192.0.2.7", "unknown"])
@@ -43,7 +50,7 @@ def test_a_remote_peer_gets_no_websocket():
         "headers": [(b"host", b"localhost")],
         "client": ("192.0.2.7", 1),
     }
-    asyncio.run(Gate(None, None)(scope, None, send))
+    run(Gate(None, None)(scope, None, send))
     assert sent == ["websocket.close"]
 
 
