@@ -25,7 +25,8 @@ LIBRARIES = {
     "performance": ["pandas", "numba", "scipy.special", "sklearn.base"],
     "kansei": ["pandas", "numba", "scipy.special"],
 }
-CHART = ".main-svg"
+# The selling page draws its first bars without Plotly.
+CHART = ".main-svg, .live .share"
 
 
 def flows(browser: Browser, home: Path, keys: list[str]) -> None:
