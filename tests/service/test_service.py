@@ -143,10 +143,10 @@ def test_an_acknowledged_reading_survives_a_kill(home, designs):
     assert readings.table("performance").drop(columns=readings.RECEIVED).to_dict("records") == designs
 
 
-@pytest.mark.parametrize("folder", sorted((Path(__file__).parents[1] / "released").glob("format-*")))
-def test_a_released_readings_database_still_opens_whole(home, folder):
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("released/format-*/readings.sqlite3")))
+def test_a_released_readings_database_still_opens_whole(home, path):
     home.mkdir()
-    shutil.copy(folder / "readings.sqlite3", home)
+    shutil.copy(path, home)
     assert readings.table("line")[["Force", "Grade"]].to_numpy().tolist() == [[1.5, "A"], [2, None]]
     assert readings.add("line", [{"Force": 1.5, "Grade": "A"}, {"Force": 2, "Grade": None}])
     assert readings.count("line") == 4
