@@ -1,6 +1,6 @@
 """Kansei engineering: from a survey of feelings to the form that evokes them."""
 
-from core.kansei import sections
+from core.kansei import market, pictures, questionnaires, sections
 from core.kansei.answers import Answer, Recommendation, answer_to, recommendation, segments_of
 from core.kansei.brief import KanseiBrief, Level, spell_lock
 from core.kansei.conjoint.kepso import RUNS
@@ -30,10 +30,13 @@ __all__ = [
     "Wish",
     "answer_to",
     "is_phone",
+    "market",
     "most_segments",
     "parse_range",
     "phone_svg",
+    "pictures",
     "plan_survey",
+    "questionnaires",
     "recommendation",
     "sections",
     "segments_of",

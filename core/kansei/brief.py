@@ -7,7 +7,9 @@ from core.brief import Brief, design_of, spelled
 from core.errors import InputError
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Wish, is_wish
+from core.kansei.market.setting import Market
 from core.kansei.model import KanseiModel
+from core.kansei.pictures.album import Pictures
 from core.kansei.plans.draft import DraftPlan
 from core.rules import Rules, validity_of
 from core.store import stored
@@ -32,6 +34,8 @@ class KanseiBrief(Brief[KanseiModel]):
     """Which of the best forms the answer is about."""
     plan: DraftPlan | None = None
     """None until the user plans a survey."""
+    market: Market = field(default_factory=Market)
+    pictures: Pictures = field(default_factory=Pictures)
 
     @classmethod
     def of(cls, model: KanseiModel) -> Self:

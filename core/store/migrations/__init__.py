@@ -8,10 +8,13 @@ from core.store.migrations import (
     _v1_quality,
     _v1_shared,
     _v1_tables,
+    _v2_kansei,
+    _v2_plans,
+    _v2_ratings,
 )
 from core.store.migrations._change import Changes, Stored
 
-VERSION = 2
+VERSION = 3
 MIGRATIONS: dict[int, Changes] = {
     1: _v1_shared.CHANGES
     | _v1_tables.CHANGES
@@ -20,6 +23,7 @@ MIGRATIONS: dict[int, Changes] = {
     | _v1_network.CHANGES
     | _v1_performance.CHANGES
     | _v1_kansei.CHANGES,
+    2: _v2_kansei.CHANGES | _v2_plans.CHANGES | _v2_ratings.CHANGES,
 }
 
 __all__ = ["MIGRATIONS", "VERSION", "Stored"]

@@ -1,0 +1,5 @@
+"""From version 2 to 3: ratings."""
+
+from core.store.migrations._change import Changes
+
+CHANGES: Changes = {}
