@@ -7,7 +7,7 @@ from core.kansei.conjoint.kepso import RUNS
 from core.kansei.conjoint.panel import most_segments
 from core.kansei.forms.phone import is_phone, phone_svg
 from core.kansei.forms.wishes import Wish
-from core.kansei.model import KanseiModel
+from core.kansei.model import KanseiModel, choices_of, ratings_of
 from core.kansei.plans.draft import DraftPlan
 from core.kansei.plans.planning import MOST_PRODUCTS, Plan, plan_survey
 from core.kansei.study import STUDY
@@ -29,6 +29,7 @@ __all__ = [
     "Survey",
     "Wish",
     "answer_to",
+    "choices_of",
     "is_phone",
     "market",
     "most_segments",
@@ -37,6 +38,7 @@ __all__ = [
     "pictures",
     "plan_survey",
     "questionnaires",
+    "ratings_of",
     "recommendation",
     "sections",
     "segments_of",

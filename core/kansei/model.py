@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from inspect import signature
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,9 @@ from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
 from core.tables import Column, Schema, as_frame
 
+if TYPE_CHECKING:
+    from core.kansei.choices.estimator import ChoiceModel
+
 
 @stored("kansei.model")
 class KanseiModel(Model):
@@ -40,6 +43,8 @@ class KanseiModel(Model):
     regression_: Regression
     part_worths_: pd.DataFrame
     rules_: Rules
+    choices_: "ChoiceModel | None"
+    """The model of a choice survey about the same product."""
 
     def __init__(self, *, preset: str = "default", lack_of_fit: bool = True, random_state: int = 0) -> None:
         self.preset, self.lack_of_fit, self.random_state = preset, lack_of_fit, random_state
@@ -131,7 +136,7 @@ class KanseiModel(Model):
         self.schema_ = Schema(tuple(Column.of_levels(*element) for element in survey.design.levels.items()))
         self.part_worths_ = self.part_worths()[["word", "element", "level", "estimate", "low", "high"]]
         self.notices_ = (*notices, *notices_about(survey, fit))
-        self.rules_ = Rules()
+        self.rules_, self.choices_ = Rules(), None
         return self
 
     def with_rules(self, table: Any) -> Self:
@@ -223,6 +228,16 @@ class KanseiModel(Model):
                 f"Column '{column.name}', row {row + 1}: expected one of {quoted(column.levels, 10)}."
             )
         return self.profiles(values.astype(int), level)
+
+
+def ratings_of(model: "KanseiModel | ChoiceModel") -> KanseiModel | None:
+    """The model of the ratings, if people gave any."""
+    return model if isinstance(model, KanseiModel) else None
+
+
+def choices_of(model: "KanseiModel | ChoiceModel") -> "ChoiceModel | None":
+    """The model of the choices, if people made any."""
+    return model.choices_ if isinstance(model, KanseiModel) else model
 
 
 def _names(names: str | Iterable[object] | None) -> list[str]:
