@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError, quoted
-from core.tables import Column, Schema, label_key, suggest_target
+from core.tables import Column, Schema, choice_columns, label_key, suggest_target
 
 _PERSON = re.compile(r"\b(resp(ondent)?|participant|person|panell?ist|rater|judge|assessor|befragte\w*)\b")
 _OPINION = re.compile(r"\b(rating|liking|rank|ranking|preference|appeal|bewertung)\b")
@@ -16,9 +15,7 @@ _GRADE = re.compile(
 )
 _FAILED = re.compile(r"fail(ed)?|nok|not ok|ng|n\.i\.o\.?|reject(ed)?|scrap|defective|rework")
 _PACKAGE = re.compile(r"scheme|package|paket|bundle|\b(plan|tier|tariff|offer|bought|ordered)\b|方案")
-_CHOICE = re.compile(r"choice|chosen|selected|picked")
 _MONEY = re.compile(r"price|total|revenue|amount|preis|价格")
-_MOST_ALTERNATIVES = 12
 _FEWEST_ORDERS = 100
 _MANY_CODES = 15
 
@@ -62,25 +59,11 @@ def _share_a_scale(columns: list[Column]) -> bool:
     return all(2 * len(column.levels) > len(words) > 2 for column in columns)
 
 
-def _picks_one(cells: pd.Series) -> int:
-    """The size of the sets of rows in each of which exactly one is marked, or 0."""
-    marked = (cells == cells.value_counts().index[-1]).to_numpy(dtype=bool, na_value=False)
-    size, left = divmod(len(marked), int(marked.sum()))
-    if left or size > _MOST_ALTERNATIVES or marked.sum() < 20:
-        return 0
-    sets = marked.reshape(-1, size)
-    # A factor in a planned experiment alternates too, but always in the same way.
-    return size if np.all(sets.sum(axis=1) == 1) and len(set(sets.argmax(axis=1))) > 1 else 0
-
-
 def _survey(table: pd.DataFrame, schema: Schema, columns: list[Column]) -> Match | None:
-    for column in columns:
-        size = _picks_one(table[column.name]) if len(column.stops) == 2 else 0
-        # Any balanced option can fall one to a pair.
-        if size > 2 or (size and _named(_CHOICE, column)):
-            return Match(
-                "kansei", f"'{column.name}' marks one row in every {size}, as a choice among products."
-            )
+    if found := choice_columns(table, {}):
+        return Match(
+            "kansei", f"'{found.chosen}' tells which row of each set was chosen, as in a choice survey."
+        )
     ratings = [column for column in columns if _is_rating(column)]
     last, questions = columns[-1], [column for column in columns if "?" in column.name and column.stepped]
     alike = len(ratings) >= max(4, 0.8 * len(columns)) and last in ratings

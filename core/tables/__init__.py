@@ -1,10 +1,18 @@
 """Users' tables: reading them as people save them, describing their columns, and writing results safely."""
 
+from core.tables._choices import (
+    alternative_column,
+    choice_columns,
+    equal_blocks,
+    named_rows,
+    task_numbers,
+    yes_or_no,
+)
 from core.tables._column import FEW_VALUES, KINDS, Column, Kind, has_unit
 from core.tables._export import to_csv, to_excel
 from core.tables._labels import as_labels, label_key, spelled_out
 from core.tables._meanings import Reading, append_rows, typed_like
-from core.tables._numbers import as_numbers, place, row_numbers
+from core.tables._numbers import as_numbers, holds_numbers, place, row_numbers
 from core.tables._reading import (
     Loaded,
     checked,
@@ -34,21 +42,26 @@ __all__ = [
     "Loaded",
     "Reading",
     "Schema",
+    "alternative_column",
     "append_rows",
     "as_frame",
     "as_labels",
     "as_numbers",
     "as_times",
     "checked",
+    "choice_columns",
     "confirmed_kinds",
     "copies_of",
     "encoding_of",
+    "equal_blocks",
     "find_column",
     "find_columns",
     "giveaways",
     "has_unit",
+    "holds_numbers",
     "label_key",
     "load_table",
+    "named_rows",
     "place",
     "read_cells",
     "read_table",
@@ -61,8 +74,10 @@ __all__ = [
     "suggest_group",
     "suggest_inputs",
     "suggest_target",
+    "task_numbers",
     "to_csv",
     "to_excel",
     "typed_like",
     "without_totals",
+    "yes_or_no",
 ]

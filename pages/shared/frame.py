@@ -1,6 +1,6 @@
 """The layout that every page shares: the inputs stay in view, beside the answer and whichever view is open."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic
@@ -44,8 +44,8 @@ class Page(Generic[M, B]):
     inputs: Draw[M, B]
     answer: live.Part[M, B]
     """The answer in a sentence, with its uncertainty and any warning that changes the decision."""
-    views: Mapping[str, Draw[M, B]]
-    """At most five, to decide with. The first is the one to watch while dragging."""
+    views: Mapping[str, Draw[M, B] | Mapping[str, Draw[M, B]]]
+    """At most five, to decide with, each whole or in parts. The first is the one to watch while dragging."""
     data: Mapping[str, Draw[M, B]] = field(default_factory=dict)
     model: Mapping[str, Draw[M, B]] = field(default_factory=dict)
     """The study's own parts of the Data and the Model tab. A presentation leaves out those of Data."""
@@ -56,6 +56,8 @@ class Page(Generic[M, B]):
     """Draws the study's own questions about an upload."""
     customer: counter.Counter[M, B] | None = None
     """For a selling page, what the customer view shows beside the inputs."""
+    lacks: Callable[[M], Collection[str]] = lambda _: ()
+    """The views and parts that have nothing to show for a model."""
 
 
 def render(page: Page[M, B]) -> None:
@@ -164,7 +166,8 @@ def _workbench(page: Page[M, B], view: View[M, B], step: story.Step | None) -> s
             name, draw = _open_step(page, view, step) if step else _open_tab(page, view)
     if isinstance(draw, live.Part) and isinstance(page.inputs, live.Part):
         return ""
-    return "move" if name in (*page.views, *page.model) and not isinstance(draw, live.Part) else "settings"
+    own = [*page.model, *(part for parts in _views(page).values() for part in parts)]
+    return "move" if name in own and not isinstance(draw, live.Part) else "settings"
 
 
 def _counter(page: Page[M, B], customer: counter.Counter[M, B], view: View[M, B]) -> str:
@@ -178,6 +181,10 @@ def _counter(page: Page[M, B], customer: counter.Counter[M, B], view: View[M, B]
             with st.container(key=key):
                 _guarded(draw, view)
     return ""
+
+
+def _views(page: Page[M, B]) -> dict[str, Mapping[str, Draw[M, B]]]:
+    return {name: draw if isinstance(draw, Mapping) else {name: draw} for name, draw in page.views.items()}
 
 
 def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B]]]:
@@ -195,10 +202,16 @@ def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B
     }
     if view.study.measured(view.model):
         data["Readings"] = readings.tab
-    return {name: {name: draw} for name, draw in page.views.items()} | {
+    groups = _views(page) | {
         "Data": data | dict(page.data),
         "Model": {_CHECKS: partial(below, "Model", tabs.model), **page.model},
         "Method": {"Method": tabs.method},
+    }
+    lacking = page.lacks(view.model)
+    return {
+        tab: {name: draw for name, draw in parts.items() if name not in lacking}
+        for tab, parts in groups.items()
+        if tab not in lacking
     }
 
 
@@ -207,7 +220,7 @@ def _open_step(page: Page[M, B], view: View[M, B], step: story.Step) -> tuple[st
     parts = {name: draw for group in groups.values() for name, draw in group.items()}
     place, name = st.container(), step.tab or next(iter(groups))
     if step.all_views:
-        place, name = _open_one(list(page.views), "story-view")
+        place, name = _open_one([name for name in page.views if name in groups], "story-view")
     draw = parts.get(name) or next(iter(groups[name].values()))
     with place:
         _guarded(draw, replace(view, focus=step.only))
