@@ -25,6 +25,8 @@ _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 # A leading sign is harmless before a plain number, and on its own.
 _FORMULA = r"^\s*(?:[=@]|[+-].*[^\d\s.,%eE+-]|[+-].*[^eE][+-])|^[\t\r]"
 _MOST_CODES = 30
+# How a workbook's times are spelled, how many of their last unit make a day, and their format.
+_CLOCKS = ((r"\d+:\d\d:[\d.]+", 86_400, "[hh]:mm:ss"), (r"\d+:[\d.]+", 1_440, "[hh]:mm"))
 
 
 def _bytes_of(text: pa.Array) -> bytes:
@@ -121,9 +123,10 @@ def _excel_cells(cells: pd.Series, attrs: Mapping[str, Any]) -> tuple[list[Any],
     text.attrs = {"decimal": decimal}
     parsed = parse_numbers(text.rename(None))
     numbers = np.isfinite(parsed.values)
-    if was_typed and (timed := numbers & matches(text, r"\d+:\d\d:[\d.]+")).any():
-        values[timed] = parsed.values[timed] / 86_400
-        return values.tolist(), "[hh]:mm:ss"
+    for pattern, in_a_day, number_format in _CLOCKS if was_typed else ():
+        if (timed := numbers & matches(text, pattern)).any():
+            values[timed] = parsed.values[timed] / in_a_day
+            return values.tolist(), number_format
     # As numbers, prices would lose their sign, and times their form.
     numbers &= ~matches(text, ".*[$€£¥:].*")
     if cells.name not in attrs.get("numbers", ()):

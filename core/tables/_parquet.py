@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from core.errors import InputError
 from core.tables._header import column_names
-from core.tables._sources import check_width
+from core.tables._sources import Layout, check_width
 
 PARQUET_SIGNATURE = b"PAR1"
 _CELLS_AT_ONCE = 2_000_000
@@ -21,8 +21,8 @@ def _as_text(name: str, column: pa.Array) -> pa.Array:
     return column.cast(pa.large_string()).fill_null("")
 
 
-def parquet_rows(file: pa.NativeFile) -> Iterator[pd.DataFrame]:
-    """The rows in pieces, counted from 1."""
+def parquet_rows(file: pa.NativeFile, layout: Layout) -> Iterator[pd.DataFrame]:
+    """The rows in pieces, counted from 1. The layout's orders are complete after the last piece."""
     import pyarrow.parquet
 
     try:
@@ -35,6 +35,10 @@ def parquet_rows(file: pa.NativeFile) -> Iterator[pd.DataFrame]:
         names, last = column_names(stored), 0
         for batch in parquet.iter_batches(_CELLS_AT_ONCE // len(names), columns=stored, use_threads=False):
             columns = dict(zip(names, batch.columns, strict=True))
+            for name, column in columns.items():
+                if pa.types.is_dictionary(column.type) and column.type.ordered:
+                    levels = _as_text(name, column.dictionary).to_pylist()
+                    layout.orders[name] = list(dict.fromkeys([*layout.orders.get(name, ()), *levels]))
             cells = pa.table({name: _as_text(name, column) for name, column in columns.items()}).to_pandas()
             cells.index = pd.RangeIndex(last + 1, last + 1 + len(cells), name="row")
             last += len(cells)

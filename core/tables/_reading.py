@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -69,7 +69,8 @@ def stream_cells(
                 f"The file is over {MOST_BYTES // 2**20} MB, the limit. Use fewer rows or columns."
             )
         if signature == PARQUET_SIGNATURE:
-            yield Layout(), parquet_rows(file)
+            layout = Layout()
+            yield layout, parquet_rows(file, layout)
             return
         if is_workbook:
             grid = workbook_grid(file.read(), reading.sheet, reading.decimal)
@@ -108,7 +109,11 @@ def load_table(source: Source, reading: Reading = _AUTOMATIC) -> Loaded:
     cells, layout = loaded.table, loaded.layout
     cells.attrs = {"decimal": layout.decimal}
     cells, totals = without_totals(cells)
-    table, notices = typed(cells, reading)
+    reading = reading.for_columns(cells.columns)
+    own = {
+        name: order for name, order in layout.orders.items() if reading.kinds.get(name) in (None, "ordered")
+    }
+    table, notices = typed(cells, replace(reading, orders={**own, **reading.orders}))
     layout.notices.extend([*totals, *notices])
     return Loaded(table, layout)
 

@@ -13,6 +13,7 @@ from core.tables._column import Column, Kind, describe
 from core.tables._labels import (
     in_scale_order,
     label_key,
+    spelling,
 )
 
 _UNUSABLE = {
@@ -129,7 +130,7 @@ class Schema:
                 values[:, at], unseen[:, at] = column.encode(cells)
                 if (where := unseen[:, at]).any():
                     notices[where] += [
-                        f"'{cell}' is not a known level of '{column.name}' and counts as empty. "
+                        f"'{spelling(cell)}' is not a known level of '{column.name}' and counts as empty. "
                         for cell in cells[where]
                     ]
         return Encoded(values, unseen, notices)

@@ -42,6 +42,8 @@ class Layout:
     header_row: int = 1
     """Counted from 1, as a spreadsheet does; 0 means that the file has no header."""
     decimal: str | None = "."
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    """The levels of the columns that the file itself says are ordered, lowest first."""
     notices: list[Notice] = field(default_factory=list)
 
 

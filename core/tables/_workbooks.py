@@ -25,6 +25,7 @@ from core.tables._sources import HEAD_ROWS, Grid, Layout, Piece, check_width
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MOST_UNPACKED_BYTES = 256 * 2**20
 _MOST_EMPTY_CELLS = 4_000_000
+_MINUTES = "h:mm"
 _FILLED_COLUMN = re.compile(rb' r="([A-Z]++)[^>/]*+><(?!/)')
 _LAST_FILLED_ROW = re.compile(rb'.* r="[A-Z]{1,3}(\d+)"[^>/]*><(?!/)', re.DOTALL)
 
@@ -66,15 +67,17 @@ def _sheet_part(archive: ZipFile, sheet: str) -> str:
 
 
 def _telling_formats(archive: ZipFile) -> dict[str, str]:
-    """By style, the formats that change what a number says: '%', and zeros that fill a code, as in '00000'."""
+    """By style, the formats that change what a number says: '%', 'h:mm', and zeros that fill a code, as in '00000'."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
-    styles, formats = _xml(archive, "xl/styles.xml"), {"9": "%", "10": "%"}
+    styles, formats = _xml(archive, "xl/styles.xml"), {"9": "%", "10": "%", "20": _MINUTES}
     for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
         number, code = custom.get("numFmtId", ""), custom.get("formatCode", "")
         # A quoted or escaped sign is only a suffix, and does not scale the number.
         if "%" in re.sub(r'"[^"]*"|[\\_].', "", code):
             formats[number] = "%"
+        elif re.fullmatch(r"(\[\$[^]]*\])?\[?h+\]?\\?:mm(;@)?", code, re.IGNORECASE):
+            formats[number] = _MINUTES
         elif re.fullmatch("0{3,20}", code):
             formats[number] = code
     used = [style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
@@ -180,12 +183,15 @@ def _spelled_numbers(numbers: np.ndarray, decimal: str) -> pa.Array:
     return pc.if_else(is_whole, whole, pc.replace_substring(pa.array(numbers).cast(whole.type), ".", decimal))
 
 
-def _spelled(cell: object) -> str:
-    if isinstance(cell, datetime.timedelta):
-        minutes, seconds = divmod(abs(cell.total_seconds()), 60)
-        sign = "-" if cell.days < 0 else ""
-        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".removesuffix(".000000")
-    return str(cell)
+def _spelled(cell: object, in_minutes: bool) -> str:
+    """A time that is shown `in_minutes` is '06:00', and any seconds that the sheet hides are its decimals."""
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(datetime.date.min, cell) - datetime.datetime.min
+    if not isinstance(cell, datetime.timedelta):
+        return str(cell)
+    sign, (hours, seconds) = "-" if cell.days < 0 else "", divmod(abs(cell.total_seconds()), 3600)
+    rest = f"{seconds / 60:09.6f}" if in_minutes else f"{seconds // 60:02.0f}:{seconds % 60:09.6f}"
+    return f"{sign}{hours:02.0f}:{rest}".removesuffix(".000000")
 
 
 def _as_text(column: np.ndarray, formats: dict[str, list[int]], decimal: str) -> pa.Array:
@@ -194,10 +200,12 @@ def _as_text(column: np.ndarray, formats: dict[str, list[int]], decimal: str) ->
         for kind in (float, str)
     )
     is_other, text = ~(is_number | is_text), column.copy()
-    text[is_number], text[is_other] = "", [_spelled(cell) for cell in column[is_other]]
+    # One spelling for the whole column, or its times would be read in two units.
+    in_minutes = np.isin(np.flatnonzero(is_other), formats.get(_MINUTES, [])).sum() > is_other.sum() / 2
+    text[is_number], text[is_other] = "", [_spelled(cell, in_minutes) for cell in column[is_other]]
     numbers = column[is_number].astype(float)
     spelled = _spelled_numbers(numbers, decimal)
-    for zeros in formats.keys() - {"%"}:
+    for zeros in filter(str.isdigit, formats):
         filled = np.isin(np.flatnonzero(is_number), formats[zeros]) & (numbers >= 0) & (numbers % 1 == 0)
         spelled = pc.if_else(filled, pc.utf8_lpad(spelled, len(zeros), "0"), spelled)
     in_percent = np.isin(np.flatnonzero(is_number), formats.get("%", []))
@@ -245,7 +253,7 @@ def workbook_grid(data: bytes, sheet: str | int | None, decimal: str | None) -> 
     columns, codes = [], []
     for at, column in enumerate(np.array(rows, dtype=object).T):
         columns.append(_as_text(column, extent.formats[at], layout.decimal))
-        if _holds_codes(column) or extent.formats[at].keys() - {"%"}:
+        if _holds_codes(column) or any(map(str.isdigit, extent.formats[at])):
             codes.append(at)
     text_cells = pa.table(columns, names=list(map(str, range(len(columns))))).to_pandas()
     text_cells = text_cells.set_axis(range(len(columns)), axis=1).set_axis(pd.RangeIndex(1, len(rows) + 1))

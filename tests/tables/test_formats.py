@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, read_table
-from core.tables import _workbooks, load_table, read_cells, sheet_names, to_csv, to_excel
+from core.tables import Schema, _workbooks, load_table, read_cells, sheet_names, to_csv, to_excel
 
 ROWS = [["Alloy", "Gap"], ["Steel", 1.5], ["Steel", 2], ["Steel", 2.5], ["Brass", 3]]
 
@@ -190,3 +190,33 @@ def test_an_uncaught_error_in_a_file_that_is_being_read_ahead_ends_in_a_tracebac
     script = f"import core.tables as t; t._sources._BLOCK_BYTES = 2**16; t.read_table({str(path)!r})"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (run.returncode, run.stderr.splitlines()[-1][:31]) == (1, "core.errors.InputError: Line 3 ")
+
+
+@pytest.mark.parametrize("number_format", ["h:mm", "hh:mm", "[h]:mm", "[$-409]h:mm;@"])
+@pytest.mark.parametrize("kinds", [{}, {"Shift": "named"}])
+def test_a_time_in_hours_and_minutes_reads_as_in_a_csv_file(number_format, kinds):
+    times = [datetime.time(6), datetime.time(22, 30), datetime.time(14)]
+    workbook = book([["Shift", "Gap"], *([time, 1.5] for time in times)])
+    for cell in workbook.active["A"]:
+        cell.number_format = number_format
+    text = io.BytesIO(b"Shift,Gap\n06:00,1.5\n22:30,1.5\n14:00,1.5\n")
+    pd.testing.assert_frame_equal(read_table(saved(workbook), kinds=kinds), read_table(text, kinds=kinds))
+
+
+def test_a_time_in_hours_and_minutes_comes_back_with_its_hidden_seconds():
+    workbook = book([["Start"], [datetime.time(6)], [datetime.time(6, 0, 30)], [datetime.time(5)]])
+    for cell in workbook.active["A"]:
+        cell.number_format = "h:mm"
+    assert read_table(saved(workbook))["Start"].tolist() == [360, 360.5, 300]
+    back = cells_of(to_excel(read_cells(saved(workbook)).table))
+    assert [row[0].total_seconds() for row in back[1:]] == [21_600, 21_630, 18_000]
+
+
+def test_an_ordered_parquet_category_keeps_its_order_unless_it_is_corrected():
+    order = ["Standard", "Plus", "Basic", "Gold"]
+    tiers = pd.Categorical(["Basic", "Standard", None, "Plus"] * 3, order, ordered=True)
+    file = io.BytesIO(pd.DataFrame({"Tier": tiers, "Gap": range(12)}).to_parquet(row_group_size=2))
+    column = Schema.infer(read_table(file))["Tier"]
+    assert (column.kind, column.levels) == ("ordered", ("Standard", "Plus", "Basic"))
+    assert Schema.infer(read_table(file, kinds={"tier": "named"}))["Tier"].kind == "named"
+    assert Schema.infer(read_table(file, orders={"tier": order[::-1]}))["Tier"].levels[0] == "Basic"
