@@ -60,13 +60,22 @@ def check_outcomes(rows: list[dict[str, Any]], measured: list[str], inputs: list
 
 def as_table(rows: list[dict[str, Any]], names: list[str]) -> pd.DataFrame:
     """Rows as a table of the named columns. One that a row leaves out is empty."""
-    cells = [list(map(row.get, names)) for row in rows]
-    # Any mix of types is read as text would be; numbers alone need no reading.
-    numeric = all(
-        type(cell) is float or (type(cell) is int and abs(cell) < 2**53) for row in cells for cell in row
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    # Any mix of types is read as text would be. Numbers need no reading, which takes longer than most answers.
+    mixed = {
+        name: pd.Series(cells, dtype=object) for name, cells in columns.items() if not _are_numbers(cells)
+    }
+    if not mixed:
+        return pd.DataFrame(np.array(list(columns.values()), dtype=float).T, columns=names)
+    return pd.DataFrame(
+        {name: mixed[name] if name in mixed else np.array(columns[name], float) for name in names}
     )
-    kind = float if numeric else object
-    return pd.DataFrame(np.array(cells, dtype=kind), columns=names, dtype=kind)
+
+
+def _are_numbers(cells: list[Any]) -> bool:
+    return all(
+        cell is None or type(cell) is float or (type(cell) is int and abs(cell) < 2**53) for cell in cells
+    )
 
 
 def as_records(table: pd.DataFrame) -> list[dict[str, Any]]:
