@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, stdtr
 
 from core.quality.causes.search import Condition, Sensors, holding
@@ -17,7 +16,7 @@ MOST_RULES, FEWEST_FAILURES = 5, 8
 _LEVELS = (0.008, 0.003, 0.001)
 _STRETCHES = 8
 _BEAM = 5
-_MOST_CELLS = 600_000
+_MOST_CELLS, _MOST_OF_AN_OUTCOME = 600_000, 10_000
 _MOST_RIVALS = 4
 _CLEAR = 6.6
 """The deviance that one more term has to win: chi-squared at 1%."""
@@ -69,17 +68,17 @@ class Rule:
 
 def _logistic(terms: Sequence[np.ndarray], failed: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
     """The deviance, each run's log odds, and the terms' weights. A slight ridge keeps a perfect rule finite."""
-    design = np.column_stack([np.ones(len(failed)), *terms])
-    ridge, weights = 0.02 * np.eye(design.shape[1]), np.zeros(design.shape[1])
+    design = np.array([np.ones(len(failed)), *terms])
+    ridge, weights = 0.02 * np.eye(len(design)), np.zeros(len(design))
     ridge[0, 0], weights[0] = 1e-9, np.log((failed.sum() + 0.5) / ((~failed).sum() + 0.5))
     for _ in range(40):
-        chance = expit(design @ weights)
-        curvature = (design.T * (chance * (1 - chance))) @ design + ridge
-        step = np.linalg.solve(curvature, design.T @ (failed - chance) - ridge @ weights)
+        chance = expit(weights @ design)
+        curvature = (design * (chance * (1 - chance))) @ design.T + ridge
+        step = np.linalg.solve(curvature, design @ (failed - chance) - ridge @ weights)
         weights += step / max(1, np.abs(step).max() / 2)
         if np.abs(step).max() < 1e-3:
             break
-    odds = design @ weights
+    odds = weights @ design
     return 2 * float(np.logaddexp(0, np.where(failed, -odds, odds)).sum()), odds, weights[1:]
 
 
@@ -88,22 +87,13 @@ class _Search:
 
     def __init__(self, schema: Schema, values: np.ndarray, failed: np.ndarray, splitter: Splitter) -> None:
         self.sensors, self.values, self.failed = Sensors(schema, values), values, failed
-        self.units = pd.factorize(splitter.units)[0]
-        self.order = np.argsort(self.units if splitter.times is None else splitter.times, kind="stable")
+        self.units, self.order = splitter.units, _in_time(splitter)
         self.allowed = np.ones(values.shape[1], dtype=bool)
-        self.found: dict[Conditions, np.ndarray] = {}
-        """Each rule with the rows that confirmed it."""
+        self.found: dict[Conditions, int] = {}
+        """Each rule with the half that confirmed it."""
         self.companions: dict[int, list[Companion]] = {}
         self.second = 2 * np.log(40 * values.shape[1])
         """What a second condition has to win, being the best of so many."""
-
-    def halves(self) -> list[np.ndarray]:
-        """Alternate stretches of time, because a run's neighbour is too like it to confirm anything."""
-        weights = np.where(self.failed, 1 / self.failed.sum(), 1 / (~self.failed).sum())[self.order] / 2
-        half = np.empty(len(weights), dtype=int)
-        half[self.order] = ((np.cumsum(weights) - weights / 2) * _STRETCHES).astype(int) % 2
-        half = half[np.unique(self.units, return_index=True)[1]][self.units]
-        return [self.order[half[self.order] == each] for each in (0, 1)]
 
     def terms(self, rules: Sequence[Conditions]) -> list[np.ndarray]:
         """With its sensors' trends, or whatever follows a sensor would get the blame that a single cut leaves over."""
@@ -172,16 +162,17 @@ class _Search:
         freedom = max(stretches / 2, 1) / max(1 - 1 / dependence, 1e-3) ** 2
         return float(stdtr(freedom, -np.sqrt(max(before - after, 0) / dependence)))
 
-    def confirmed(self, halves: list[np.ndarray]) -> Iterator[tuple[float, Conditions, np.ndarray]]:
+    def confirmed(self, half: np.ndarray) -> Iterator[tuple[float, Conditions, int]]:
         """For each half, the first of its suggestions that the other half confirms."""
         known = self.terms(list(self.found))
-        for suggesting, confirming in (halves, halves[::-1]):
-            for rule, level in zip(self.suggestions(suggesting, known), _LEVELS, strict=False):
-                if self.p_value(rule, known, confirming) < level:
+        halves = [self.order[half[self.order] == each] for each in (0, 1)]
+        for confirming in (1, 0):
+            for rule, level in zip(self.suggestions(halves[1 - confirming], known), _LEVELS, strict=False):
+                if self.p_value(rule, known, halves[confirming]) < level:
                     yield self.deviance([*known, holding(rule, self.values)]), rule, confirming
                     break
 
-    def take(self, rule: Conditions, confirming: np.ndarray) -> None:
+    def take(self, rule: Conditions, confirming: int) -> None:
         """Settle a confirmed rule on all runs: its round cuts, and which of the sensors that move together it names."""
         known = self.terms(list(self.found))
         tallies = self.tallies(known)
@@ -222,8 +213,8 @@ class _Search:
         self.allowed[others] = False
         return rivals[chosen]
 
-    def rules(self) -> list[Rule]:
-        """Those that are still needed now that all are known, with most to gain first."""
+    def needed(self) -> list[Conditions]:
+        """The rules that are still needed now that all are known."""
         inside = {rule: holding(rule, self.values) for rule in self.found}
         while len(inside) > 1:
             without = {
@@ -233,21 +224,7 @@ class _Search:
             if without[idlest] > self.deviance(list(inside.values())) + _CLEAR:
                 break
             del inside[idlest]
-        _, odds, weights = _logistic(list(inside.values()), self.failed)
-        rules = [
-            Rule(
-                rule,
-                Split.of(runs, self.failed),
-                Split.of(runs[self.found[rule]], self.failed[self.found[rule]]),
-                float((expit(odds[runs]) - expit(odds[runs] - weight)).sum()),
-                tuple(other for each in rule for other in self.companions.get(each.sensor, ())),
-            )
-            for (rule, runs), weight in zip(inside.items(), weights, strict=True)
-        ]
-        kept = [
-            rule for rule in rules if rule.avoided > 0 and rule.everywhere.rate > rule.everywhere.other_rate
-        ]
-        return sorted(kept, key=lambda rule: -rule.avoided)[:MOST_RULES]
+        return list(inside)
 
 
 def _with(rule: Conditions, at: int, condition: Condition) -> Conditions:
@@ -276,16 +253,50 @@ def _dependence(exposure: np.ndarray, residuals: np.ndarray, units: np.ndarray) 
     return max(1.0, serial, 1 + pairs / len(units) * np.prod(np.clip(alike, 0, 1)))
 
 
+def _in_time(splitter: Splitter) -> np.ndarray:
+    return np.argsort(splitter.units if splitter.times is None else splitter.times, kind="stable")
+
+
+def _halves(failed: np.ndarray, splitter: Splitter) -> np.ndarray:
+    """0 or 1 for each run, in alternate stretches of time: a run's neighbour is too like it to confirm anything."""
+    order = _in_time(splitter)
+    weights = np.where(failed, 1 / failed.sum(), 1 / (~failed).sum())[order] / 2
+    half = np.empty(len(weights), dtype=int)
+    half[order] = ((np.cumsum(weights) - weights / 2) * _STRETCHES).astype(int) % 2
+    return half[np.unique(splitter.units, return_index=True)[1]][splitter.units]
+
+
+def _searched(failed: np.ndarray) -> np.ndarray:
+    """The rows to search. Sampling by outcome keeps all of a rare one, and leaves odds ratios as they are."""
+    random = np.random.default_rng(0)
+    drawn = [random.permutation(np.flatnonzero(own))[:_MOST_OF_AN_OUTCOME] for own in (failed, ~failed)]
+    return np.sort(np.concatenate(drawn))
+
+
 def find_rules(schema: Schema, values: np.ndarray, failed: np.ndarray, splitter: Splitter) -> list[Rule]:
-    """The confirmed rules for encoded runs. There are none with fewer than `FEWEST_FAILURES` of either outcome."""
+    """The confirmed rules for encoded runs, with most to gain first. Their figures count every run.
+
+    There are none with fewer than `FEWEST_FAILURES` of either outcome.
+    """
     if min(failed.sum(), (~failed).sum()) < FEWEST_FAILURES:
         return []
-    search = _Search(schema, values, failed, splitter)
-    halves = search.halves()
-    if min(map(len, halves)) < FEWEST_FAILURES:
+    half, some = _halves(failed, splitter.take(np.arange(len(failed)))), _searched(failed)
+    if np.bincount(half, minlength=2).min() < FEWEST_FAILURES:
         return []
+    search = _Search(schema, np.asfortranarray(values[some]), failed[some], splitter.take(some))
     for _ in range(MOST_RULES + 2):
-        if not (confirmed := list(search.confirmed(halves))):
+        if not (confirmed := list(search.confirmed(half[some]))):
             break
         search.take(*min(confirmed, key=lambda each: each[0])[1:])
-    return search.rules()
+
+    inside = {rule: holding(rule, values) for rule in search.needed()}
+    _, odds, weights = _logistic(list(inside.values()), failed)
+    rules = []
+    for (rule, runs), weight in zip(inside.items(), weights, strict=True):
+        everywhere, confirming = Split.of(runs, failed), half == search.found[rule]
+        avoided = float((expit(odds[runs]) - expit(odds[runs] - weight)).sum())
+        companions = tuple(other for each in rule for other in search.companions.get(each.sensor, ()))
+        if avoided > 0 and everywhere.rate > everywhere.other_rate:
+            confirmation = Split.of(runs[confirming], failed[confirming])
+            rules.append(Rule(rule, everywhere, confirmation, avoided, companions))
+    return sorted(rules, key=lambda rule: -rule.avoided)[:MOST_RULES]

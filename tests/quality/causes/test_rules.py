@@ -76,3 +76,13 @@ def test_noise_seldom_gives_a_rule(kind):
 def test_a_few_failures_confirm_nothing():
     values = np.random.default_rng(0).normal(size=(200, 3))
     assert rules_of(values, values[:, 0] >= np.sort(values[:, 0])[-5]) == {}
+
+
+def test_a_large_table_is_searched_on_a_sample_and_counted_in_full():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(60_000, 3)).round(3), columns=["Heat", "Damp", "Wear"])
+    hot = table["Heat"] > 2
+    failed = random.random(60_000) < np.where(hot, 0.05, 0.001)
+    found = rules_of(table, failed)["Heat above 2"]
+    assert (found.everywhere.rate, found.everywhere.other_rate) == (failed[hot].mean(), failed[~hot].mean())
+    assert found.confirmation.runs + found.confirmation.other_runs == pytest.approx(30_000, rel=0.25)
