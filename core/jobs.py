@@ -83,8 +83,9 @@ class Job:
 def keep_workers_ready(warm_up: Callable[[Progress], Any]) -> None:
     """Until `stop_all`, keep workers that have run `warm_up`, so that no job waits for one to start."""
 
-    def unless_closing(share: float, step: str) -> None:
-        if _closing.is_set():
+    def give_way(share: float, step: str) -> None:
+        # Whoever pressed Stop wants the processor free, also of a warm-up that had begun before.
+        if _closing.is_set() or time.monotonic() - _last_stop < _QUIET_SECONDS:
             raise workers.StoppedError
 
     pause = 0.0
@@ -92,11 +93,10 @@ def keep_workers_ready(warm_up: Callable[[Progress], Any]) -> None:
         pause = 1.0
         try:
             workers.retire_idle()
-            # Whoever pressed Stop wants the processor free, and has the other worker for now.
-            if time.monotonic() - _last_stop > _QUIET_SECONDS:
-                workers.add_spare(warm_up, unless_closing)
+            give_way(0, "")
+            workers.add_spare(warm_up, give_way)
         except workers.StoppedError:
-            return
+            continue
         except Exception:
             logging.getLogger(__name__).exception("A worker could not be prepared")
             pause = 600.0

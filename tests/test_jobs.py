@@ -1,3 +1,4 @@
+import math
 import threading
 
 from core import InputError, jobs
@@ -30,3 +31,32 @@ def test_the_pool_is_bounded_and_stopping_frees_it():
     assert later.wait(60)
     assert later.result == "free"
     assert len(running) <= jobs.MOST_RUNNING
+
+
+def test_stop_also_ends_the_warm_up_of_a_spare_worker(monkeypatch):
+    warming, ended, closing = threading.Event(), threading.Event(), threading.Event()
+
+    def endless(progress):
+        while not closing.wait(0.01):
+            progress(0.5, "Working")
+
+    def add_spare(warm_up, progress):
+        warming.set()
+        try:
+            warm_up(progress)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(jobs.workers, "add_spare", add_spare)
+    monkeypatch.setattr(jobs, "_last_stop", -math.inf)
+    monkeypatch.setattr(jobs, "_closing", closing)
+    keeper = threading.Thread(target=jobs.keep_workers_ready, args=(endless,))
+    keeper.start()
+    try:
+        assert warming.wait(30)
+        jobs.Job(endless).stop()
+        assert ended.wait(30)
+        assert keeper.is_alive()
+    finally:
+        jobs.stop_all()
+        keeper.join()
