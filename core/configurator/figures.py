@@ -60,15 +60,16 @@ def probability_bars(answer: Recommendation, height: int = 270) -> Figure:
                     percent(share) if at < answer.valid else "ruled out"
                     for at, share in enumerate(probabilities)
                 ],
-                textposition=["auto" if share else "outside" for share in probabilities],
+                textposition="outside",
+                cliponaxis=False,
                 hoverinfo="skip",
             )
         ],
         "Probability of each scheme",
         height=height,
-        xaxis={"range": [0, 1.06], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
+        xaxis={"range": [0, 1.01], "tickformat": ".0%", "tickvals": [0, 0.5, 1]},
         yaxis=schemes,
-        fixed_margin={"l": room_for(schemes["ticktext"]), "b": 24},
+        fixed_margin={"l": room_for(schemes["ticktext"]), "r": 60, "b": 24},
     )
 
 
