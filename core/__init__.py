@@ -20,6 +20,7 @@ _HOMES = {
     "IntervalRegressor": "core.performance",
     "next_runs": "core.performance",
     "KanseiModel": "core.kansei",
+    "ChoiceModel": "core.kansei",
 }
 __all__ = list(_HOMES)
 

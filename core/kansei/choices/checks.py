@@ -1,0 +1,45 @@
+"""What a user should know about a fitted choice survey."""
+
+import numpy as np
+
+from core.errors import Notice, quoted
+from core.kansei.choices.coding import Coding
+from core.kansei.choices.posterior import Posterior, convergence, has_converged
+from core.kansei.choices.tasks import Choices
+
+_FEW_PEOPLE = 20
+
+
+def notices_about(choices: Choices, coding: Coding, posterior: Posterior) -> list[Notice]:
+    """Confounded elements, numbers that bend, too few people, and chains that have not settled."""
+    notices, names = [], choices.schema.names
+    unknown = np.abs(posterior.unknown).sum(axis=1) > 1e-6
+    if tangled := [name for name, own in zip(names, coding.slices, strict=True) if unknown[own].any()]:
+        text = (
+            f"The tasks cannot tell apart the effects of {quoted(tangled, 8)}, which never vary alone. Their "
+            "part-worths mean little, and shares hold only for combinations of them that were shown."
+        )
+        notices.append(Notice("confounded", text))
+    if bent := [
+        name for name, knots in zip(names, coding.knots, strict=True) if knots is not None and len(knots) > 2
+    ]:
+        text = f"The worth of {quoted(bent)} is clearly no straight line, so it bends at the surveyed values."
+        notices.append(Notice("bent_numbers", text, "info"))
+    if not posterior.iterations:
+        text = (
+            "The table does not show several people with several tasks each, so everyone gets the same part-worths. "
+            "If the tasks came from different people, name the respondent column; the intervals are too narrow without."
+        )
+        notices.append(Notice("one_taste", text))
+    elif choices.respondents < _FEW_PEOPLE:
+        text = f"With only {choices.respondents} respondents, the intervals themselves are rough."
+        notices.append(Notice("few_respondents", text))
+    if posterior.iterations and not has_converged(posterior.means):
+        r_hat, effective = convergence(posterior.means)
+        text = (
+            f"The sampler has not settled after {posterior.iterations:,} iterations (R-hat {r_hat.max():.2f}, "
+            f"{effective.min():.0f} effective draws), so the intervals are rough. A level that is always or never "
+            "chosen can cause this."
+        )
+        notices.append(Notice("not_converged", text))
+    return notices

@@ -1,0 +1,219 @@
+"""The model of a choice survey: each person's own part-worths, and the shares that follow from them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit, ndtri
+
+from core.chunks import chunks
+from core.errors import InputError, Notice, quoted
+from core.kansei.choices import checks, worths
+from core.kansei.choices.coding import Coding
+from core.kansei.choices.logit import bends_of, fit_logit, probabilities
+from core.kansei.choices.posterior import Posterior, sample
+from core.kansei.choices.reading import is_price, products_in, read_choices, tasks_in
+from core.kansei.choices.tasks import Choices, is_none
+from core.kansei.choices.willingness import willingness_to_pay
+from core.rules import Rules
+from core.store import stored
+from core.study import Model, Progress, silent
+from core.tables import Kind, as_frame, find_columns
+from core.validation import one_blas_thread
+
+if TYPE_CHECKING:
+    from core.kansei.market import Market
+
+_CELLS_AT_ONCE = 2_000_000
+_STRANGERS = 4_000
+
+
+@stored("kansei.choice_model")
+class ChoiceModel(Model):
+    """A hierarchical Bayes logit. A number is a straight line unless the choices clearly bend it, or `straight`."""
+
+    choices_: Choices
+    coding_: Coding
+    posterior_: Posterior
+    rules_: Rules
+    market_: "Market | None"
+    """The rivals and costs that it came with, which give a brief its first values."""
+    straight: bool
+    random_state: int
+
+    def __init__(self, *, straight: bool = False, random_state: int = 0) -> None:
+        self.straight, self.random_state = straight, random_state
+
+    def fit(
+        self,
+        table: Any,
+        *,
+        respondent: str | None = None,
+        task: str,
+        chosen: str,
+        elements: Sequence[str],
+        continuous: Sequence[str] = (),
+        categorical: Sequence[str] = (),
+    ) -> Self:
+        """Fit a table with a row for each alternative. A row whose elements are all empty is 'none of these'.
+
+        Numbers are quantities, unless they run 1, 2, 3 like codes. `continuous` and `categorical` overrule that.
+        """
+        table = as_frame(table)
+        kinds: dict[str, Kind] = dict.fromkeys(find_columns(continuous, table.columns), "number")
+        kinds.update(dict.fromkeys(find_columns(categorical, table.columns), "named"))
+        return self.fit_choices(
+            *read_choices(
+                table, respondent=respondent, task=task, chosen=chosen, elements=elements, kinds=kinds
+            )
+        )
+
+    def fit_choices(
+        self, choices: Choices, notices: Iterable[Notice] = (), progress: Progress = silent
+    ) -> Self:
+        """Fit a survey that is already encoded."""
+        with one_blas_thread():
+            coding = Coding.of(choices, {} if self.straight else bends_of(choices))
+            posterior = sample(coding.matrix(choices.products), choices, self.random_state, progress)
+        vars(self).pop("_weights", None)
+        self.choices_, self.coding_, self.posterior_, self.rules_ = choices, coding, posterior, Rules()
+        self.schema_, self.n_rows_, self.market_ = choices.schema, len(choices.products), None
+        self.notices_ = (*notices, *checks.notices_about(choices, coding, posterior))
+        return self
+
+    @property
+    def tastes_(self) -> np.ndarray:
+        """(draws, people, weights): draws of each person's weights for the columns of `coding_`."""
+        return self.posterior_.tastes
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """(draws, people): Rubin's Bayesian bootstrap, which carries a share from the respondents to people like them."""
+        draws, people, _ = self.tastes_.shape
+        return np.random.default_rng(self.random_state).dirichlet(np.ones(people), draws).astype(np.float32)
+
+    def people_weights(self) -> np.ndarray:
+        """(draws, people): how much each person counts in each draw of a share."""
+        return self._weights
+
+    def share_draws(self, products: np.ndarray) -> np.ndarray:
+        """(draws, products): the shares of encoded products among people like those surveyed."""
+        if is_none(products).any() and not self.coding_.offers_none:
+            raise InputError(
+                f"Row {is_none(products).argmax() + 1} is empty, which stands for 'none of these'. "
+                "The survey never offered that, so leave the row out."
+            )
+        matrix, (draws, people, _) = self.coding_.matrix(products).astype(np.float32), self.tastes_.shape
+        shares = np.empty((draws, len(products)))
+        for some in chunks(draws, max(1, _CELLS_AT_ONCE // (8 * people * len(products)))):
+            odds = matrix @ self.tastes_[some].transpose(0, 2, 1)
+            odds -= odds.max(axis=1, keepdims=True)
+            np.exp(odds, out=odds)
+            shares[some] = (odds @ (self._weights[some] / odds.sum(axis=1))[:, :, None])[:, :, 0]
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    @staticmethod
+    def share_limits(draws: np.ndarray, level: float = 0.95) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mean of draws of shares along the first axis, and its limits."""
+        # Normal on the scale of log odds: the outer quantiles of a few hundred draws would jitter as a slider moves.
+        odds, mean = logit(draws.clip(1e-12, 1 - 1e-12)), draws.mean(axis=0)
+        centre, reach = odds.mean(axis=0), ndtri((1 + level) / 2) * odds.std(axis=0, ddof=1)
+        return mean, np.minimum(expit(centre - reach), mean), np.maximum(expit(centre + reach), mean)
+
+    def shares(self, products: Any, level: float = 0.95) -> pd.DataFrame:
+        """Each product's `share` of preference in a market of these rows, with `low` and `high`."""
+        rows = as_frame(products, self.schema_.names)
+        if not len(rows):
+            raise InputError("A market needs at least one product.")
+        limits = self.share_limits(self.share_draws(products_in(self.schema_, rows)), level)
+        return pd.DataFrame(dict(zip(("share", "low", "high"), limits, strict=True)), rows.index)
+
+    def estimable(self, products: np.ndarray) -> np.ndarray:
+        """Which encoded products keep confounded elements in combinations like the survey's."""
+        gaps = self.coding_.matrix(products) - self.coding_.matrix(self.choices_.products[:1])
+        return (np.abs(gaps @ self.posterior_.unknown) < 1e-6).all(axis=1)
+
+    def predict_proba(self, table: Any) -> np.ndarray:
+        """Each row's probability within its task. A respondent of the survey is answered by their own part-worths."""
+        table = as_frame(table)
+        task, keys = tasks_in(table, self.choices_.columns)
+        order = np.argsort(task, kind="stable")
+        result, sizes = np.empty(len(table)), np.bincount(task)
+        products = products_in(self.schema_, table)[order]
+        result[order] = self.probabilities(products, sizes, keys[order][np.cumsum(sizes) - sizes])
+        return result
+
+    def probabilities(self, products: np.ndarray, sizes: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """`predict_proba` for encoded products that follow each other by task, and each task's respondent's digest."""
+        own, (_, people, width) = self.choices_.keys, self.tastes_.shape
+        known = pd.Series(np.arange(len(own)), own)[(own != 0) & (people == len(own))]
+        person = known[~known.index.duplicated(keep=False)].reindex(keys, fill_value=-1).to_numpy()
+        everyone = self.tastes_.reshape(-1, width)
+        strangers = everyone[np.random.default_rng(self.random_state).permutation(len(everyone))[:_STRANGERS]]
+        matrix, result = self.coding_.matrix(products).astype(np.float32), np.empty(len(products))
+        person_of_row = np.repeat(person, sizes)
+        rows_of = pd.Series(person_of_row).groupby(person_of_row).indices
+        for at, tasks in pd.Series(person).groupby(person).indices.items():
+            tastes, ends = strangers if at < 0 else self.tastes_[:, at], np.r_[0, np.cumsum(sizes[tasks])]
+            for some in chunks(len(tasks), _CELLS_AT_ONCE // (4 * len(tastes))):
+                rows = rows_of[at][ends[some.start] : ends[min(some.stop, len(tasks))]]
+                result[rows] = probabilities(matrix[rows] @ tastes.T, sizes[tasks[some]]).mean(
+                    axis=1, dtype=float
+                )
+        return probabilities(np.log(result + 1e-30), sizes) if len(result) else result
+
+    def worth_draws(self, *, slopes: bool = True) -> pd.DataFrame:
+        """The population's mean part-worths: a row for each element and level, and a column for each draw."""
+        means = self.posterior_.means.reshape(-1, self.coding_.width)
+        return worths.contrasts(self.schema_, self.coding_, slopes=slopes) @ means.T
+
+    def part_worths(self, level: float = 0.95, *, slopes: bool = True) -> pd.DataFrame:
+        """The mean part-worths with their limits, and in `spread` their standard deviation between people.
+
+        A number has its slope 'per unit', and a bent one also its worth at each knot. Without `slopes`, only those.
+        """
+        draws = self.worth_draws(slopes=slopes)
+        contrasts = worths.contrasts(self.schema_, self.coding_, slopes=slopes).to_numpy()
+        some = self.tastes_[:: len(self.tastes_) // 20]
+        estimate, reach = draws.mean(axis=1), ndtri((1 + level) / 2) * draws.std(axis=1)
+        columns = {"estimate": estimate, "low": estimate - reach, "high": estimate + reach}
+        spread = np.sqrt(np.mean([(each @ contrasts.T).var(axis=0) for each in some], axis=0))
+        return pd.DataFrame(columns).assign(spread=spread).reset_index()
+
+    @property
+    def part_worths_(self) -> pd.DataFrame:
+        """`part_worths()` with its defaults."""
+        return self.part_worths()
+
+    def individual_part_worths(self, *, slopes: bool = True) -> pd.DataFrame:
+        """Each respondent's posterior mean, a row for each in the order of the table."""
+        contrasts = worths.contrasts(self.schema_, self.coding_, slopes=slopes)
+        own = (contrasts @ self.tastes_.mean(axis=0, dtype=float).T).T
+        return own.set_axis(pd.RangeIndex(1, len(own) + 1, name="respondent"))
+
+    def plain_logit(self) -> pd.DataFrame:
+        """The maximum likelihood logit with straight lines and one taste for all. `attrs` has its `log_likelihood`."""
+        coding = Coding.of(self.choices_)
+        fit = fit_logit(coding.matrix(self.choices_.products), self.choices_)
+        contrasts = worths.contrasts(self.schema_, coding, slopes=True)
+        error = ((contrasts @ fit.covariance) * contrasts).sum(axis=1) ** 0.5
+        table = pd.DataFrame({"estimate": contrasts @ fit.weights, "error": error}).reset_index()
+        table.attrs["log_likelihood"] = fit.log_likelihood
+        return table
+
+    def price_element(self) -> str | None:
+        """The number whose name says that it is the price, if there is one."""
+        numbers = (column.name for column in self.schema_.columns if not column.levels)
+        return next(filter(is_price, numbers), None)
+
+    def willingness_to_pay(self, price: str | None = None, level: float = 0.95) -> pd.DataFrame:
+        """What the average taste would pay for each level. An `InputError` says why the survey cannot tell."""
+        numbers = [column.name for column in self.schema_.columns if not column.levels]
+        if (price := price or self.price_element()) not in numbers:
+            offered = (
+                f"Name one of {quoted(numbers, 10)}." if numbers else "No element of this survey is one."
+            )
+            raise InputError(f"Willingness to pay needs a price that is a number. {offered}")
+        return willingness_to_pay(self.worth_draws(), str(price), level)
