@@ -19,7 +19,7 @@ from core.prices import BUDGET, PriceList, budgets_in
 from core.quotes import Offer
 from core.rules import because
 from core.tables import find_column, read_table
-from core.validation import percent
+from core.wording import percent
 
 CASE = SAMPLES / "air_conditioning"
 _UNLIKE = "This customer is unlike every past order, so the recommendation is a guess. "

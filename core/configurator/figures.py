@@ -23,7 +23,7 @@ from core.charts import (
 from core.configurator.answers import Recommendation
 from core.figure import Figure
 from core.svm import Tuning
-from core.validation import percent
+from core.wording import percent
 
 _MOST_BARS = 6
 _SWARM = "#8C6BB1"

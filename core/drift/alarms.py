@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 from core.drift.baseline import Baseline, Channel
 from core.serial import autocorrelation
 from core.study import Misses
-from core.validation import percent
+from core.wording import percent
 
 _RUNS_PER_FALSE_ALARM = 15_000
 # Siegmund's approximation: a sum that looks for one deviation first reaches h after 6.4 exp(h) runs.

@@ -1,10 +1,10 @@
 """Will a design meet its limit? Gaussian process regression with intervals that hold."""
 
 from core.performance import figures
-from core.performance.answers import Judgement, judge, rounded, shown
+from core.performance.answers import Judgement, judge, shown
 from core.performance.brief import Bounds, Candidate, PerformanceBrief, Trial, candidates_of
 from core.performance.design.acquisition import Suggestion
-from core.performance.design.candidates import MOST_CANDIDATES, read_candidates
+from core.performance.design.candidates import read_candidates
 from core.performance.design.explore import (
     design_rules,
     out_of_specification,
@@ -21,7 +21,7 @@ from core.performance.design.responses import PerformanceModel
 from core.performance.design.search import BestDesign, BestDesigns, Problem, best_design, best_designs
 from core.performance.experiments.analysis import TermTest
 from core.performance.experiments.editing import toggled_terms
-from core.performance.experiments.planning import MOST_RUNS, fill_gaps, plan_experiments
+from core.performance.experiments.planning import fill_gaps, plan_experiments
 from core.performance.experiments.plans import (
     box_behnken_plan,
     central_composite_plan,
@@ -46,8 +46,6 @@ __all__ = [
     "CANNOT_TELL",
     "FAILS",
     "MEETS",
-    "MOST_CANDIDATES",
-    "MOST_RUNS",
     "STUDY",
     "Aim",
     "BestDesign",
@@ -98,7 +96,6 @@ __all__ = [
     "read_candidates",
     "read_designs",
     "removed_rows",
-    "rounded",
     "run_sheet",
     "shown",
     "suggest",

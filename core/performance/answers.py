@@ -13,7 +13,7 @@ from core.formulas import Formula
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits, overall_verdict
 from core.performance.design.requirements import Requirements, corners
 from core.performance.design.responses import PerformanceModel
-from core.validation import percent
+from core.wording import percent, rounded
 
 _NUMBERS = ["prediction", "low", "high"]
 
@@ -217,13 +217,6 @@ def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     kinds += "".join(f" {notice.text}" for notice in model.caveats if notice.name == "exact_fit")
     notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)
     return replace(judgement, notices=notices).table(rows.index)
-
-
-def rounded(value: float, digits: int = 4) -> str:
-    """A computed value to a few digits, or to the unit if it is large."""
-    if np.isnan(value):
-        return "no value"
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def shown(value: float, width: float, further: int = 0) -> str:

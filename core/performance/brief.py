@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
 from typing import Self, TypeVar
 
 import numpy as np
@@ -18,6 +17,7 @@ from core.performance.design.requirements import Aim, Condition, Requirements
 from core.performance.design.responses import PerformanceModel
 from core.performance.design.search import Problem
 from core.store import stored
+from core.wording import unique_name
 
 T = TypeVar("T")
 _MOST_TRIALS = 500
@@ -128,9 +128,7 @@ class PerformanceBrief(Brief[PerformanceModel]):
         listed = list(self.candidates)
         for each in new:
             if each not in listed:
-                taken = {other.name for other in listed}
-                names = chain([each.name], (f"{each.name} ({number})" for number in count(2)))
-                listed.append(replace(each, name=next(name for name in names if name not in taken)))
+                listed.append(replace(each, name=unique_name(each.name, {other.name for other in listed})))
         if len(listed) > MOST_CANDIDATES:
             raise InputError(
                 f"Up to {MOST_CANDIDATES} candidates can be compared. Remove some, or score them as a batch."

@@ -17,7 +17,7 @@ from core.quality.review.wording import PROMISE_NOTICES
 from core.store import stored
 from core.study import Validation
 from core.tables import find_column
-from core.validation import percent
+from core.wording import percent
 
 FUSED, STEP_CONFLICT = "Fused", "Conflict"
 # The chance from which a run is said to be of a grade. Cheap mistakes can be accepted at a coin's toss.

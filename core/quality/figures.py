@@ -29,7 +29,7 @@ from core.charts import (
 from core.figure import Figure
 from core.quality.answers import TradeOff
 from core.quality.review.costs import ALL, NONE, PER, YOURS, Costs, amount
-from core.validation import percent
+from core.wording import percent
 
 _MOST_POINTS = 150
 _MOST_GRADES = 8

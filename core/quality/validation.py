@@ -19,6 +19,7 @@ from core.study import Progress, Validation, silent
 from core.svm import EXACT_ROWS, log_loss
 from core.validation import (
     Split,
+    clustered_error,
     compare_methods,
     cross_validate,
     mean_interval,
@@ -197,8 +198,7 @@ def _stacked(held: HeldOut, sources: np.ndarray) -> np.ndarray:
 
 def _mean_and_reach(gains: np.ndarray, units: np.ndarray) -> tuple[float, float]:
     """The mean gain over runs, and half the width of its 95% interval."""
-    mean = float(gains.mean())
-    return mean, 1.96 * float(np.sqrt(np.sum(np.bincount(units, gains - mean) ** 2))) / len(units)
+    return float(gains.mean()), 1.96 * clustered_error(gains, units)
 
 
 def _gain_notice(right: dict[str, np.ndarray], names: list[str], units: np.ndarray) -> Notice:

@@ -16,7 +16,8 @@ from core.store import known_rows, readings
 from core.store.record import Contest, Version
 from core.study import TIME, B, M, Progress, Task, named, part_of, silent
 from core.tables import Schema, typed_like, without_totals
-from core.validation import Splitter
+from core.validation import Splitter, clustered_error
+from core.wording import counted
 
 _FOLDS = 3
 _MOST_ROWS_FOR_ALL_FOLDS = 5_000
@@ -58,7 +59,7 @@ def update(
         notices.append(Notice("known_rows", text))
     name = opened.version.data.table.name if opened.version.data.table else source
     done = [
-        f"{verb} {count:,} {'row' if count == 1 else 'rows'}"
+        f"{verb} {counted(count, 'row')}"
         for verb, count in (("added", added), ("corrected", rows.corrected))
         if count
     ]
@@ -202,8 +203,8 @@ def _judged(rival: int, old: pd.DataFrame, new: pd.DataFrame, units: np.ndarray)
         change, unit = (after - before)[scored], pd.factorize(units[scored])[0]
         clusters, reach = unit.max() + 1, np.inf
         if clusters > 1:
-            variance = np.sum(np.bincount(unit, change - change.mean()) ** 2) * clusters / (clusters - 1)
-            reach = stdtrit(clusters - 1, 0.975) * np.sqrt(variance) / len(change)
+            error = clustered_error(change, unit) * np.sqrt(clusters / (clusters - 1))
+            reach = stdtrit(clusters - 1, 0.975) * error
         if not scores:
             rows, count = len(change), clusters
         means = before[scored].mean(), after[scored].mean(), change.mean() - reach, change.mean() + reach
@@ -211,7 +212,7 @@ def _judged(rival: int, old: pd.DataFrame, new: pd.DataFrame, units: np.ndarray)
     if not scores:
         return Contest(rival, "neither", "None of the new rows can be scored by both versions.")
     measure, (was, now, low, high) = next(iter(scores.items()))
-    facts = f"On {rows:,} new {'row' if rows == 1 else 'rows'} that neither saw, {measure[0].lower()}{measure[1:]} "
+    facts = f"On {counted(rows, 'new row')} that neither saw, {measure[0].lower()}{measure[1:]} "
     facts += f"went from {was:.3g} to {now:.3g}."
     if count < _FEWEST_TO_JUDGE:
         return Contest(

@@ -10,6 +10,7 @@ from core.registry import stored
 from core.svm._calibration import loss_of
 from core.svm._kernels import usual_row
 from core.svm._search import CrossValidation, Pooled
+from core.wording import counted
 
 _RANK_KNOTS = 101
 _TREES_PER_FOLD, _TREES_FOR_RARE_LEVELS = 20, 3
@@ -90,7 +91,7 @@ class Space:
         return [
             replace(
                 self,
-                name=f"{self.name}, {count} principal component{'s' if count > 1 else ''}",
+                name=f"{self.name}, {counted(count, 'principal component')}",
                 axes=axes[:count],
             )
             for count in sorted(counts)

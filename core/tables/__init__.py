@@ -10,7 +10,7 @@ from core.tables._choices import (
 )
 from core.tables._column import FEW_VALUES, KINDS, Column, Kind, has_unit
 from core.tables._export import to_csv, to_excel
-from core.tables._labels import as_labels, label_key, spelled_out
+from core.tables._labels import as_labels, label_key, name_words, spelled_out
 from core.tables._meanings import Reading, append_rows, typed_like
 from core.tables._numbers import as_numbers, holds_numbers, place, row_numbers
 from core.tables._reading import (
@@ -61,6 +61,7 @@ __all__ = [
     "holds_numbers",
     "label_key",
     "load_table",
+    "name_words",
     "named_rows",
     "place",
     "read_cells",

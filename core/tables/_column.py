@@ -21,6 +21,7 @@ from core.tables._labels import (
 from core.tables._numbers import BLANKS, as_numbers, holds_numbers, is_number, parse_numbers, settle_marks
 from core.tables._strays import are_codes
 from core.tables._times import holds_dates
+from core.wording import round_step
 
 Kind = Literal["number", "ordered", "named", "date", "id", "text", "constant", "empty"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -206,10 +207,7 @@ def _number_column(name: str, values: np.ndarray, distinct: np.ndarray) -> Colum
             values if upper > lower else distinct, np.linspace(0, 1, 41), method="nearest"
         ).round(digits)
     else:
-        decade = 10 ** np.floor(np.log10((high - low) / 60))
-        step = max(
-            10.0**-digits, next(size * decade for size in (1, 2, 5, 10) if size * decade >= (high - low) / 60)
-        )
+        step = max(10.0**-digits, round_step((high - low) / 60))
         stops = np.r_[low, np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step, high].round(
             digits
         )

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from core.errors import InputError
 from core.tables._numbers import BLANKS_AMONG_NUMBERS, is_number
+from core.wording import unique_name
 
 
 @dataclass(frozen=True)
@@ -155,10 +156,5 @@ def column_names(cells: list[str]) -> list[str]:
     """Header cells as distinct names: an empty one is named by its position and a repeated one is numbered."""
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        name = base = " ".join(cell.replace("\x00", "").split()) or f"Column {position}"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{base} ({copy})"
-        names[name] = None
+        names[unique_name(" ".join(cell.replace("\x00", "").split()) or f"Column {position}", names)] = None
     return list(names)

@@ -2,15 +2,24 @@
 
 from core.validation._classes import class_scores, confusion, encode_classes, reliability
 from core.validation._parallel import compare_methods, cross_validate, each_split
-from core.validation._scores import Estimate, mean_interval, percent, score_table, share_interval
+from core.validation._scores import (
+    Estimate,
+    clustered_error,
+    mean_interval,
+    rows_needed,
+    score_table,
+    share_interval,
+)
 from core.validation._splitter import Split, Splitter, suggest_grouping
 from core.validation._threads import one_blas_thread
+from core.wording import percent
 
 __all__ = [
     "Estimate",
     "Split",
     "Splitter",
     "class_scores",
+    "clustered_error",
     "compare_methods",
     "confusion",
     "cross_validate",
@@ -20,6 +29,7 @@ __all__ = [
     "one_blas_thread",
     "percent",
     "reliability",
+    "rows_needed",
     "score_table",
     "share_interval",
     "suggest_grouping",

@@ -1,5 +1,6 @@
 """Scores with 95% intervals."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,11 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
-
-
-def percent(probability: float) -> str:
-    """A probability in words that never round to certainty."""
-    return "over 99%" if probability > 0.995 else "under 1%" if probability < 0.005 else f"{probability:.0%}"
 
 
 class Estimate(NamedTuple):
@@ -26,16 +22,26 @@ class Estimate(NamedTuple):
         return f"{self.value:.0%} ({100 * self.low:.0f} to {self.high:.0%})"
 
 
-def share_interval(hits: ArrayLike, units: np.ndarray | None = None, level: float = 0.95) -> Estimate:
+def clustered_error(values: np.ndarray, units: np.ndarray) -> float:
+    """The standard error of a mean, where the rows of one unit may stray together. `units` are numbers from 0."""
+    return float(np.linalg.norm(np.bincount(units, values - values.mean()))) / len(values)
+
+
+def rows_needed(level: float) -> int:
+    """The fewest held-out errors of which the largest still bounds a share `level` of new ones."""
+    return math.ceil(level / (1 - level) - 1e-9)
+
+
+def share_interval(hits: ArrayLike, units: np.ndarray | None = None) -> Estimate:
     """The share of true values with Wilson's interval, widened as far as rows of one unit succeed together."""
     hits = np.asarray(hits, dtype=float)
     if len(hits) == 0:
         return Estimate(np.nan, 0.0, 1.0)
     share, count = float(hits.mean()), float(len(hits))
     if units is not None:
-        variance = np.sum(np.bincount(units, hits - share) ** 2) / count**2
+        variance = clustered_error(hits, units) ** 2
         count = min(count, share * (1 - share) / variance) if variance > 1e-15 else len(np.unique(units))
-    z = ndtri(0.5 + level / 2)
+    z = ndtri(0.975)
     centre = (share + z**2 / (2 * count)) / (1 + z**2 / count)
     reach = z * np.sqrt(share * (1 - share) / count + z**2 / (4 * count**2)) / (1 + z**2 / count)
     return Estimate(share, float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1)))

@@ -7,7 +7,7 @@ import pandas as pd
 from core import configurator
 from core.configurator import Recommendation
 from core.rules import because
-from core.validation import percent
+from core.wording import percent
 from pages import live
 from pages.configurator_views import View
 from pages.configurator_views.requirements import recommendation, stated

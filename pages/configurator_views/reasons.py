@@ -7,7 +7,7 @@ import numpy as np
 from core import configurator
 from core.brief import design_of
 from core.configurator import Recommendation
-from core.validation import percent
+from core.wording import percent
 from pages import live
 from pages.configurator_views import View
 from pages.configurator_views.requirements import recommendation

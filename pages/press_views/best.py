@@ -19,10 +19,10 @@ from core.performance import (
     figures,
     goal_values,
     judge,
-    rounded,
 )
 from core.study import Progress
 from core.tables import Column
+from core.wording import rounded
 from pages import live
 from pages.press_views import View, wishes
 from pages.press_views.inputs import load, set_end

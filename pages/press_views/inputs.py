@@ -7,6 +7,7 @@ import numpy as np
 
 from core.performance import Bounds
 from core.tables import Column
+from core.wording import round_step
 from pages import live
 from pages.press_views import View
 
@@ -36,8 +37,7 @@ def load(view: View, design: np.ndarray) -> None:
 def _limit_stops(response: Column) -> live.Stops[float]:
     """Round steps over the response's range and a little beyond, since a limit may ask for more than was ever seen."""
     reach = response.high - response.low
-    steps = 10 ** np.floor(np.log10(reach / 100)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= reach / 100][0]
+    step = round_step(reach / 100)
     counts = range(int((response.low - reach / 10) // step), int((response.high + reach / 10) // step) + 2)
     values = [float(f"{count * step:.12g}") for count in counts]
     return live.Stops(values, [f"{value:,.12g}" for value in values])

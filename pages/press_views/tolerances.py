@@ -4,7 +4,7 @@ from functools import partial
 
 from core.errors import InputError, Notice
 from core.performance import figures, out_of_specification
-from core.validation import percent
+from core.wording import percent
 from pages import live
 from pages.press_views import View
 

@@ -25,13 +25,13 @@ from core.performance import (
     planned,
     printable,
     read_designs,
-    rounded,
     run_sheet,
     suggest,
 )
 from core.store.record import Table
 from core.study import Progress
 from core.tables import read_cells
+from core.wording import rounded
 from pages import live
 from pages.live.blocks import csv_bytes
 from pages.press_views import View, plans

@@ -9,6 +9,7 @@ import pandas as pd
 from core import quality, records
 from core.quality import OpenRun, Reviews, Runs
 from core.store.record import Record
+from core.wording import counted
 from pages import live
 from pages.quality_views import View
 from pages.shared import fits, updating
@@ -142,7 +143,7 @@ def progress(view: View, desk: Desk) -> live.Content:
         return None
     count = updating.reviews_unseen(view)
     update = live.button(
-        f"Update with {count:,} {'grade' if count == 1 else 'grades'}",
+        f"Update with {counted(count, 'grade')}",
         partial(updating.start_from_reviews, view),
         key="update",
         disabled=fits.running(view.source),

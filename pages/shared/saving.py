@@ -13,6 +13,7 @@ from core.report import report
 from core.store import library, record_bytes
 from core.store.drafts import KEPT_DAYS
 from core.store.record import Record
+from core.wording import counted
 from pages.shared import address, look, show
 from pages.shared.source import SAMPLE, SAVED, Source, choose
 from pages.shared.widgets import bind
@@ -84,7 +85,7 @@ def _publish(source: Source) -> None:
             records.keep_checks(state.record.find(record.current) or record.version)
         st.rerun()
     st.caption(
-        f"Saves the brief and {len(record.versions)} {'version' if len(record.versions) == 1 else 'versions'}, with "
+        f"Saves the brief and {counted(len(record.versions), 'version')}, with "
         "the rows they were fitted on. Everyone who can open this dashboard can use a saved model."
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.store import drafts, library
+from core.wording import unique_name
 from pages import live
 from pages.shared import show
 from pages.shared.source import SAMPLE, SAVED, UPLOAD, Source, choose
@@ -22,7 +23,7 @@ def picker(source: Source) -> None:
     ] = "Upload your own file…"
     for name, label in drafts.listed(source.space.visitor, study.key).items():
         if name.startswith(drafts.OWN):
-            labels[name] = _distinct(f"Yours, unsaved: {label or 'a model'}", list(labels.values()))
+            labels[name] = unique_name(f"Yours, unsaved: {label or 'a model'}", labels.values())
     for entry in library.entries():
         if entry.header and entry.header.study == study.key:
             labels[SAVED + entry.name] = f"Saved: {entry.name}"
@@ -38,11 +39,6 @@ def picker(source: Source) -> None:
         label_visibility="collapsed",
         width=300,
     )
-
-
-def _distinct(label: str, taken: list[str]) -> str:
-    candidates = [label, *(f"{label} ({number})" for number in range(2, len(taken) + 3))]
-    return next(candidate for candidate in candidates if candidate not in taken)
 
 
 @live.part

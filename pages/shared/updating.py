@@ -13,6 +13,7 @@ from core import records
 from core.store import readings
 from core.store.record import MOST_VERSIONS, Contest, Version
 from core.tables import read_cells
+from core.wording import counted
 from pages.shared import files, fits, show
 from pages.shared.show import literal
 from pages.shared.site import PAGES
@@ -69,7 +70,7 @@ def reviews_unseen(view: View[Any, Any]) -> int:
 
 
 def _button(view: View[Any, Any], rows: int, start: Callable[[], None]) -> None:
-    label = f"Update with {rows:,} {'row' if rows == 1 else 'rows'}" if rows else "Update"
+    label = f"Update with {counted(rows, 'row')}" if rows else "Update"
     # Not a callback, which would see a typed table as it was before its last edit.
     if st.button(label, key="update", type="primary", disabled=fits.running(view.source)):
         start()

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.api import OLS
 from statsmodels.stats.proportion import proportion_confint
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -10,6 +11,7 @@ from core.tables import Schema
 from core.validation import (
     Splitter,
     class_scores,
+    clustered_error,
     compare_methods,
     one_blas_thread,
     share_interval,
@@ -96,3 +98,11 @@ def test_each_method_gets_its_splits_in_order():
     assert compare_methods(methods, splits, silent, "") == {"trained": [2, 3, 4], "tested": [-2, -3, -4]}
     own = {"trained": splits[:1], "tested": splits[1:]}
     assert compare_methods(methods, own, silent, "") == {"trained": [2], "tested": [-3, -4]}
+
+
+def test_a_clustered_error_is_that_of_statsmodels():
+    random = np.random.default_rng(0)
+    units = random.integers(12, size=200)
+    values = random.normal(size=12)[units] + random.normal(size=200)
+    fit = OLS(values, np.ones(200)).fit("pinv", "cluster", {"groups": units, "use_correction": False})
+    assert clustered_error(values, units) == pytest.approx(fit.bse[0])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.tables import as_labels, as_numbers, label_key, place
+from core.tables import as_labels, as_numbers, label_key, name_words, place
 
 UNLISTED = "(unnamed)"
 COLUMNS = ("scheme", "Title", "Kind", "Module", "Code", "Name", "Quantity")
@@ -45,12 +45,8 @@ class Part:
         return self.label if self.quantity == 1 else f"{self.label} × {self.quantity:.15g}".strip()
 
 
-def _words(heading: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+|#", label_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))))
-
-
 def _take(rest: pd.DataFrame, pattern: str) -> pd.Series | None:
-    name = next((name for name in rest if re.fullmatch(pattern, _words(name))), None)
+    name = next((name for name in rest if re.fullmatch(pattern, name_words(name))), None)
     return None if name is None else rest.pop(name)
 
 
@@ -63,7 +59,7 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
     cells = table.apply(as_labels).fillna("")
     matches = cells.map(label_key).isin(list(numbers)).mean()
     # Schemes may be called 1, 2 and 3, as quantities are.
-    matches[[bool(re.fullmatch(_HEADINGS["Quantity"], _words(name))) for name in cells]] = 0
+    matches[[bool(re.fullmatch(_HEADINGS["Quantity"], name_words(name))) for name in cells]] = 0
     if not matches.any():
         raise InputError(
             f"No column of the catalogue names the schemes, which are {quoted(schemes)}. Add one."
@@ -83,7 +79,7 @@ def read_catalogue(table: pd.DataFrame, schemes: Sequence[object]) -> tuple[pd.D
     rest = rest.drop(columns=[each.name for each in (title, code) if each is not None])
     if rest.columns.empty:
         raise InputError("The catalogue names schemes but no modules. Add a column for each module.")
-    counted = any(re.fullmatch(r"qty|quantity", _words(name)) for name in rest)
+    counted = any(re.fullmatch(r"qty|quantity", name_words(name)) for name in rest)
     if cells[key].is_unique and not counted:
         parts = rest.melt(var_name="Module", value_name="Name", ignore_index=False).assign(Quantity=1.0)
         parts = parts[parts["Name"] != ""].sort_index(kind="stable")
@@ -109,7 +105,7 @@ def _listed_parts(rest: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
         if (column := _take(rest, pattern)) is not None:
             found[heading] = column
         if heading == "Quantity":
-            rest = rest[[name for name in rest if not re.fullmatch(_NO_PART, _words(name))]].copy()
+            rest = rest[[name for name in rest if not re.fullmatch(_NO_PART, name_words(name))]].copy()
     # Columns under headings of the firm's own count only where ours leave a part unnamed.
     for heading in ("Module", "Name"):
         if heading not in found and not rest.columns.empty and not {"Code", "Name"} <= found.keys():

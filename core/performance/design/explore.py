@@ -14,7 +14,7 @@ from core.performance.design.limits import Limits
 from core.performance.design.responses import PerformanceModel
 from core.performance.regression.forecast import Forecast
 from core.tables import Schema
-from core.validation import percent
+from core.wording import percent
 
 _CURVE_POINTS = 17
 _RULE_DESIGNS = 40

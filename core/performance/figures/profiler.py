@@ -16,6 +16,7 @@ from core.performance.design.explore import Curve, Profiles
 from core.performance.design.limits import Limits
 from core.performance.figures.designs import VERDICT_COLOURS
 from core.tables import Column
+from core.wording import round_step
 
 _WIDTH, _INSET = 0.93, 0.03
 _NAME_HEIGHT, _LINE_HEIGHT, _ALL_PANELS_HEIGHT = 24, 17, 420
@@ -42,9 +43,7 @@ class _Row:
         return (self.top + self.height * (1 - shares)).round(1)
 
     def ticks(self) -> np.ndarray:
-        least = (self.high - self.low) / max(self.height / 22, 5)
-        steps = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-        step = steps[steps >= least][0]
+        step = round_step((self.high - self.low) / max(self.height / 22, 5))
         return step * np.arange(np.ceil(self.low / step), np.floor(self.high / step) + 1)
 
 

@@ -10,6 +10,7 @@ from scipy.special import boxcox, inv_boxcox, stdtr, stdtrit
 
 from core.errors import InputError
 from core.store import stored
+from core.validation import rows_needed
 
 
 @stored("performance.errors")
@@ -53,11 +54,6 @@ class Errors:
         count = len(self.sizes)
         within = np.interp(np.abs(error), np.r_[0, self.sizes], np.arange(count + 1) / (count + 1))
         return np.where(np.isinf(error), error > 0, 0.5 + np.sign(error) * within / 2)
-
-
-def rows_needed(level: float) -> int:
-    """The fewest held-out errors of which the largest still bounds a share `level` of new ones."""
-    return math.ceil(level / (1 - level) - 1e-9)
 
 
 FEWEST_CALIBRATED = rows_needed(0.95)

@@ -8,12 +8,12 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.performance import figures
-from core.performance.answers import judge, rounded
+from core.performance.answers import judge
 from core.performance.design.acquisition import Suggestion
 from core.performance.design.responses import PerformanceModel
 from core.performance.design.search import BestDesigns, Problem, best_designs
 from core.study import Section
-from core.validation import percent
+from core.wording import percent, rounded
 
 _PRINT_STYLE = (
     "@page{size:landscape}body{font:11pt sans-serif}table{border-collapse:collapse;width:100%}"

@@ -9,7 +9,7 @@ from core.quality.causes.line import RATES, Causes
 from core.quality.causes.run import Explainer
 from core.quality.model import FusionClassifier, Runs
 from core.study import Section
-from core.validation import percent
+from core.wording import percent
 
 _NOTICEABLE = 0.02
 

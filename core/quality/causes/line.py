@@ -10,7 +10,7 @@ from core.errors import quoted
 from core.quality.causes.rules import FEWEST_FAILURES, Rule, find_rules
 from core.quality.model import FusionClassifier
 from core.tables import Schema
-from core.validation import percent
+from core.wording import percent
 
 ASSOCIATION = "This is association, not proof: try a change on the line before you rely on it."
 RATES = ("Rate", "Rate in other runs", "Confirming rate", "Confirming rate in other runs")

@@ -13,7 +13,7 @@ from core.errors import quoted
 from core.quality.causes.line import outcome_name
 from core.quality.causes.search import TOGETHER
 from core.quality.model import FusionClassifier
-from core.validation import percent
+from core.wording import percent
 
 _MOST_ROWS = 2_000
 _MOST_GROUPS = 30

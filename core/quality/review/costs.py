@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.quality.review.policy import risks
-from core.validation import Estimate
+from core.validation import Estimate, clustered_error
 
 PER, MOST_COST = 100, 10**9
 YOURS, ALL, NONE = "Your policy", "Inspect all", "Inspect none"
@@ -40,10 +40,10 @@ class Costs:
             wrong = passed & (given != y)
             spent = ~passed + wrong * costs[y]
             cost = float(shares @ spent)
-            variance = np.sum(np.bincount(units, shares * (spent - cost / PER)) ** 2)
+            error = len(y) * clustered_error(shares * (spent - cost / PER), units)
             # Misses are few and dear, so seeing none does not show that there will be none.
             unseen = 2 * np.max(shares * costs[y]) if passed.any() else 0
-            low, high = cost - 1.96 * np.sqrt(variance), cost + 1.96 * np.sqrt(variance + unseen**2)
+            low, high = cost - 1.96 * error, cost + 1.96 * np.hypot(error, unseen)
             return cost, max(low, 0), high, shares @ ~passed, shares @ wrong
 
         rows = {

@@ -10,7 +10,8 @@ from core.quality.review.grades import Grades
 from core.quality.review.policy import Policy
 from core.quality.review.wording import settings_text
 from core.study import Validation
-from core.validation import Estimate, percent, share_interval
+from core.validation import Estimate, share_interval
+from core.wording import percent
 
 RIGHT, REVIEWED, WRONG = FATES = "Graded rightly", "Reviewed", "Graded wrongly"
 _ABOUT_THE_POLICY = {"accuracy_not_met", "grade_not_protected", "settings_changed"}

@@ -10,6 +10,7 @@ from scipy.special import betaincinv
 
 from core.quality.fusion.held_out import HeldOut
 from core.store import stored
+from core.validation import clustered_error
 
 BOUND_LEVEL = 0.95
 
@@ -44,10 +45,12 @@ def accuracy_floor(right: np.ndarray, runs: np.ndarray) -> np.ndarray:
 
 def _worth_of_a_run(right: np.ndarray, units: np.ndarray | None) -> float:
     """One over the design effect: under 1 as far as the runs of one unit are right or wrong together."""
-    misses = right - right.mean()
-    if units is None or not misses.any():
-        return 1.0 if units is None else len(np.unique(units)) / len(units)
-    return float(misses @ misses / max(misses @ misses, np.sum(np.bincount(units, misses) ** 2)))
+    if units is None:
+        return 1.0
+    if not right.var():
+        return len(np.unique(units)) / len(units)
+    independent = float(right.var()) / len(right)
+    return independent / max(independent, clustered_error(right, units) ** 2)
 
 
 def acceptance_curve(

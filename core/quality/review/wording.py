@@ -6,6 +6,7 @@ from core.errors import Notice, quoted
 from core.quality.fusion.held_out import HeldOut
 from core.quality.review.grades import Grades
 from core.quality.review.policy import Policy
+from core.validation import rows_needed
 
 PROMISE_NOTICES = {"accuracy_out_of_reach", "grade_too_rare", "over_budget"}
 
@@ -84,7 +85,7 @@ def promise_notices(policy: Policy, grades: Grades, held: HeldOut) -> list[Notic
             text += f" The most they can promise is {most:.0f}%, on {best['share']:.0%} of runs."
         notices.append(Notice("accuracy_out_of_reach", f"{text} Ask for less, or add graded runs."))
     if rare := [grade for grade in policy.too_rare if policy.limits[grade] <= 1]:
-        needed = int(np.ceil(policy.accuracy / (1 - policy.accuracy) - 1e-9))
+        needed = rows_needed(policy.accuracy)
         share = policy.rivals(held.masses[held.typical])[:, rare].any(axis=1).mean()
         text = (
             f"Too rare to vouch for at {asked}: {quoted(grades.names[grade] for grade in rare)}. That takes "
