@@ -16,6 +16,7 @@ def launch(host: str, port: int | None, *, open_browser: bool) -> None:
     if not open_browser:
         flags.append("--server.headless=true")
     if host in ("0.0.0.0", "::"):
-        # Otherwise Streamlit asks a public service for this machine's address, to print it.
-        flags.append("--browser.serverAddress=localhost")
+        # Otherwise Streamlit asks a public service for this machine's address, to print it. A browser's work is tied
+        # to the host name, so opening the server to a questionnaire's respondents must not change that name.
+        flags.append(f"--browser.serverAddress={'127.0.0.1' if host == '0.0.0.0' else 'localhost'}")
     cli.main(["run", str(DASHBOARD / "app.py"), *flags], prog_name="designwise")

@@ -13,6 +13,8 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from core.service import _asking
+
 VISITOR_COOKIE = "designwise_visitor"
 MOVED_COOKIE = "designwise_moved"
 """A page sets it once it has changed its address behind Streamlit's back. Loading a page removes it."""
@@ -20,7 +22,8 @@ _VISITOR_SECONDS = 30 * 24 * 3600
 _TOKEN_COOKIE = "designwise_token"
 
 
-def _is_loopback(host: str | None) -> bool:
+def is_loopback(host: str | None) -> bool:
+    """Whether a name or address means this machine, and no other can reach it."""
     try:
         # A socket for both IPv4 and IPv6 reports 127.0.0.1 as ::ffff:127.0.0.1.
         return host == "localhost" or ipaddress.ip_address((host or "").removeprefix("::ffff:")).is_loopback
@@ -36,13 +39,14 @@ def visitor_of(cookies: Mapping[str, str]) -> str | None:
 
 def access_token(address: str | None) -> str | None:
     """The token that a server on this address asks for: the one set, else none on loopback, else a new one."""
-    return os.environ.get("DESIGNWISE_TOKEN") or (None if _is_loopback(address) else secrets.token_hex(24))
+    return os.environ.get("DESIGNWISE_TOKEN") or (None if is_loopback(address) else secrets.token_hex(24))
 
 
 class Gate:
     """Middleware that turns away other web sites and, when there is a token, whoever lacks it.
 
     It also gives each browser a random cookie, by which it finds its own work again. Each page load renews it.
+    Respondents need no token. Their requests go to their questionnaire, and never to the application behind.
     """
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
@@ -51,6 +55,9 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
+            return
+        if scope["type"] == "http" and scope["path"].startswith(_asking.PREFIX):
+            await _asking.respond(scope, receive, send)
             return
         request = HTTPConnection(scope)
         if (refusal := self._refusal(request)) is not None:
@@ -113,12 +120,12 @@ class Gate:
 def _unless_local(request: HTTPConnection, host: str) -> Response | None:
     # Another server, such as uvicorn, may listen more widely than Streamlit's settings say, and the Host header
     # is the sender's to choose. A peer without an address came through a Unix socket.
-    if request.client is not None and not _is_loopback(request.client.host):
+    if request.client is not None and not is_loopback(request.client.host):
         return _refuse(
             request, 401, "Other machines need a token. Start the server with one in DESIGNWISE_TOKEN."
         )
     # A name that an outsider points at this machine would make their site look like ours.
-    if not _is_loopback(_host_name(host)):
+    if not is_loopback(_host_name(host)):
         return _refuse(request, 403, "Open the dashboard as localhost or 127.0.0.1.")
     return None
 
