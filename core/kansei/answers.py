@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from core.brief import values_of
+from core.brief import Cell, design_of, spelled, values_of
 from core.errors import InputError, Notice
 from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.prediction import Profiles
 from core.kansei.conjoint.regression import FEWEST_CLUSTERS
+from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.forms.wishes import Advice
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.scales import feeling
@@ -30,6 +31,8 @@ class Answer:
     name: str = ""
     """Its place among the best forms."""
     levels: dict[str, str] = field(default_factory=dict)
+    """The form as text, and below as a brief holds it."""
+    design: dict[str, Cell] = field(default_factory=dict)
     profile: Profiles | None = None
     ratings: dict[str, float] = field(default_factory=dict)
     wished: Mapping[str, float] = field(default_factory=dict)
@@ -67,7 +70,7 @@ def recommendation(model: KanseiModel, brief: KanseiBrief, count: int = BEST_FOR
 def answer_to(model: KanseiModel, brief: KanseiBrief, best: Recommendation | None = None) -> Answer:
     """The form on show. `best` is the brief's recommendation, if that is at hand."""
     if brief.picking:
-        return form_answer(model, values_of(model.schema_, brief.design).astype(int))
+        return form_answer(model, values_of(model.schema_, brief.design))
     answers = (best or recommendation(model, brief)).answers
     return answers[brief.rank - 1 if 1 <= brief.rank <= len(answers) else 0]
 
@@ -78,9 +81,14 @@ def form_answer(model: KanseiModel, form: np.ndarray) -> Answer:
     if np.isnan(profile.estimate).any():
         notices = tuple(notice for notice in model.notices_ if notice.name == "confounded")
         return Answer(
-            "The survey cannot tell how this form feels", levels=_levels(survey, form), notices=notices
+            "The survey cannot tell how this form feels",
+            levels=_levels(survey, form),
+            design=design_of(model.schema_, form),
+            notices=notices,
         )
-    return _told(survey, "This form", form, profile, {})
+    beyond = beyond_the_survey(model.schema_, form[None])[0].strip()
+    told = _told(survey, "This form", form, profile, {})
+    return replace(told, notices=(Notice("beyond_the_survey", beyond),)) if beyond else told
 
 
 def segments_of(model: KanseiModel, count: int | None) -> list[KanseiModel] | str:
@@ -98,10 +106,10 @@ def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
     """`prediction` is the rating where there is one word, and otherwise the whole profile as text."""
     encoded, words = model.schema_.encode(rows), model.survey_.words
     # A batch repeats few forms, and an incomplete one gets no answer.
-    cells = pd.DataFrame(np.nan_to_num(encoded.values, nan=-1).astype(np.int16))
-    which = cells.groupby(list(cells.columns), sort=False).ngroup().to_numpy()
+    cells = pd.DataFrame(encoded.values)
+    which = cells.groupby(list(cells.columns), sort=False, dropna=False).ngroup().to_numpy()
     forms = cells.drop_duplicates().to_numpy()
-    complete, predicted = (forms >= 0).all(axis=1), model.profiles(forms.clip(0))
+    complete, predicted = ~np.isnan(forms).any(axis=1), model.profiles(np.nan_to_num(forms))
     estimate, low, high = (
         np.where(complete[:, None], each, np.nan)
         for each in (predicted.estimate, predicted.low, predicted.high)
@@ -127,16 +135,14 @@ def batch_answers(model: KanseiModel, rows: pd.DataFrame) -> pd.DataFrame:
             "A prediction needs a level of every element.",
             "The survey confounds these elements and never showed this combination.",
         ],
-        "",
+        beyond_the_survey(model.schema_, forms),
     ).astype(object)
     table = pd.DataFrame(columns).take(which).set_axis(rows.index)
     return table.assign(notices=encoded.notices + reasons[which])
 
 
 def _levels(survey: Survey, form: np.ndarray) -> dict[str, str]:
-    return {
-        element: names[at] for (element, names), at in zip(survey.design.levels.items(), form, strict=True)
-    }
+    return {element: spelled(cell) for element, cell in design_of(survey.design.schema, form).items()}
 
 
 def _told(
@@ -171,6 +177,7 @@ def _told(
         f"{subject} {impression}",
         detail,
         levels=_levels(survey, form),
+        design=design_of(survey.design.schema, form),
         profile=profile,
         ratings=dict(zip(survey.words, estimate.tolist(), strict=True)),
         wished=wished,

@@ -5,6 +5,7 @@ from typing import Self
 
 from core.brief import Brief, design_of, spelled
 from core.errors import InputError
+from core.kansei.forms.numbers import number_in
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Wish, is_wish
 from core.kansei.market.setting import Market
@@ -27,6 +28,7 @@ class KanseiBrief(Brief[KanseiModel]):
     wishes: dict[str, Wish] = field(default_factory=dict)
     """By word. One that is left out is free."""
     locked: dict[str, str] = field(default_factory=dict)
+    """Each locked element's level, or its number as text."""
     rules: Rules = field(default_factory=Rules)
     picking: bool = False
     """Whether the answer is about the picked form, rather than the best one for the wishes."""
@@ -57,6 +59,8 @@ class KanseiBrief(Brief[KanseiModel]):
         words, levels = model.survey_.words, model.survey_.design.levels
 
         def exists(element: str, level: str) -> bool:
+            if element in model.survey_.design.numbers:
+                return number_in(level) is not None
             return level in levels.get(element, ())
 
         wishes = {

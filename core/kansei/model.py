@@ -14,6 +14,7 @@ from core.kansei.conjoint import analysis, kepso, panel
 from core.kansei.conjoint.checks import notices_about
 from core.kansei.conjoint.prediction import Profiles, profiles
 from core.kansei.conjoint.regression import Regression, regress
+from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.forms.wishes import Advice, Wish, advise
 from core.kansei.surveys.encoding import encode
 from core.kansei.surveys.exports import tidied
@@ -22,10 +23,10 @@ from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range
 from core.kansei.surveys.survey import Survey
-from core.rules import Pair, Rules, read_rules, validity_of
+from core.rules import Forbidden, Rules, read_rules, validity_of
 from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
-from core.tables import Column, Schema, as_frame
+from core.tables import as_frame
 
 if TYPE_CHECKING:
     from core.kansei.choices.estimator import ChoiceModel
@@ -73,6 +74,7 @@ class KanseiModel(Model):
         table: Any,
         *,
         elements: Sequence[str] = (),
+        continuous: Sequence[str] | None = None,
         words: Sequence[str] | None = None,
         respondent: str | None = None,
         product: str | None = None,
@@ -89,7 +91,8 @@ class KanseiModel(Model):
         tables; given neither, so are the respondent and the product. `product_names` is the product table's column
         of names, and `product_order` the products as the survey showed them, where its headings name none.
         `scale` is the two ends of all words' scale, or of some words' by name, and `ends` gives their meanings.
-        `best_rank` is 'lowest' or 'highest', for rankings.
+        `best_rank` is 'lowest' or 'highest', for rankings. `continuous` names the elements that get one slope in
+        place of levels; by default they are the numbers with many values.
         """
         table, elements, listed = as_frame(table), _names(elements), None
         if products is not None:
@@ -112,9 +115,8 @@ class KanseiModel(Model):
             else:
                 lacking = "words" if words is None else "elements"
                 roles[lacking] = suggested.get(lacking, [])
-        return self.fit_survey(
-            *encode(gather(table, roles, listed), scale=scale, ends=ends, best_rank=best_rank)
-        )
+        responses = gather(table, roles, listed, None if continuous is None else _names(continuous))
+        return self.fit_survey(*encode(responses, scale=scale, ends=ends, best_rank=best_rank))
 
     def fit_survey(self, survey: Survey, notices: Iterable[Notice] = (), progress: Progress = silent) -> Self:
         """Fit a survey that is already encoded."""
@@ -133,7 +135,7 @@ class KanseiModel(Model):
             worths[:, 0] += low
             fit = replace(fit, worths=worths)
         self.survey_, self.regression_, self.n_rows_ = survey, fit, len(survey.form)
-        self.schema_ = Schema(tuple(Column.of_levels(*element) for element in survey.design.levels.items()))
+        self.schema_ = survey.design.schema
         self.part_worths_ = self.part_worths()[["word", "element", "level", "estimate", "low", "high"]]
         self.notices_ = (*notices, *notices_about(survey, fit))
         self.rules_, self.choices_ = Rules(), None
@@ -155,6 +157,10 @@ class KanseiModel(Model):
     def part_worths(self, level: float = 0.95) -> pd.DataFrame:
         """`part_worths_` at any confidence level, with the respondents' standard error and its own limits."""
         return analysis.part_worths(self.survey_, self.regression_, level)
+
+    def slopes(self, level: float = 0.95) -> pd.DataFrame:
+        """What one more unit of each continuous element adds to each word."""
+        return analysis.slopes(self.survey_, self.regression_, level)
 
     def importance(self) -> pd.DataFrame:
         """Each element's pooled and individual share of importance in percent, and its partial correlation."""
@@ -179,7 +185,7 @@ class KanseiModel(Model):
         k: int = 5,
         *,
         locked: Mapping[str, object] | None = None,
-        forbidden: Iterable[Pair] = (),
+        forbidden: Iterable[Forbidden] = (),
     ) -> Advice:
         """What `recommend` tabulates, as arrays and notices."""
         forbidden = [*forbidden, *self.rules_.pairs(self.survey_.design.variables)]
@@ -191,11 +197,12 @@ class KanseiModel(Model):
         k: int = 5,
         *,
         locked: Mapping[str, object] | None = None,
-        forbidden: Iterable[Pair] = (),
+        forbidden: Iterable[Forbidden] = (),
     ) -> pd.DataFrame:
         """The `k` forms nearest to the wishes, best first. A wish is a rating, 'high' or 'low'.
 
-        `locked` fixes elements' levels. Each of `forbidden` is ((element, level), (element, level)).
+        `locked` fixes elements' levels or numbers. Each of `forbidden` is an (element, level) that is ruled out,
+        or two of them that cannot go together.
         `attrs["notices"]` says which wishes conflict and which forms the survey cannot separate.
         """
         advice = self.advise(wishes, k, locked=locked, forbidden=forbidden)
@@ -204,30 +211,31 @@ class KanseiModel(Model):
         return table
 
     def profiles(self, forms: np.ndarray, level: float = 0.95) -> Profiles:
-        """The predicted ratings of forms given as level numbers."""
+        """The predicted ratings of forms as `schema_` encodes them."""
         return profiles(self.survey_, self.regression_, forms, level)
 
     def predict(self, forms: Any) -> pd.DataFrame:
-        """Each form's predicted rating on each word."""
+        """Each form's predicted rating on each word. `attrs["notices"]` names numbers beyond the surveyed range."""
         rows = as_frame(forms, self.schema_.names)
-        return pd.DataFrame(
-            self._profiles_of(rows, 0.95).estimate, index=rows.index, columns=self.survey_.words
-        )
+        values = self._encoded(rows)
+        table = pd.DataFrame(self.profiles(values).estimate, index=rows.index, columns=self.survey_.words)
+        beyond = dict.fromkeys(beyond_the_survey(self.schema_, values))
+        table.attrs["notices"] = [text.strip() for text in beyond if text]
+        return table
 
     def predict_interval(self, forms: Any, level: float = 0.95) -> np.ndarray:
         """(forms, words, 2): limits for the mean rating that people like the panel would give each form."""
-        predicted = self._profiles_of(as_frame(forms, self.schema_.names), level)
+        predicted = self.profiles(self._encoded(as_frame(forms, self.schema_.names)), level)
         return np.stack([predicted.low, predicted.high], axis=-1)
 
-    def _profiles_of(self, rows: pd.DataFrame, level: float) -> Profiles:
+    def _encoded(self, rows: pd.DataFrame) -> np.ndarray:
         values = self.schema_.encode(rows).values
         if np.isnan(values).any():
             row, at = np.argwhere(np.isnan(values))[0]
             column = self.schema_.columns[at]
-            raise InputError(
-                f"Column '{column.name}', row {row + 1}: expected one of {quoted(column.levels, 10)}."
-            )
-        return self.profiles(values.astype(int), level)
+            expected = f"one of {quoted(column.levels, 10)}" if column.levels else "a number"
+            raise InputError(f"Column '{column.name}', row {row + 1}: expected {expected}.")
+        return values
 
 
 def ratings_of(model: "KanseiModel | ChoiceModel") -> KanseiModel | None:

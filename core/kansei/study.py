@@ -102,6 +102,14 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
         PRESET,
         SEED,
         Option(
+            "continuous",
+            "Continuous elements",
+            "",
+            "Numbers that get one slope in place of levels: 'Price; Weight'. Empty: those with many values.",
+            of_file=True,
+            repeats=True,
+        ),
+        Option(
             "scale",
             "Scale",
             "",
@@ -173,7 +181,10 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
 
     def read(self, task: Task) -> tuple[Survey, list[Notice]]:
         """The task's table as a survey, with what was assumed in reading it."""
-        responses, settings = gather(task.table, task.roles, self.product_table(task)), self.settings(task)
+        stated = task.options.get("continuous", "")
+        continuous = None if stated in ("", None) else _listed(stated)
+        responses = gather(task.table, task.roles, self.product_table(task), continuous)
+        settings = self.settings(task)
         for name in ("scale", "ends"):
             # The page states these for every word, also for one that is left out later.
             if isinstance(stated := settings[name], Mapping):
@@ -234,7 +245,7 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
 
     def losses(self, model: KanseiModel, task: Task) -> pd.DataFrame:
         forms = model.schema_.encode(task.table).values
-        predicted = model.profiles(np.nan_to_num(forms).astype(int)).estimate
+        predicted = model.profiles(np.nan_to_num(forms)).estimate
         predicted[np.isnan(forms).any(axis=1)] = np.nan
         errors = task.table[task.roles["words"]] - predicted
         return pd.DataFrame(

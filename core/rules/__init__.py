@@ -1,6 +1,15 @@
 """Which options go together: requires, excludes and withdrawn, for any study whose product is a choice of options."""
 
-from core.rules._rules import RULES_TABLE, Pair, Rule, Rules, allowed_tables, pairs_in_text, read_rules
+from core.rules._rules import (
+    RULES_TABLE,
+    Forbidden,
+    Pair,
+    Rule,
+    Rules,
+    allowed_tables,
+    pairs_in_text,
+    read_rules,
+)
 from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
 from core.rules._validity import Allowed, Outlook, Validity, because, validity_of
 from core.rules._variables import Choice, Variables, rows_of
@@ -10,6 +19,7 @@ __all__ = [
     "Allowed",
     "Breaches",
     "Choice",
+    "Forbidden",
     "Outlook",
     "Pair",
     "Rule",

@@ -17,6 +17,8 @@ from core.tables import find_column
 
 Kind = Literal["requires", "excludes", "withdrawn"]
 Pair = tuple[tuple[str, Any], tuple[str, Any]]
+Forbidden = Pair | tuple[str, Any]
+"""Two options that cannot go together, or one that is ruled out."""
 RULE_HEADINGS = ("Node", "Option", "Rule", "Other node", "Other option")
 RULES_TABLE = ExtraTable(
     "rules",
@@ -184,12 +186,25 @@ def pairs_in_text(text: str) -> list[Pair]:
     return pairs
 
 
+def _as_pair(forbidden: Any) -> Pair:
+    """An option that is ruled out cannot go with itself."""
+    match forbidden:
+        case [[str(node), option], [str(other), barred]]:
+            return (node, option), (other, barred)
+        case [str(node), option] | [[str(node), option]]:
+            return (node, option), (node, option)
+    raise InputError(
+        "Forbid one option like [('Body', 'Glass')], or two together like [(('Body', 'Glass'), ('Lid', 'Cork'))]. "
+        f"The list holds {forbidden!r}."
+    )
+
+
 def allowed_tables(
-    forbidden: Iterable[Pair], locate: Callable[[str, Any], tuple[int, int]], sizes: Sequence[int]
+    forbidden: Iterable[Forbidden], locate: Callable[[str, Any], tuple[int, int]], sizes: Sequence[int]
 ) -> dict[tuple[int, int], np.ndarray]:
     """For each two variables that a rule links, lower number first: whether each two of their options may meet."""
     allowed: dict[tuple[int, int], np.ndarray] = {}
-    for pair in forbidden:
+    for pair in map(_as_pair, forbidden):
         (first, option), (second, other) = sorted(locate(*choice) for choice in pair)
         table = allowed.setdefault((first, second), np.ones((sizes[first], sizes[second]), dtype=bool))
         table[option, other] = False

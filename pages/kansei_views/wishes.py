@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from core.brief import values_of
+from core.brief import spelled, values_of
 from core.kansei import KanseiBrief, Level, Scale, Wish, answer_to, spell_lock
 from core.rules import because, validity_of
+from core.tables import Column
 from pages import live
 from pages.kansei_views import KanseiView
 from pages.selling import rules
@@ -26,20 +27,21 @@ def inputs(view: KanseiView) -> live.Content:
         return switch, _picker(view)
     sliders = [_slider(view, *each) for each in zip(model.survey_.words, model.survey_.scales, strict=True)]
     reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no lock")
-    return switch, sliders, _rules(view), None if view.presenting else reset
+    numbers = [_number_lock(view, column) for column in model.schema_.columns if not column.levels]
+    return switch, sliders, numbers, _rules(view), None if view.presenting else reset
 
 
 def _picker(view: KanseiView) -> live.Content:
     """A list for each element, without the levels that no valid form has, and the rules that this form breaks."""
     schema, brief = view.model.schema_, view.brief
-    validity = validity_of(brief.rules, view.model.survey_.design.variables)
+    validity = validity_of(brief.rules, variables := view.model.survey_.design.variables)
     lists = []
     for column, value in zip(schema.columns, values_of(schema, brief.design), strict=True):
         dead = {
             level: because(why) for (element, level), why in validity.dead.items() if element == column.name
         }
         lists.append(live.column_input(view, column, value, blocked=dead))
-    broken = validity.against({element: [str(level)] for element, level in brief.design.items()})
+    broken = validity.against({element: [str(brief.design[element])] for element in variables.options})
     return lists, live.node("p.warning", f"This form breaks a rule: {because(broken)}.") if broken else None
 
 
@@ -47,7 +49,7 @@ def _turn(view: KanseiView, picking: bool) -> None:
     def turned(brief: KanseiBrief) -> KanseiBrief:
         # Until a form has been picked, picking starts from the one on show.
         if picking and view.brief.design == KanseiBrief.of(view.model).design:
-            brief = brief.put("design", answer_to(view.model, view.brief).levels)
+            brief = brief.put("design", answer_to(view.model, view.brief).design)
         return replace(brief, picking=picking)
 
     view.change("the direction", turned)
@@ -76,11 +78,31 @@ def _slider(view: KanseiView, word: str, scale: Scale) -> live.Node:
     return live.slider(f"wish.{word}", label, _stops(scale), wish, wished, typed=True, unset="no wish")
 
 
+def _unlock(element: str, brief: KanseiBrief) -> KanseiBrief:
+    return replace(brief, locked={name: level for name, level in brief.locked.items() if name != element})
+
+
+def _number_lock(view: KanseiView, column: Column) -> live.Node:
+    """The search is free to choose a continuous element, such as the price, until its slider is set."""
+
+    def lock(value: float | None) -> None:
+        if value is None:
+            view.change(column.name, partial(_unlock, column.name))
+        else:
+            view.put(column.name, "locked", {column.name: spelled(value)})
+
+    stops = live.Stops(column.stops, list(map(column.show, column.stops)))
+    value = float(text) if (text := view.brief.locked.get(column.name)) else None
+    return live.slider(f"lock.{column.name}", column.name, stops, value, lock, typed=True, unset="any")
+
+
 def _rules(view: KanseiView) -> live.Content:
     """The locks and the first few rules, which are always in sight, and the means to add one."""
     brief, variables = view.brief, view.model.survey_.design.variables
     levels = {f"{element}: {level}": (element, level) for element, level in variables.choices}
-    locks = {element: [level] for element, level in brief.locked.items()}
+    if not levels:
+        return None
+    locks = {element: [level] for element, level in brief.locked.items() if element in variables.options}
     outlook = validity_of(brief.rules, variables).outlook(locks)
     blocked = {
         label: because(outlook.blocked[level]) for label, level in levels.items() if level in outlook.blocked
@@ -89,12 +111,10 @@ def _rules(view: KanseiView) -> live.Content:
     def lock(level: Level) -> None:
         view.put(f"the lock on {level[0]}", "locked", dict([level]))
 
-    def unlock(element: str, brief: KanseiBrief) -> KanseiBrief:
-        return replace(brief, locked={name: level for name, level in brief.locked.items() if name != element})
-
     removals = {
-        spell_lock(level): partial(view.change, "the lock's removal", partial(unlock, level[0]))
+        spell_lock(level): partial(view.change, "the lock's removal", partial(_unlock, level[0]))
         for level in brief.locked.items()
+        if level[0] in locks
     }
     removals |= {
         rule.text: partial(rules.remove, view, rule, variables) for rule in list(brief.rules)[:_MOST_IN_SIGHT]

@@ -129,6 +129,8 @@ def editor(
     With past `orders` as codes, those that break a rule are counted, and rules between `parts` are suggested. A study
     whose products are not one option of each variable gives the `effects` of the rules itself.
     """
+    if not variables.options:
+        return live.text("Rules are about levels, and this model has only numbers.")
     rules: Rules = view.brief.rules
     names, check = names or list(variables.options), check or partial(validity_of, variables=variables)
     found, broken = effects or (validity_of(rules, variables).notices(), Breaches({}, 0))

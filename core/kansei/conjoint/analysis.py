@@ -40,6 +40,15 @@ def part_worths(survey: Survey, fit: Regression, level: float = 0.95) -> pd.Data
     )
 
 
+def slopes(survey: Survey, fit: Regression, level: float = 0.95) -> pd.DataFrame:
+    """`part_worths` for one more unit of each continuous element."""
+    ends = part_worths(survey, fit, level).drop(columns="level")
+    # The high end lies half the range above the middle, whose part-worth is zero.
+    halves = {name: (column.high - column.low) / 2 for name, column in survey.design.numbers.items()}
+    highs = ends[ends["element"].isin(list(halves))].iloc[1::2].set_index(["word", "element"])
+    return highs.div([halves[element] for _, element in highs.index], axis=0).reset_index()
+
+
 def _range_shares(survey: Survey, worths: np.ndarray, tangled: np.ndarray) -> np.ndarray:
     """(rows, elements) in percent, for rows of slots. NaN where nothing has an effect."""
     starts = survey.design.starts
@@ -52,7 +61,7 @@ def _range_shares(survey: Survey, worths: np.ndarray, tangled: np.ndarray) -> np
 def _partial_correlations(survey: Survey, fit: Regression, word: int) -> np.ndarray:
     """Of the rating with each element's category scores, holding the other elements' scores fixed."""
     counts = fit.form_counts[word]
-    scores = fit.worths[word][survey.forms + survey.design.starts]
+    scores = survey.design.contributions(survey.forms, fit.worths[word])
     scores -= counts @ scores / counts.sum()
     products = (scores.T * counts) @ scores
     active = products.diagonal() > 1e-18

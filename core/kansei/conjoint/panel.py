@@ -106,29 +106,40 @@ def suspicious_responses(survey: Survey) -> pd.DataFrame:
     )
 
 
+def most_clusters(people: int) -> int:
+    """How many segments so many people are enough for."""
+    return int(np.clip(people // SMALLEST_SEGMENT, 1, MOST_SEGMENTS))
+
+
 def most_segments(survey: Survey) -> int:
-    """How many segments the respondents are enough for."""
-    return int(np.clip(survey.respondents // SMALLEST_SEGMENT, 1, MOST_SEGMENTS)) if survey.identified else 1
+    return most_clusters(survey.respondents if survey.identified else 1)
 
 
 def segments(survey: Survey, fit: Regression, count: int | None = None, random_state: int = 0) -> np.ndarray:
-    """Each respondent's segment, the largest being 0, from a Gaussian mixture over their own part-worths.
+    """Each respondent's segment, by their own part-worths on all the words."""
+    if not survey.identified:
+        return clusters(np.zeros((1, 1)), count).repeat(survey.respondents)
+    own = [
+        individual_worths(survey, fit, at)[0][:, 1:] / scale.span for at, scale in enumerate(survey.scales)
+    ]
+    return clusters(np.hstack(own), count, random_state)
+
+
+def clusters(tastes: np.ndarray, count: int | None = None, random_state: int = 0) -> np.ndarray:
+    """Each person's segment, the largest being 0, from a Gaussian mixture over (people, part-worths).
 
     Without `count`, BIC chooses. Tastes that merely vary about one centre then stay one segment, where k-means
     would always split them.
     """
     from sklearn.mixture import GaussianMixture
 
-    most = most_segments(survey)
+    most = most_clusters(len(tastes))
     if count is not None and not 1 <= count <= most:
         raise InputError(f"This survey's respondents allow 1 to {most} segments, not {count}.")
-    labels = np.zeros(survey.respondents, dtype=int)
+    labels = np.zeros(len(tastes), dtype=int)
     if most < 2 or count == 1:
         return labels
-    tastes = np.hstack(
-        [individual_worths(survey, fit, at)[0][:, 1:] / scale.span for at, scale in enumerate(survey.scales)]
-    )
-    tastes -= tastes.mean(axis=0)
+    tastes = tastes - tastes.mean(axis=0)
     some = np.random.default_rng(random_state).permutation(len(tastes))[:MOST_CLUSTERED]
     _, singular, axes = np.linalg.svd(tastes[some], full_matrices=False)
     if singular[0] < 1e-9:

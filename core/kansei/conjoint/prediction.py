@@ -32,8 +32,9 @@ class Profiles:
 
 
 def _surveyed_position(survey: Survey, forms: np.ndarray) -> np.ndarray:
-    known = pd.Index([row.tobytes() for row in survey.forms.astype(np.int16)])
-    return known.get_indexer([row.tobytes() for row in forms.astype(np.int16)])
+    # Adding zero turns whole numbers into floats, and -0 into 0.
+    known, asked = ([row.tobytes() for row in each + 0.0] for each in (survey.forms, forms))
+    return pd.Index(known).get_indexer(asked)
 
 
 def profiles(survey: Survey, fit: Regression, forms: np.ndarray, level: float = 0.95) -> Profiles:

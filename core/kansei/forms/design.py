@@ -1,7 +1,7 @@
 """Form elements and their levels, and what a set of products can tell about them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 
 import numpy as np
@@ -9,8 +9,9 @@ from scipy.linalg import block_diag, eigh
 from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError, quoted
-from core.rules import Pair, Variables, allowed_tables
+from core.rules import Forbidden, Variables, allowed_tables
 from core.store import stored
+from core.tables import Column, Schema
 
 MOST_ELEMENTS = 60
 MOST_LEVELS = 300
@@ -20,12 +21,15 @@ TOLERANCE = 1e-7
 @stored("kansei.design")
 @dataclass(frozen=True)
 class Design:
-    """The space of forms. A form is a row of level numbers, one for each element.
+    """The space of forms. A form is a row as `schema` encodes it: each element's level number, or its value.
 
-    Weights over this space have one slot for the intercept, then one for each level of each element.
+    Weights over this space have one slot for the intercept, then one for each level of each element. A continuous
+    element has the two ends of its range for levels, and any value is a blend of them. That gives it one slope.
     """
 
     levels: dict[str, list[str]]
+    numbers: dict[str, Column] = field(default_factory=dict)
+    """The elements that are continuous."""
 
     def __post_init__(self) -> None:
         if not self.levels:
@@ -66,8 +70,20 @@ class Design:
 
     @property
     def variables(self) -> Variables:
-        """The elements and their levels, as rules name them."""
-        return Variables(self.levels)
+        """What rules can name: the elements that are not continuous, and their levels."""
+        return Variables({name: levels for name, levels in self.levels.items() if name not in self.numbers})
+
+    @property
+    def schema(self) -> Schema:
+        columns = (
+            self.numbers.get(name) or Column.of_levels(name, each) for name, each in self.levels.items()
+        )
+        return Schema(tuple(columns))
+
+    @property
+    def continuous(self) -> dict[int, Column]:
+        """The continuous elements, by their place in a form."""
+        return {at: self.numbers[name] for at, name in enumerate(self.levels) if name in self.numbers}
 
     def slots(self, element: int) -> slice:
         """The slots of one element's levels."""
@@ -81,10 +97,27 @@ class Design:
 
     def indicators(self, forms: np.ndarray) -> np.ndarray:
         """(forms, slots): one for the intercept and for each level that a form has."""
-        marks = np.zeros((len(forms), 1 + self.sizes.sum()))
+        marks, starts = np.zeros((len(forms), 1 + self.sizes.sum())), self.starts
         marks[:, 0] = 1
-        np.put_along_axis(marks, forms + self.starts, 1, axis=1)
+        levelled = [name not in self.numbers for name in self.levels]
+        np.put_along_axis(marks, forms[:, levelled].astype(int) + starts[levelled], 1, axis=1)
+        for at, column in self.continuous.items():
+            share = (forms[:, at] - column.low) / (column.high - column.low)
+            marks[:, starts[at]], marks[:, starts[at] + 1] = 1 - share, share
         return marks
+
+    def forms_of(self, marks: np.ndarray) -> np.ndarray:
+        """The forms that have these `indicators`."""
+        values = np.concatenate([[0], *map(np.arange, self.sizes)]).astype(float if self.numbers else int)
+        for at, column in self.continuous.items():
+            values[self.slots(at)] = column.low, column.high
+        forms = np.add.reduceat(marks * values, self.starts, axis=1)
+        # Blending the two ends of a range leaves rounding error in the last digits.
+        return np.char.mod("%.12g", forms).astype(float).astype(values.dtype)
+
+    def contributions(self, forms: np.ndarray, worths: np.ndarray) -> np.ndarray:
+        """(forms, elements): what each element of each form adds, by one word's weights."""
+        return np.add.reduceat(self.indicators(forms) * worths, self.starts, axis=1)
 
     def coded(self, forms: np.ndarray) -> np.ndarray:
         """(forms, parameters): the effect-coded model matrix."""
@@ -94,19 +127,25 @@ class Design:
         """The numbers of an element and of one of its levels."""
         if element not in self.levels:
             raise InputError(f"There is no element '{element}'. The elements are {quoted(self.levels, 20)}.")
+        if element in self.numbers:
+            raise InputError(
+                f"'{element}' is continuous, so it has no level to rule out. Lock it at a number."
+            )
         names = self.levels[element]
         if level_name(level) not in names:
             raise InputError(f"'{element}' has no level '{level}'. Its levels are {quoted(names, 20)}.")
         return self.elements.index(element), names.index(level_name(level))
 
     def named(self, forms: np.ndarray) -> dict[str, np.ndarray]:
-        """Each element's level names for some forms."""
+        """Each element's level names for some forms, or its numbers."""
         return {
-            element: np.array(levels, dtype=object)[forms[:, at]]
-            for at, (element, levels) in enumerate(self.levels.items())
+            element: values if element in self.numbers else np.array(levels, dtype=object)[values.astype(int)]
+            for values, (element, levels) in zip(forms.T, self.levels.items(), strict=True)
         }
 
-    def clashes(self, forbidden: Iterable[Pair], locked: Mapping[str, object] | None = None) -> np.ndarray:
+    def clashes(
+        self, forbidden: Iterable[Forbidden], locked: Mapping[str, object] | None = None
+    ) -> np.ndarray:
         """(slots, slots): which levels cannot go together. A level that is ruled out clashes with itself."""
         clash = np.zeros((1 + self.sizes.sum(),) * 2, dtype=bool)
         for (first, second), allowed in allowed_tables(forbidden, self.locate, self.sizes.tolist()).items():

@@ -24,16 +24,18 @@ class Space:
     """(options,) in ascending order."""
     clash: np.ndarray
     """(options, options)"""
+    dials: int = 0
+    """How many of the last groups are the steps of a number. Forms that differ only in those count as one."""
 
     @classmethod
-    def build(cls, groups: list[np.ndarray], level_clash: np.ndarray) -> "Space":
+    def build(cls, groups: list[np.ndarray], level_clash: np.ndarray, dials: int = 0) -> "Space":
         """From each group's marks, less the options that break a rule by themselves."""
         allowed = [marks[((marks @ level_clash) * marks).sum(axis=1) == 0] for marks in groups]
         if not all(len(marks) for marks in allowed):
             raise no_form()
         marks = np.vstack(allowed)
         group = np.repeat(np.arange(len(allowed)), [len(each) for each in allowed])
-        return cls(marks, group, marks @ level_clash @ marks.T > 0)
+        return cls(marks, group, marks @ level_clash @ marks.T > 0, dials)
 
     def reach(self, worths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and the highest sum for each row of `worths`, if clashes are ignored."""
@@ -68,6 +70,7 @@ def _descend(
     edges: np.ndarray,
     rest: np.ndarray,
     clash: np.ndarray,
+    dials: int,
     count: int,
     budget: int,
     enough: float,
@@ -81,9 +84,12 @@ def _descend(
     queue, bound, promise = np.empty(len(values), np.int64), np.empty(len(values)), np.empty(len(values))
     waiting, chosen = np.zeros(groups, np.int64), np.zeros(groups, np.int64)
     constrained = np.array([row.any() for row in clash])
-    depth, arrived = 0, True
+    # The entry of `best` that a new form must beat: the last, or the one that differs from it only in its dials.
+    depth, arrived, rival = 0, True, count - 1
     while depth >= 0:
         first = edges[depth]
+        if depth < groups - dials:
+            rival = count - 1
         if arrived:
             if budget < 0 or best_cost[-1] < enough**2:
                 return best, best_cost, False
@@ -94,7 +100,7 @@ def _descend(
                 for earlier in range(depth if constrained[option] else 0):
                     blocked |= clash[option, chosen[earlier]]
                 bound[option] = _box_distance(point[depth], values[option], low[depth], high[depth])
-                if blocked or bound[option] >= best_cost[-1] - 1e-12:
+                if blocked or bound[option] >= best_cost[rival] - 1e-12:
                     continue
                 promise[option] = 0.0
                 for axis in range(half):
@@ -109,13 +115,12 @@ def _descend(
             continue
         waiting[depth] -= 1
         option = chosen[depth] = queue[first + waiting[depth]]
-        if bound[option] >= best_cost[-1] - 1e-12:
+        if bound[option] >= best_cost[rival] - 1e-12:
             continue
         if depth == groups - 1:
-            at = count - 1
-            while at > 0 and best_cost[at - 1] > bound[option]:
-                best[at], best_cost[at], at = best[at - 1], best_cost[at - 1], at - 1
-            best[at], best_cost[at] = chosen, bound[option]
+            while rival > 0 and best_cost[rival - 1] > bound[option]:
+                best[rival], best_cost[rival], rival = best[rival - 1], best_cost[rival - 1], rival - 1
+            best[rival], best_cost[rival] = chosen, bound[option]
         else:
             for axis in range(len(start)):
                 point[depth + 1, axis] = point[depth, axis] + values[option, axis]
@@ -155,7 +160,7 @@ def nearest(
     means = np.add.reduceat(values, starts) / sizes[:, None]
     spread = np.bincount(space.group, ((values - means[space.group]) ** 2).sum(axis=1)) / sizes
     # Fixed groups first, then the influential ones, leave the least room for the rest and so the tightest bounds.
-    order = np.lexsort((-spread, sizes > 1))
+    order = np.lexsort((-spread, sizes > 1, np.arange(len(sizes)) >= len(sizes) - space.dials))
     places, sizes, starts = np.arange(sizes.max()), sizes[order, None], starts[order, None]
     options, edges = (starts + places)[places < sizes], np.r_[0, np.cumsum(sizes)]
     blend = _closest_blend(-target, values[starts + places % sizes])
@@ -172,7 +177,9 @@ def nearest(
     rest[:, :-1] = np.cumsum(each[:, :0:-1], axis=1)[:, ::-1]
 
     clash = np.ascontiguousarray(space.clash[np.ix_(options, options)])
-    chosen, cost, finished = _descend(-target @ axes, values, edges, rest, clash, count, budget, enough)
+    chosen, cost, finished = _descend(
+        -target @ axes, values, edges, rest, clash, space.dials, count, budget, enough
+    )
     if not np.isfinite(cost[0]):
         raise no_form()
     return space.marks[options[chosen[np.isfinite(cost)]]].sum(axis=1), finished

@@ -11,9 +11,11 @@ import pandas as pd
 from core.errors import InputError, Notice
 from core.kansei.conjoint.prediction import Profiles, profiles
 from core.kansei.conjoint.regression import Regression
+from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.forms.search import BUDGET, Space, nearest
+from core.kansei.forms.space import space_of
 from core.kansei.surveys.survey import Survey
-from core.rules import Pair
+from core.rules import Forbidden
 
 MOST_FORMS = 1000
 # A loss of this share of the scale is worth telling: half a point on a 7-point scale.
@@ -57,21 +59,9 @@ class Advice:
         return pd.DataFrame(columns, index=pd.RangeIndex(1, len(self.forms) + 1, name="rank"))
 
 
-def _space(survey: Survey, fit: Regression, clash: np.ndarray) -> Space:
-    """Confounded elements are chosen together, in the combinations that were surveyed."""
-    design = survey.design
-    unit, tangled = np.eye(len(clash)), design.confounded(fit.unknown)
-    groups = [
-        unit[np.unique(survey.forms[:, group], axis=0) + design.starts[group]].sum(axis=1)
-        for group in tangled
-    ]
-    free = set(range(len(design.levels))).difference(*tangled)
-    return Space.build([unit[:1], *groups, *(unit[design.slots(at)] for at in sorted(free))], clash)
-
-
 def _targets(survey: Survey, fit: Regression, wishes: Mapping[str, Wish]) -> dict[int, float]:
     """Each wished word's target. 'High' aims at the scale's end, or past it if some form is predicted there."""
-    lowest, highest = _space(survey, fit, survey.design.clashes(())).reach(fit.worths)
+    lowest, highest = space_of(survey, fit.unknown).reach(fit.worths)
     targets = {}
     for word, wish in wishes.items():
         at = survey.position(word)
@@ -156,21 +146,23 @@ def advise(
     wishes: Mapping[str, Wish],
     count: int,
     locked: Mapping[str, object] | None,
-    forbidden: Iterable[Pair],
+    forbidden: Iterable[Forbidden],
 ) -> Advice:
     """The forms whose predicted profile has the least squared distance from the wishes."""
     if not 1 <= count <= MOST_FORMS:
         raise InputError(f"Ask for 1 to {MOST_FORMS:,} forms, not {count}.")
     design, targets = survey.design, _targets(survey, fit, wishes)
-    space = _space(survey, fit, design.clashes(forbidden, locked))
+    space = space_of(survey, fit.unknown, forbidden, locked or {})
     words, target = list(targets), np.array(list(targets.values()))
     marks, finished = nearest(space, fit.worths[words], target, count)
-    forms = np.nonzero(marks)[1].reshape(len(marks), -1)[:, 1:] - design.starts
+    forms = design.forms_of(marks)
     predicted = profiles(survey, fit, forms)
     miss = predicted.estimate[:, words] - target
     separable = _separable(fit, marks, words, miss)
 
     notices = _tensions(survey, fit, space, wishes, targets, miss[0])
+    if beyond := beyond_the_survey(design.schema, forms[:1])[0]:
+        notices.insert(0, Notice("beyond_the_survey", beyond.strip()))
     if tied := (np.flatnonzero(~separable[1:]) + 2).tolist():
         others = (
             f"form {tied[0]}" if len(tied) == 1 else f"forms {', '.join(map(str, tied[:-1]))} and {tied[-1]}"

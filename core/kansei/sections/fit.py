@@ -30,6 +30,11 @@ def part_worth_section(model: KanseiModel, word: str) -> Section:
     text = f"The average form rates {model.intercepts_[word]:.2f}. Bars are 95% intervals."
     if (table["high"] > table["panel_high"] + 1e-9).any():
         text += " The thick part reflects the respondents; the thin part adds that products depart from the model."
+    for slope in model.slopes().query("word == @word").dropna(subset="estimate").itertuples():
+        limits = "" if pd.isna(slope.low) else f" ({slope.low:.3g} to {slope.high:.3g})"
+        text += (
+            f" {slope.element} is a straight line between its ends: 1 more adds {slope.estimate:.3g}{limits}."
+        )
     named = table.set_axis(
         [
             "Element",

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from core.brief import spelled, values_of
 from core.kansei import figures
 from core.kansei.answers import Answer
 from core.kansei.conjoint.prediction import Profiles
@@ -38,13 +39,13 @@ def answer_section(model: KanseiModel, answer: Answer) -> Section:
 def level_table(model: KanseiModel, answer: Answer) -> pd.DataFrame:
     """A form's levels, and the points that each adds to the words that its answer speaks of."""
     survey, design = model.survey_, model.survey_.design
-    slots = design.starts + [design.levels[element].index(level) for element, level in answer.levels.items()]
+    form = values_of(model.schema_, answer.design)[None]
     tangled = [at for group in design.confounded(model.regression_.unknown) for at in group]
     rows, headings = [list(choice) for choice in answer.levels.items()], ["Element", "Level"]
     for at in map(survey.position, answer.named):
         scale = survey.scales[at]
         headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
-        for element, worth in enumerate(model.regression_.worths[at, slots].round(1)):
+        for element, worth in enumerate(design.contributions(form, model.regression_.worths[at])[0].round(1)):
             points = f"{worth:+.1f}".replace("-", "−") if worth else "0"
             rows[element].append("" if element in tangled else points)
     return pd.DataFrame(rows, columns=headings, dtype=object)
@@ -60,7 +61,7 @@ def advice_table(model: KanseiModel, advice: Advice) -> pd.DataFrame:
     """The best forms side by side, as a designer reads them."""
     survey, forms = model.survey_, range(len(advice.forms))
     rows = [
-        *survey.design.named(advice.forms).items(),
+        *((name, list(map(spelled, cells))) for name, cells in survey.design.named(advice.forms).items()),
         *(
             (word, [_with_limits(advice.profiles, form, at) for form in forms])
             for at, word in enumerate(survey.words)

@@ -52,7 +52,8 @@ def scales_section(model: KanseiModel) -> Section:
         }
     )
     who = f" from {survey.respondents:,} respondents" if survey.identified and survey.respondents > 1 else ""
-    text = f"{len(survey.form):,} ratings{who} cover {len(survey.forms):,} of {survey.design.combinations:,} forms."
+    among = "" if survey.design.numbers else f" of {survey.design.combinations:,}"
+    text = f"{len(survey.form):,} ratings{who} cover {len(survey.forms):,}{among} forms."
     return Section("Words and scales", table.rename_axis("Word"), text=text)
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.forms.design import MOST_LEVELS, Design
+from core.kansei.surveys.elements import forms_in, read_elements
 from core.kansei.surveys.exports import is_personal
 from core.kansei.surveys.layouts import Responses
 from core.kansei.surveys.rankings import with_ranks
 from core.kansei.surveys.ratings import answers_in, read_ratings
 from core.kansei.surveys.scales import Range, Scale, ends_of, ranges_of, scale_beside_a_code, short_scale
 from core.kansei.surveys.survey import Survey
-from core.tables import Schema, as_labels, label_key, place
+from core.tables import as_labels, label_key, place
 
 MOST_WORDS = 100
 
@@ -25,24 +25,6 @@ def _codes(cells: pd.Series) -> np.ndarray:
         return codes
     keys = pd.Series(found).astype("str").str.strip().str.lower().replace("", None)
     return np.append(pd.factorize(keys)[0], -1)[codes]
-
-
-def _levels(cells: pd.Series) -> tuple[list[str], np.ndarray]:
-    """An element's level names, and each row's level or -1."""
-    codes, found = pd.factorize(cells)
-    distinct = pd.Series(found, name=cells.name)
-    if is_personal(distinct):
-        raise InputError(f"Column '{cells.name}' holds names or addresses, so it cannot be a form element.")
-    if len(distinct) > MOST_LEVELS:
-        raise InputError(
-            f"Element '{cells.name}' has {len(distinct):,} levels; the limit is {MOST_LEVELS}. Group similar values."
-        )
-    column = Schema.infer(distinct.to_frame(), {str(cells.name): "named"}).columns[0]
-    if not column.levels:
-        raise InputError(f"Element '{cells.name}' is empty. Fill it in, or leave it out.")
-    return list(column.levels), np.append(np.nan_to_num(column.encode(distinct)[0], nan=-1), -1).astype(int)[
-        codes
-    ]
 
 
 def _ratings(responses: Responses, given: Mapping[str, Range]) -> tuple[np.ndarray, list[dict[float, str]]]:
@@ -82,23 +64,6 @@ def _usable_rows(rows: np.ndarray, lacking: Mapping[str, np.ndarray]) -> tuple[n
             notices.append(Notice("rows_left_out", text, "info" if reason == "no answer" else "warning"))
         kept &= ~lacks
     return kept, notices
-
-
-def _forms(
-    levels: Mapping[str, tuple[list[str], np.ndarray]], kept: np.ndarray
-) -> tuple[Design, np.ndarray, np.ndarray]:
-    """The levels that the kept rows show, their distinct forms, and each kept row's form."""
-    form, used, columns = np.zeros(kept.sum(), dtype=np.int64), {}, []
-    for name, (names, codes) in levels.items():
-        codes = codes if kept.all() else codes[kept]
-        present = np.bincount(codes, minlength=len(names)) > 0
-        used[name] = [level for level, shown in zip(names, present, strict=True) if shown]
-        columns.append(codes if present.all() else (np.cumsum(present) - 1)[codes])
-        # Numbering the forms afresh keeps the code within 64 bits.
-        form = (pd.factorize(form)[0] if form.max() > 2**50 else form) * len(names) + columns[-1]
-    form = pd.factorize(form)[0]
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(form), prepend=-1))
-    return Design(used), np.column_stack([codes[first] for codes in columns]), form
 
 
 def unnamed(form: int) -> str:
@@ -142,13 +107,13 @@ def encode(
             f"Give two ends for each of the words {quoted(words, 20)}; {quoted(strangers)} does not fit."
         )
     ratings, labels = _ratings(responses, given)
-    levels = {name: _levels(cells) for name, cells in responses.elements.items()}
+    elements, about_numbers = read_elements(responses.elements, responses.continuous)
     person = np.arange(len(ratings)) if responses.respondent is None else _codes(responses.respondent)
 
     skips = np.isnan(ratings)
     lacking = {
         "no answer": skips.all(axis=1),
-        "an empty form element": np.any([codes < 0 for _, codes in levels.values()], axis=0),
+        "an empty form element": np.any([each.codes < 0 for each in elements.values()], axis=0),
         "no respondent": person < 0,
     }
     kept, notices = _usable_rows(responses.rows, lacking)
@@ -162,7 +127,7 @@ def encode(
         text = f"Skipped answers: {skipped:,} of {ratings.size:,}. Each word uses the answers that it has."
         notices.append(Notice("skipped_answers", text, "info"))
 
-    design, forms, form = _forms(levels, kept)
+    design, forms, form = forms_in(elements, kept)
     # People keep the order of the file, also where their first rows are left out.
     _, first_rows, person = np.unique(person[kept], return_index=True, return_inverse=True)
     scales = []
@@ -182,4 +147,4 @@ def encode(
         first_rows=responses.rows[kept][first_rows],
     )
     survey, about_ranks = with_ranks(survey, best_rank)
-    return survey, [*responses.notices, *notices, *about_ranks]
+    return survey, [*responses.notices, *about_numbers, *notices, *about_ranks]

@@ -14,6 +14,10 @@ RESPONDENT = re.compile(
 PRODUCT = re.compile(
     r"(product|sample|stimulus|profile|specimen|item|concept|card|model)( ?(id|no|name|number))?"
 )
+QUANTITY = re.compile(
+    r"(\w+ )?(price|cost|fee|weight|length|width|height|capacity|volume|power)( in \w+| ?[$€£¥]| usd| eur| gbp)?"
+    r"|.*[(\[]([$€£¥]|usd|eur|gbp|[mck]?[mgl]|k?wh?|mah|[gt]b|in|oz|lb)[)\]]"
+)
 RANK = re.compile(r"(.*[^a-z])?rank(s|ing|ed)?([^a-z].*)?")
 METADATA = re.compile(
     r"timestamp|(start|end|recorded|completion|last modified) ?(date|time)|status|response ?(type|id)|progress"

@@ -17,7 +17,7 @@ from core.kansei.surveys.exports import tidied
 from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import choice_column
 from core.study import Roles, check_columns
-from core.tables import as_labels, label_key, place, row_numbers
+from core.tables import as_labels, find_columns, label_key, place, row_numbers
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,36 @@ class Responses:
     respondent: pd.Series | None = None
     product: pd.Series | None = None
     notices: list[Notice] = field(default_factory=list)
+    continuous: Sequence[str] | None = None
+    """The elements that the user has named as continuous. None leaves it to their values."""
 
 
-def gather(table: pd.DataFrame, roles: Roles, products: ProductTable | None = None) -> Responses:
-    """The responses in a long table, a long table with a product table, or a wide table with a product table."""
+def gather(
+    table: pd.DataFrame,
+    roles: Roles,
+    products: ProductTable | None = None,
+    continuous: Sequence[str] | None = None,
+) -> Responses:
+    """The responses in a long table, a long table with a product table, or a wide table with a product table.
+
+    A column of either table that is named as `continuous` is an element, whatever role was suggested for it.
+    """
     table, notices = tidied(table)
+    listed = [] if products is None else list(products.table.columns)
+    if continuous:
+        continuous = find_columns(continuous, list(dict.fromkeys([*table.columns, *listed])))
+        roles = _with_elements(roles, [name for name in continuous if name not in listed])
+        products = products and replace(products, continuous=[name for name in continuous if name in listed])
     _check_roles(table, roles)
     responses = _long(table, roles, None) if products is None else _with_products(table, roles, products)
     # A survey may ask about the 'Price' of products whose table has one too.
     words = {unused_name(word, responses.elements.columns): cells for word, cells in responses.words.items()}
-    return replace(responses, words=words, notices=notices + responses.notices)
+    return replace(responses, words=words, notices=notices + responses.notices, continuous=continuous)
+
+
+def _with_elements(roles: Roles, names: list[str]) -> Roles:
+    others = {role: [name for name in columns if name not in names] for role, columns in roles.items()}
+    return others | {"elements": list(dict.fromkeys([*roles.get("elements", []), *names]))}
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:

@@ -21,6 +21,8 @@ class ProductTable:
     elements: Sequence[str] = ()
     order: Sequence[str] = ()
     """The products as the survey showed them, for headings that name none."""
+    continuous: Sequence[str] = ()
+    """Columns that are elements besides those given or worked out."""
 
     def forms(self, survey: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
         """The elements, indexed by the names that the survey uses, and a notice of that choice."""
@@ -37,6 +39,7 @@ class ProductTable:
         others = [name for name in self.table.columns if name != key]
         chosen = list(dict.fromkeys(map(self._column, self.elements)))
         elements = chosen or [name for name in others if _is_element(self.table[name])] or others
+        elements = list(dict.fromkeys([*elements, *self.continuous]))
         text = (
             f"In the product table, '{key}' names the products, and the elements are {quoted(elements, 12)}."
         )

@@ -14,9 +14,10 @@ import pandas as pd
 
 from core.errors import InputError
 from core.kansei.surveys import headings
-from core.kansei.surveys.exports import METADATA, PRODUCT, RANK, RESPONDENT, is_named, is_personal
+from core.kansei.surveys.exports import METADATA, PRODUCT, QUANTITY, RANK, RESPONDENT, is_named, is_personal
 from core.kansei.surveys.ratings import read_ratings
 from core.study import Roles
+from core.tables import FEW_VALUES
 
 ROWS_EXAMINED = 20_000
 MOST_PLANNED_LEVELS = 9
@@ -39,14 +40,20 @@ def suggest(table: pd.DataFrame, given: Roles) -> Roles:
     texts = [name for name in free if name not in numbers and table[name].nunique() > 1]
     levels = [name for name in texts if _holds_levels(table[name])]
 
+    quantities = [name for name in numbers if _is_quantity(table, name, numbers, levels)]
+
     def around(words: list[str]) -> Roles:
         """The roles that follow if these columns are words."""
         others = [name for name in numbers if name not in words]
         forms = [*levels, *given.get("elements", [])]
-        product = given["product"] if "product" in given else _product(table, texts + others, forms, others)
+        # A price of its own settles a product's form as its name does.
+        naming = [name for name in texts + others if not (name in quantities and is_named(name, QUANTITY))]
+        product = given["product"] if "product" in given else _product(table, naming, forms, others)
         others = [name for name in others if name not in product and not _numbers_rows(table, name, person)]
         named = [name for name in levels if name not in product]
-        elements = _elements(table, named, others, words, person, next(iter(product), None))
+        measured = [name for name in others if name in quantities]
+        others = [name for name in others if name not in quantities]
+        elements = measured + _elements(table, named, others, words, person, next(iter(product), None))
         rated = [name for name in numbers if name in words or (name in others and name not in elements)]
         elements = [name for name in free if name in elements]
         return {"words": _without_metadata(rated), "elements": elements, "product": product}
@@ -189,6 +196,28 @@ def _elements(
             coded.append(name)
     # With a row for each respondent, nothing but its heading tells a person's gender from a product's.
     return levels + coded if person or product else _without_metadata(levels + coded)
+
+
+def _is_quantity(table: pd.DataFrame, name: str, numbers: Sequence[str], levels: Sequence[str]) -> bool:
+    """Whether a column of numbers is a price or the like, which may vary from row to row just as ratings do.
+
+    Its values are unlike those of the last column of ratings. Without a telling heading, they must be far off.
+    """
+    cells, rated = (
+        table[name],
+        [other for other in numbers if other != name and not is_named(other, QUANTITY)],
+    )
+    if cells.dtype.kind not in "iuf" or cells.nunique() <= 3 or not rated or is_named(name, METADATA):
+        return False
+    ratings, place = pd.to_numeric(table[rated[-1]], errors="coerce"), table.columns.get_loc
+    short = not ratings.median() > 10
+    if is_named(name, QUANTITY):
+        finer = (cells % 1 > 0).any() and not (ratings % 1 > 0).any()
+        unlike = short or cells.max() > 100 or cells.std() < ratings.std() / 2
+        return bool(finer or (cells.median() > 10 and unlike))
+    among_levels = any(place(name) < place(level) for level in levels)
+    far_off = cells.median() > (10 if short and among_levels else 100) > ratings.median()
+    return bool(far_off and cells.nunique() > FEW_VALUES and place(name) < place(rated[-1]))
 
 
 def _without_metadata(names: Sequence[str]) -> list[str]:

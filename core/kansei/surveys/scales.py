@@ -105,7 +105,7 @@ def ends_of(word: str, labels: dict[float, str], low: float, high: float) -> tup
     return feeling(labels.get(low, "")) or pair[0], feeling(labels.get(high, "")) or pair[1]
 
 
-def _usual_range(lowest: float, highest: float) -> Range:
+def usual_range(lowest: float, highest: float) -> Range:
     fitting = [(low, high) for low, high in USUAL_RANGES if low <= lowest and highest <= high]
     # Ranks up to 16 are no scale of 0 to 100.
     if fitting and (fitting[0][1] < 100 or highest > 50):
@@ -116,8 +116,8 @@ def _usual_range(lowest: float, highest: float) -> Range:
 def ranges_of(ratings: np.ndarray, labels: list[dict[float, str]]) -> list[Range]:
     """Each word's scale. Words share one, unless their labels or their answers show that they cannot."""
     seen = list(zip(np.fmin.reduce(ratings).tolist(), np.fmax.reduce(ratings).tolist(), strict=True))
-    own = [_usual_range(*each) for each in seen]
-    overall = _usual_range(min(low for low, _ in seen), max(high for _, high in seen))
+    own = [usual_range(*each) for each in seen]
+    overall = usual_range(min(low for low, _ in seen), max(high for _, high in seen))
     commonest, count = Counter(seen).most_common(1)[0]
     # A scale that most words fill from end to end is not widened for one other question.
     filled = [commonest] if commonest in USUAL_RANGES and count > max(2, len(seen) / 2) else []
@@ -145,7 +145,7 @@ def short_scale(values: np.ndarray) -> Range | None:
     near = (given >= -5) & (given <= 10)
     if near.mean() < 0.75 or ((given > 10) & (given < 2 * given[near].max() + 1)).any():
         return None
-    return _usual_range(given[near].min(), given[near].max()) if (given == given.round()).all() else None
+    return usual_range(given[near].min(), given[near].max()) if (given == given.round()).all() else None
 
 
 def scale_beside_a_code(ratings: np.ndarray) -> Range | None:

@@ -23,7 +23,9 @@ def long_task(survey: Survey, respondent: str | None = None, product: str | None
     """The task that reads as this survey again. Its options hold what the numbers alone would not tell."""
     design, columns = survey.design, {}
     for at, (element, levels) in enumerate(design.levels.items()):
-        columns[element] = pd.Categorical.from_codes(survey.forms[survey.form, at], levels)
+        values = survey.forms[survey.form, at]
+        is_number = element in design.numbers
+        columns[element] = values if is_number else pd.Categorical.from_codes(values.astype(int), levels)
     roles: Roles = {"elements": design.elements, "words": []}
     for word, ratings in zip(survey.words, survey.ratings.T, strict=True):
         roles["words"].append(unused_name(word, columns))
@@ -38,6 +40,7 @@ def long_task(survey: Survey, respondent: str | None = None, product: str | None
         named = {roles["respondent"][0]: survey.respondent + 1} | named
 
     options: dict[str, Any] = {"scale": {}, "ends": {}, "best_rank": best_rank_of(survey)}
+    options["continuous"] = list(design.numbers)
     guessed = ranges_of(survey.ratings, [{}] * len(survey.words))
     for word, scale, guess in zip(roles["words"], survey.scales, guessed, strict=True):
         if (scale.low, scale.high) != guess and not scale.ranks:
@@ -57,8 +60,9 @@ def extended(task: Task, survey: Survey, cells: pd.DataFrame) -> pd.DataFrame:
     responses = _later_responses(task, survey, cells)
     found = dict(zip(survey.words, find_columns(survey.words, list(responses.words)), strict=True))
     scales = dict(zip(survey.words, survey.scales, strict=True))
+    words = {word: responses.words[name] for word, name in found.items()}
     later, _ = encode(
-        replace(responses, words={word: responses.words[name] for word, name in found.items()}),
+        replace(responses, words=words, continuous=list(survey.design.numbers)),
         scale={word: (scale.low, scale.high) for word, scale in scales.items() if not scale.ranks},
     )
     for (word, scale), new in zip(scales.items(), later.scales, strict=True):

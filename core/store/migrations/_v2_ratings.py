@@ -2,4 +2,4 @@
 
 from core.store.migrations._change import Changes
 
-CHANGES: Changes = {}
+CHANGES: Changes = {"kansei.design": lambda old: old.changed(add={"numbers": {}})}
