@@ -90,7 +90,7 @@ class ChoiceModel(Model):
 
     @cached_property
     def _weights(self) -> np.ndarray:
-        """(draws, people): Rubin's Bayesian bootstrap, which carries a share from the respondents to people like them."""
+        """(draws, people): the Bayesian bootstrap, which carries a share from the respondents to people like them."""
         draws, people, _ = self.tastes_.shape
         return np.random.default_rng(self.random_state).dirichlet(np.ones(people), draws).astype(np.float32)
 

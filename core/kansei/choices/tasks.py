@@ -26,7 +26,7 @@ class Choices:
     keys: np.ndarray
     """(respondents,): a digest of what the table calls each, by which their later tasks are recognised. 0 if none."""
     columns: dict[str, str]
-    """The headings of the 'respondent', 'task' and 'chosen' columns. Without a respondent, all rows are one person's."""
+    """The headings of the 'respondent', 'task' and 'chosen' columns. Without the first, all rows are one person's."""
 
     @property
     def respondents(self) -> int:
