@@ -21,7 +21,8 @@ from benchmarks.campaigns import SEEDS, campaign, pool
 from benchmarks.timing import cpu_timed, wait_until_idle
 from core import next_runs, read_table, save_model
 from core.performance import STUDY, PerformanceBrief, PerformanceModel, Problem, goal_values
-from core.performance.design.search import MISSES, Scorer, sure_designs
+from core.performance.design.best import sure_designs
+from core.performance.design.scoring import MISSES, Scorer
 from core.study import Task
 from core.tables import Schema
 from tests.browser.driving import WINDOW, chromium, open_page, serving

@@ -1,6 +1,6 @@
 """Charts that several studies share, and the parts that all are made of. Each takes a table and only draws it."""
 
-from core.charts._basic import by_iteration, convergence, heatmap, intervals
+from core.charts._basic import by_iteration, convergence, heatmap, intervals, ranked_bars
 from core.charts._overview import (
     confusion_section,
     correlation_section,
@@ -12,7 +12,6 @@ from core.charts._theme import (
     BAD,
     DASHES,
     GOOD,
-    LEGEND_ABOVE,
     LEGEND_BELOW,
     MAIN,
     MUTED,
@@ -28,7 +27,6 @@ from core.charts._theme import (
     wrapped,
 )
 from core.charts._traces import (
-    DASHED,
     STAR,
     Trace,
     backdrop,
@@ -39,16 +37,15 @@ from core.charts._traces import (
     dots,
     guide,
     spans,
+    upright_line,
     words,
 )
 from core.charts._variants import animated, thumbnail
 
 __all__ = [
     "BAD",
-    "DASHED",
     "DASHES",
     "GOOD",
-    "LEGEND_ABOVE",
     "LEGEND_BELOW",
     "MAIN",
     "MUTED",
@@ -74,6 +71,7 @@ __all__ = [
     "heatmap",
     "intervals",
     "plain",
+    "ranked_bars",
     "reliability_section",
     "room_for",
     "rows",
@@ -82,6 +80,7 @@ __all__ = [
     "spans",
     "thumbnail",
     "ticks",
+    "upright_line",
     "words",
     "wrapped",
 ]

@@ -7,8 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.charts._theme import BAD, DASHES, MAIN, MUTED, NEUTRAL, colour, faded, figure, plain, rows, ticks
-from core.charts._traces import DASHED, curve, dots, spans, words
+from core.charts._theme import (
+    BAD,
+    DASHES,
+    LEGEND_BELOW,
+    MAIN,
+    MUTED,
+    NEUTRAL,
+    colour,
+    faded,
+    figure,
+    plain,
+    rows,
+    ticks,
+)
+from core.charts._traces import bars, curve, dots, guide, spans, upright_line, words
 from core.figure import Figure
 
 _MOST_LABELLED_CELLS = 150
@@ -104,7 +117,6 @@ def intervals(
         customdata=np.c_[low, high],
         hovertemplate=f"%{{x:{digits}}} (%{{customdata[0]:{digits}}} to %{{customdata[1]:{digits}}})<extra></extra>",
     )
-    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": DASHED}
     return figure(
         [trace],
         title,
@@ -112,5 +124,26 @@ def intervals(
         height=height or max(200, 110 + 30 * len(table)),
         xaxis={"tickformat": digits, "showgrid": True},
         yaxis=rows(table.index),
-        shapes=[line | {"x0": mark, "x1": mark} for mark in marks],
+        shapes=list(map(upright_line, marks)),
+    )
+
+
+def ranked_bars(
+    values: pd.Series,
+    chosen: pd.Series,
+    legend: tuple[str, str],
+    title: str,
+    x: str,
+    cut: tuple[float, str] | None,
+) -> Figure:
+    """A bar for each entry of the index, grey unless it is `chosen`. `legend` names both kinds, and `cut` a line."""
+    traces = [
+        bars(values.where(chosen.to_numpy() == kind), shade, name=name)
+        for kind, shade, name in zip((True, False), (MAIN, MUTED), legend, strict=True)
+    ]
+    if cut:
+        traces.append(guide([cut[0]] * 2, [-0.5, len(values) - 0.5], cut[1]))
+    height = max(300, 130 + 20 * len(values))
+    return figure(
+        traces, title, x, height=height, yaxis=rows(values.index, 40), barmode="overlay", legend=LEGEND_BELOW
     )

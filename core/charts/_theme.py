@@ -25,7 +25,6 @@ MAIN, SECOND, GOOD, BAD, MUTED = PALETTE[0], PALETTE[1], "#009E73", PALETTE[4], 
 # For marks that stand for no class, on pages where classes have the palette.
 NEUTRAL = "#6883A0"
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
-LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 LEGEND_BELOW = {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"}
 
 

@@ -43,6 +43,11 @@ def guide(x: ArrayLike, y: ArrayLike, name: str = "") -> Trace:
     return curve(x, y, name, line=DASHED)
 
 
+def upright_line(x: float) -> dict[str, Any]:
+    """A layout shape: a dashed line up the whole plot, such as a limit."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": DASHED}
+
+
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, **more: Any) -> Trace:
     """The shaded area of an interval along a curve."""
     look = {"fill": "toself", "fillcolor": faded(MAIN, 0.2), "hoverinfo": "skip"}
@@ -88,11 +93,11 @@ def spans(
     }
 
 
-def backdrop(strengths: np.ndarray, shade: str = MUTED) -> dict[str, Any]:
-    """A layout image that fills the plot with a shade, at strengths from 0 to 1 on a grid that starts bottom left."""
+def backdrop(strengths: np.ndarray) -> dict[str, Any]:
+    """A layout image that fills the plot with grey, at strengths from 0 to 1 on a grid that starts bottom left."""
     from scipy.ndimage import zoom
 
     opacity = zoom(strengths[::-1], 10, order=1)
-    pixels = np.dstack([np.full((*opacity.shape, 3), list(bytes.fromhex(shade[1:]))), 255 * opacity])
+    pixels = np.dstack([np.full((*opacity.shape, 3), list(bytes.fromhex(MUTED[1:]))), 255 * opacity])
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "sizex": 1, "sizey": 1, "sizing": "stretch"}
     return {"source": image_array_to_data_uri(pixels.astype(np.uint8)), "layer": "below"} | place

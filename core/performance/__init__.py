@@ -1,10 +1,12 @@
 """Will a design meet its limit? Gaussian process regression with intervals that hold."""
 
 from core.performance import figures
-from core.performance.answers import Judgement, judge, shown
+from core.performance.answers import Judgement, judge, setting, shown
 from core.performance.brief import Bounds, Candidate, PerformanceBrief, Trial, candidates_of
 from core.performance.design.acquisition import Suggestion
-from core.performance.design.candidates import read_candidates
+from core.performance.design.best import BestDesign, BestDesigns, best_design, best_designs
+from core.performance.design.candidates import read_candidates, read_designs
+from core.performance.design.conditions import Aim, Goal
 from core.performance.design.explore import (
     design_rules,
     out_of_specification,
@@ -13,12 +15,12 @@ from core.performance.design.explore import (
     profiles,
     surface,
 )
+from core.performance.design.from_results import next_runs
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
-from core.performance.design.loop import best_so_far, next_runs, read_designs, suggest
+from core.performance.design.loop import best_so_far, suggest
 from core.performance.design.plans import Factor, Plan, broken_by, free_factors, planned
-from core.performance.design.requirements import Aim, Goal
+from core.performance.design.problem import Problem
 from core.performance.design.responses import PerformanceModel
-from core.performance.design.search import BestDesign, BestDesigns, Problem, best_design, best_designs
 from core.performance.experiments.analysis import TermTest
 from core.performance.experiments.editing import toggled_terms
 from core.performance.experiments.planning import fill_gaps, plan_experiments
@@ -26,6 +28,7 @@ from core.performance.experiments.plans import (
     box_behnken_plan,
     central_composite_plan,
     factorial_plan,
+    numbered,
     optimal_plan,
 )
 from core.performance.model import IntervalRegressor
@@ -83,6 +86,7 @@ __all__ = [
     "goal_values",
     "judge",
     "next_runs",
+    "numbered",
     "optimal_plan",
     "out_of_specification",
     "outlook",
@@ -97,6 +101,7 @@ __all__ = [
     "read_designs",
     "removed_rows",
     "run_sheet",
+    "setting",
     "shown",
     "suggest",
     "surface",

@@ -10,9 +10,11 @@ import pandas as pd
 
 from core.errors import quoted
 from core.formulas import Formula
+from core.performance.design.conditions import corners
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits, overall_verdict
-from core.performance.design.requirements import Requirements, corners
+from core.performance.design.requirements import Requirements
 from core.performance.design.responses import PerformanceModel
+from core.tables import Column
 from core.wording import percent, rounded
 
 _NUMBERS = ["prediction", "low", "high"]
@@ -217,6 +219,11 @@ def answer(model: PerformanceModel, rows: pd.DataFrame) -> pd.DataFrame:
     kinds += "".join(f" {notice.text}" for notice in model.caveats if notice.name == "exact_fit")
     notices = np.array([text.strip() for text in encoded.notices + judgement.notices + kinds], dtype=object)
     return replace(judgement, notices=notices).table(rows.index)
+
+
+def setting(column: Column, value: float) -> str:
+    """A variable's encoded value, with the digits that it takes to build the design."""
+    return column.show(value) if column.levels else f"{value:,.8g}"
 
 
 def shown(value: float, width: float, further: int = 0) -> str:

@@ -11,11 +11,12 @@ import pandas as pd
 from core.brief import Brief, Cell, applicable_design, design_of, fits, spelled, values_of
 from core.errors import InputError
 from core.performance.design.candidates import MOST_CANDIDATES
+from core.performance.design.conditions import Aim, Condition
 from core.performance.design.limits import Limits
 from core.performance.design.plans import Plan
-from core.performance.design.requirements import Aim, Condition, Requirements
+from core.performance.design.problem import Problem
+from core.performance.design.requirements import Requirements
 from core.performance.design.responses import PerformanceModel
-from core.performance.design.search import Problem
 from core.store import stored
 from core.wording import unique_name
 

@@ -19,6 +19,7 @@ from core.performance import (
     figures,
     goal_values,
     judge,
+    setting,
 )
 from core.study import Progress
 from core.tables import Column
@@ -154,10 +155,7 @@ def _variables(view: View, kinds: dict[str, np.ndarray]) -> live.Node:
             column.name in view.brief.locks,
             partial(_lock, view, column.name),
         )
-        found = [
-            live.strong(column.show(each[0, at]) if column.levels else f"{each[0, at]:,.8g}")
-            for each in kinds.values()
-        ]
+        found = [live.strong(setting(column, each[0, at])) for each in kinds.values()]
         if at in model.free:
             rows.append([lock, *found, column.show(design[at]), *bound_boxes(view, column)])
         else:

@@ -21,11 +21,13 @@ from core.performance import (
     broken_by,
     figures,
     judge,
+    numbered,
     outlook,
     planned,
     printable,
     read_designs,
     run_sheet,
+    setting,
     suggest,
 )
 from core.store.record import Table
@@ -54,8 +56,7 @@ class _Proposal:
 
 def _numbered(runs: pd.DataFrame, model: PerformanceModel, waiting: int) -> pd.DataFrame:
     """On from the data's rows, so that a filled-in sheet is never taken for a correction of earlier runs."""
-    first = len(model.row_numbers_) + waiting + 1
-    return runs.set_axis(pd.RangeIndex(first, first + len(runs), name="Run"))
+    return numbered(runs, len(model.row_numbers_) + waiting + 1)
 
 
 def _propose(
@@ -196,10 +197,7 @@ def _under_way(view: View) -> live.Content:
         cross = live.button(
             "×", partial(change, None), key=f"drop.{number}", look="clear", hint="Remove this trial"
         )
-        cells = [
-            column.show(value) if column.levels else f"{value:,.8g}"
-            for column, value in zip(model.schema_.columns, design, strict=True)
-        ]
+        cells = map(setting, model.schema_.columns, design)
         rows.append([live.node("span.line", cross, str(sheet.index[number - 1])), *boxes, *cells])
     actions = live.row(
         live.heading("Under way: type the results"),

@@ -60,14 +60,17 @@ def test_three_inputs_are_found_among_three_hundred():
     assert model.extrapolates(inputs[100:].clip(-1.5, 1.5)).mean() < 0.15
 
 
-def test_the_latent_process_agrees_with_the_fit_and_learns_from_pending_trials():
+def test_the_latent_process_agrees_with_the_fit_and_with_kriging():
     inputs, y = make_friedman1(45, 5, noise=0.5, random_state=0)
     model, new = IntervalRegressor().fit(inputs[:40], y[:40]), inputs[40:]
     for latent in (model.latent, Latent.fit(model.schema_, inputs[:5], y[:5])):
-        (mean, variance), covariance = latent.predict(new), latent.covariance(new, new)
-        assert covariance.diagonal() == pytest.approx(variance)
-        after = covariance - np.outer(covariance[0], covariance[0]) / (variance[0] + latent.noise)
-        assert np.array(latent.given(new[:1]).predict(new)) == pytest.approx(
-            np.array([mean, after.diagonal()])
-        )
+        kernel, known, points = latent.kernel, latent.points, latent.views(*latent.inputs(new))
+        own, ones = kernel(known, known) + np.diag(kernel.noise(known)), np.ones((len(known), 1))
+        across = np.c_[kernel(points, known), np.ones(len(new))]
+        weights = np.linalg.solve(np.block([[own, ones], [ones.T, 0]]), across.T)
+        covariance = (kernel(points, points) - across @ weights) * latent.noise / kernel.noise(known).min()
+        mean, variance = latent.predict(new)
+        assert mean == pytest.approx(latent.targets @ weights[:-1])
+        assert variance == pytest.approx(covariance.diagonal())
+        assert latent.covariance(new) == pytest.approx(covariance)
     assert model.latent.scale.back(model.latent.predict(new)[0]) == pytest.approx(model.predict(new))

@@ -12,13 +12,6 @@ _BUDGET = 60_000_000
 _PER_KERNEL_VALUE, _PER_ROW = 20, 5_000
 
 
-def changed(row: np.ndarray, columns: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Copies of a row, each with one column set to one value."""
-    rows = np.tile(row, (len(columns), 1))
-    rows[np.arange(len(columns)), columns] = values
-    return rows
-
-
 @dataclass(frozen=True)
 class WhatIf:
     """Probabilities for variations of one customer, about `rows` of them at a time.

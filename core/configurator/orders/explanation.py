@@ -8,7 +8,8 @@ from scipy.special import entr
 
 from core.chunks import CACHED_CELLS, map_chunks
 from core.configurator.model import MOST_COMPLETIONS, Configurator
-from core.configurator.orders.changes import WhatIf, changed
+from core.configurator.orders.changes import WhatIf
+from core.preprocessing import varied_singly
 from core.tables import Column
 
 _MOST_EXAMINED = 30
@@ -63,7 +64,7 @@ def pushes(model: Configurator, row: np.ndarray, scheme: int) -> pd.DataFrame:
         values, counts = np.unique(
             known[((np.arange(count) + 0.5) * len(known) / count).astype(int)], return_counts=True
         )
-        rows.append(changed(row, np.full(len(values), column), values))
+        rows.append(varied_singly(row, np.full(len(values), column), values))
         weights.append(counts / count)
     ends = np.cumsum([len(part) for part in rows])
     found = WhatIf(model, row, scheme, ends[-1]).probabilities(np.concatenate(rows))[:, scheme]
@@ -114,7 +115,7 @@ def fewest_moves(
     what_if = WhatIf(model, row, target, len(columns))
     beam, reached = row[None], row
     for _ in range(_MOST_MOVES):
-        rows = np.concatenate([changed(start, columns, values) for start in beam])
+        rows = np.concatenate([varied_singly(start, columns, values) for start in beam])
         leads = lead(what_if.probabilities(rows), rows)
         winners = rows[leads > 0]
         winners = winners[np.nansum(np.abs(winners - row) / spans, axis=1).argsort(kind="stable")]

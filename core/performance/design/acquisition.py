@@ -12,9 +12,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from core.errors import InputError
+from core.performance.design.conditions import Aim, Condition
+from core.performance.design.conflicts import conflicting, in_words
 from core.performance.design.evolution import evolve
-from core.performance.design.requirements import Aim, Condition, Requirements
-from core.performance.design.search import conflicting, in_words
+from core.performance.design.requirements import Requirements
 from core.performance.design.space import Space
 from core.performance.preparation.domain import Domain
 from core.performance.regression.latent import Latent
@@ -61,7 +62,7 @@ class Campaign:
     ) -> None:
         self.aims, self.measured, self.space, self.known, self.pending = aims, measured, space, known, pending
         self.random = np.random.default_rng(random_state)
-        self.quantities = [None if aim.goal == "safest" else said.quantity(aim) for aim in aims]
+        self.quantities = said.quantities(aims)
         read = {
             name
             for each in (*self.quantities, *(each.formula for each in measured))
@@ -149,7 +150,7 @@ class Campaign:
         )
         means, noises = {}, {}
         for name, latent in self.latents.items():
-            covariance = latent.covariance(designs, designs)
+            covariance = latent.covariance(designs)
             covariance[np.diag_indices(len(designs))] += (
                 1e-6 * covariance.diagonal().max() + 1e-9 * latent.noise + 1e-300
             )

@@ -1,4 +1,4 @@
-"""A short list of designs to compare."""
+"""A user's lists of designs: a few to compare, or those to choose trials from."""
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,7 @@ def read_candidates(model: PerformanceModel, table: pd.DataFrame) -> pd.DataFram
         raise InputError(
             f"Up to {MOST_CANDIDATES} candidates can be compared, not {len(table):,}. Score more as a batch."
         )
-    schema, encoded = model.schema_, model.encode(table)
-    if encoded.unseen.any():
-        row, at = np.argwhere(encoded.unseen)[0]
-        column = schema.columns[at]
-        raise InputError(
-            f"Candidate {row + 1} has an unknown '{column.name}'. The data have {quoted(column.levels, 10)}."
-        )
+    schema, designs = model.schema_, _encoded(model, table, "Candidate")
     taken = [*schema.names, *model.regressors_]
     others = [
         cells
@@ -33,4 +27,24 @@ def read_candidates(model: PerformanceModel, table: pd.DataFrame) -> pd.DataFram
         (cells for cells in others if cells.notna().all() and cells.is_unique), range(1, len(table) + 1)
     )
     names = pd.Index([str(name) for name in named], name="Candidate")
-    return schema.decode(encoded.values).set_axis(names)
+    return schema.decode(designs).set_axis(names)
+
+
+def read_designs(model: PerformanceModel, table: pd.DataFrame) -> np.ndarray:
+    """A list of candidates or of trials under way, encoded."""
+    designs = _encoded(model, table, "Row")
+    if not len(table):
+        raise InputError("The list has no rows.")
+    return model.reconcile(designs)[0]
+
+
+def _encoded(model: PerformanceModel, table: pd.DataFrame, noun: str) -> np.ndarray:
+    """A level that the model never saw is refused, since it would pass for an empty cell."""
+    encoded = model.encode(table)
+    if encoded.unseen.any():
+        row, at = np.argwhere(encoded.unseen)[0]
+        column = model.schema_.columns[at]
+        raise InputError(
+            f"{noun} {row + 1} has an unknown '{column.name}'. The data have {quoted(column.levels, 10)}."
+        )
+    return encoded.values

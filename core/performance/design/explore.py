@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.performance.design.limits import Limits
 from core.performance.design.responses import PerformanceModel
 from core.performance.regression.forecast import Forecast
+from core.preprocessing import nearest_stops, varied_singly
 from core.tables import Schema
 from core.wording import percent
 
@@ -22,10 +23,6 @@ _LEAST_RULE = 0.08
 # Sobol points: as exact as several times as many at random.
 _DRAWS = 512
 _BINS, _BINNED = 30, 200
-
-
-def nearest_stops(values: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    return stops[np.abs(values[:, None] - stops).argmin(axis=1)]
 
 
 def sweep(model: PerformanceModel, variable: int, count: int) -> np.ndarray:
@@ -95,13 +92,9 @@ def profiles(model: PerformanceModel, design: np.ndarray, variables: list[int]) 
     """Every response's prediction and interval as each variable moves alone through a design."""
     sweeps = [np.union1d(sweep(model, at, _CURVE_POINTS), design[[at]]) for at in variables]
     ends = np.cumsum([len(values) for values in sweeps])
-    pieces, designs = (
-        [slice(end - len(values), end) for end, values in zip(ends, sweeps, strict=True)],
-        np.tile(design, (ends[-1], 1)),
-    )
-    for at, values, piece in zip(variables, sweeps, pieces, strict=True):
-        designs[piece, at] = values
-    designs, curves = model.follow(designs), {}
+    pieces = [slice(end - len(values), end) for end, values in zip(ends, sweeps, strict=True)]
+    moved = np.repeat(variables, [len(values) for values in sweeps])
+    designs, curves = model.follow(varied_singly(design, moved, np.concatenate(sweeps))), {}
     for name, regressor in model.regressors_.items():
         assessment = regressor.assess(designs)
         forecast = assessment.forecast

@@ -10,13 +10,14 @@ import pandas as pd
 from core.errors import InputError, quoted
 from core.performance.design.acquisition import buildable
 from core.performance.design.loop import trial_space
-from core.performance.design.search import Problem
+from core.performance.design.problem import Problem
 from core.performance.design.space import Space
 from core.performance.experiments.planning import fill_gaps, plan_experiments
 from core.performance.experiments.plans import (
     box_behnken_plan,
     central_composite_plan,
     factorial_plan,
+    numbered,
     optimal_plan,
 )
 from core.store import stored
@@ -129,10 +130,6 @@ def _classical(factors: Mapping[str, Sequence[Any]], plan: Plan, seed: int) -> p
     return factorial_plan(factors, runs, replicates=plan.replicates, blocks=plan.blocks, **more)
 
 
-def _numbered(space: Space, designs: np.ndarray) -> pd.DataFrame:
-    return space.schema.decode(designs).set_axis(pd.RangeIndex(1, len(designs) + 1, name="Run"))
-
-
 def _optimal(problem: Problem, space: Space, plan: Plan, random: np.random.Generator) -> pd.DataFrame:
     """The candidates are corners and middles of the ranges, the edges of the limits, and designs in between."""
     inside = buildable(space, problem.current[None], 300, random)
@@ -183,4 +180,4 @@ def _gaps(problem: Problem, space: Space, runs: int, random: np.random.Generator
         for row in np.flatnonzero(broken):
             designs[row] = allowed[gaps.argmax()]
             gaps = np.minimum(gaps, np.linalg.norm(unit - unit[gaps.argmax()], axis=1))
-    return _numbered(space, designs)
+    return numbered(space.schema.decode(designs))

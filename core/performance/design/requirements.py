@@ -4,81 +4,22 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import product
-from typing import Literal
 
 import numpy as np
 
 from core.errors import InputError, quoted
 from core.formulas import Formula, name_pattern, names_like, parse, written
-from core.store import stored
+from core.performance.design.conditions import Aim, Condition, Goal
 from core.tables import Schema
 
-Goal = Literal["highest", "lowest", "near", "safest"]
-Values = Mapping[str, np.ndarray]
 _DIRECTIONS: dict[str, Goal] = {
     **dict.fromkeys(("highest", "max", "maximum", "maximise", "maximize"), "highest"),
     **dict.fromkeys(("lowest", "min", "minimum", "minimise", "minimize"), "lowest"),
 }
 _COMPARISON = re.compile(r"<=|>=|==|!=|[<>=≤≥≠]")
-# Shares of a limit's size. A sum of rounded parts, such as three times 33.33, still makes 100.
-_ROUNDING, _EQUAL = 1e-9, 1e-4
-
-
-@stored("performance.aim")
-@dataclass(frozen=True)
-class Aim:
-    """What the best design is best at. `of` is a name or a formula's text."""
-
-    of: str
-    goal: Goal
-    target: float = 0.0
-
-    def __str__(self) -> str:
-        if self.goal == "near":
-            return f"{self.of} near {self.target:.12g}"
-        return "the widest margin to the limits" if self.goal == "safest" else f"{self.goal} {self.of}"
-
-    def loss(self, values: np.ndarray) -> np.ndarray:
-        """Lower is better."""
-        if self.goal == "near":
-            return np.abs(values - self.target)
-        return values if self.goal == "lowest" else -values
-
-
-@dataclass(frozen=True)
-class Condition:
-    """`formula` lies from `low` to `high` or, for a variable, is `among` some values or a multiple of `step`."""
-
-    text: str
-    formula: Formula
-    low: float = -math.inf
-    high: float = math.inf
-    among: tuple[float, ...] = ()
-    step: float = 0.0
-    size: Formula | None = None
-    """Where `formula` is a difference of two sides: one of them, by which rounding is judged."""
-
-    @classmethod
-    def on(cls, name: str, low: float, high: float, text: str = "") -> Condition:
-        """Ends for one column."""
-        signs = [("=", low)] if low == high else [(">=", low), ("<=", high)]
-        words = " and ".join(f"{name} {sign} {end:.12g}" for sign, end in signs if math.isfinite(end))
-        return cls(text or words, Formula.of_column(name), low, high)
-
-    def excess(self, values: Values) -> np.ndarray:
-        """By how much each row breaks it: 0 or less where it holds, and NaN where it has no value."""
-        found = self.formula(values)
-        if self.among:
-            return np.abs(found[..., None] - self.among).min(axis=-1) - _ROUNDING * np.abs(found)
-        if self.step:
-            return np.abs(found - self.step * np.round(found / self.step)) - 1e-6 * self.step
-        share = _EQUAL if self.low == self.high and not self.formula.column else _ROUNDING
-        size = np.abs(self.size(values) if self.size else found)
-        return np.maximum(self.low - found, found - self.high) - share * size
 
 
 @dataclass(frozen=True)
@@ -114,6 +55,15 @@ class Requirements:
     def is_measured(self, formula: Formula) -> bool:
         """Whether it rests on a response, and so is uncertain."""
         return any(name in self.responses for name in formula.columns)
+
+    def quantities(self, aims: Iterable[Aim]) -> list[Formula | None]:
+        """What each goal is about, or None for the safest design."""
+        return [None if aim.goal == "safest" else self.quantity(aim) for aim in aims]
+
+    def parted(self, conditions: Sequence[Condition]) -> tuple[list[Condition], list[Condition]]:
+        """The limits that arithmetic settles, and those that rest on a response."""
+        measured = [each for each in conditions if self.is_measured(each.formula)]
+        return [each for each in conditions if each not in measured], measured
 
     def _masked(self, text: str) -> str:
         """The text with names and quotations blanked out, so that no sign in them is taken for ours."""
@@ -315,13 +265,3 @@ def _read(
         except InputError as error:
             unread[f"the limit {text}"] = str(error)
     return replace(known, conditions=tuple(dict.fromkeys(found)), unread=tuple(unread.items()))
-
-
-def corners(formula: Formula, values: Values, intervals: Values) -> Values:
-    """The values with a new first axis: as they are, then with the responses at the ends of their intervals."""
-    uncertain = [name for name in formula.columns if name in intervals]
-    ends = np.array(list(product((0, 1), repeat=len(uncertain))), dtype=int)
-    spread = {name: values[name][None] for name in formula.columns}
-    for at, name in enumerate(uncertain):
-        spread[name] = np.vstack([values[name], intervals[name].T[ends[:, at]]])
-    return spread

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
+from core.performance.design.conditions import Aim
 from core.performance.design.dependents import Dependent, find_dependents
 from core.performance.design.facts import Facts
 from core.performance.design.limits import Limits
-from core.performance.design.requirements import Aim, Requirements
+from core.performance.design.requirements import Requirements
 from core.performance.model import IntervalRegressor
 from core.store import stored
 from core.study import Model

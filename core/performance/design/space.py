@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.formulas import Formula
+from core.performance.design.conditions import Condition
 from core.performance.design.dependents import Dependent
-from core.performance.design.requirements import Condition
+from core.preprocessing import nearest_stops
 from core.tables import Column, Schema
 
 _LEAST_STEPS = 100
@@ -136,7 +137,7 @@ class Space:
             designs[:, self.steps == step] = _tidy(designs[:, self.steps == step], step)
         designs = np.clip(designs, *self.box.T)
         for at, allowed in self.among.items():
-            designs[:, at] = allowed[np.abs(designs[:, at, None] - allowed).argmin(axis=1)]
+            designs[:, at] = nearest_stops(designs[:, at], allowed)
         settled: set[str] = set()
         for each in self.sums:
             self._make_up(designs, each, settled)

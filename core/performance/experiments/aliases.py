@@ -15,6 +15,7 @@ import numpy as np
 
 from core.errors import quoted
 from core.performance.preparation.inputs import Inputs
+from core.preprocessing import nearest_stops
 
 _MOST_SETTINGS, _MOST_FACTORS = 100, 24
 # Recorded values scatter about the level that was set. As shares of the range:
@@ -152,8 +153,7 @@ def at_levels(values: np.ndarray) -> np.ndarray | None:
     groups = np.split(distinct, np.flatnonzero(np.diff(distinct) > _LEAST_STEP * reach) + 1)
     if len(groups) > len(values) / 2 or max(map(np.ptp, groups)) > _MOST_SCATTER * reach:
         return None
-    levels = np.array([np.median(group) for group in groups])
-    return levels[np.abs(values[:, None] - levels).argmin(axis=1)]
+    return nearest_stops(values, np.array([np.median(group) for group in groups]))
 
 
 def _runs_and_terms(inputs: Inputs, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ import pandas as pd
 from core.errors import InputError
 from core.performance.design.responses import PerformanceModel
 from core.performance.experiments.hypercube import maximin_hypercube
-from core.performance.experiments.plans import MOST_RUNS
+from core.performance.experiments.plans import check_length, numbered
 
 MOST_FACTORS = 100
 Bounds = Mapping[str, tuple[float, float]]
@@ -18,7 +18,7 @@ def plan_experiments(bounds: Bounds, runs: int, random_state: int = 0) -> pd.Dat
     """`runs` designs that fill the box `bounds`, a (lowest, highest) pair per variable."""
     low, high = _checked(bounds, runs)
     values = low + (high - low) * maximin_hypercube(runs, len(low), seed=random_state)
-    return _numbered(pd.DataFrame(_rounded(values, high - low, runs), columns=list(bounds)))
+    return numbered(pd.DataFrame(_rounded(values, high - low, runs), columns=list(bounds)))
 
 
 def fill_gaps(
@@ -50,12 +50,11 @@ def fill_gaps(
             values[:, at].round(column.digits) if fine else _rounded(values[:, [at]], reach[[at]], runs)[:, 0]
         )
     designs[:, free] = values.clip(low, high)
-    return _numbered(model.schema_.decode(model.follow(designs)))
+    return numbered(model.schema_.decode(model.follow(designs)))
 
 
 def _checked(bounds: Bounds, runs: int, fixed: bool = False) -> np.ndarray:
-    if not 2 <= runs <= MOST_RUNS:
-        raise InputError(f"A plan has 2 to {MOST_RUNS} runs, not {runs:,}.")
+    check_length(runs)
     if not 1 <= len(bounds) <= MOST_FACTORS:
         raise InputError(f"A plan has 1 to {MOST_FACTORS} variables, not {len(bounds):,}.")
     for name, (low, high) in bounds.items():
@@ -70,7 +69,3 @@ def _rounded(values: np.ndarray, reach: np.ndarray, runs: int) -> np.ndarray:
     """To a tenth of a slice or finer, so that every run stays in its own."""
     digits = np.ceil(-np.log10(reach / runs / 10)).astype(int)
     return np.column_stack([column.round(places) for column, places in zip(values.T, digits, strict=True)])
-
-
-def _numbered(plan: pd.DataFrame) -> pd.DataFrame:
-    return plan.set_axis(pd.RangeIndex(1, len(plan) + 1, name="Run"))

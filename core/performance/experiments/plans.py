@@ -41,7 +41,7 @@ def factorial_plan(
     if min(replicates, blocks) < 1 or centre_points < 0:
         raise InputError("A plan has one replicate and one block or more, and zero or more centre points.")
     runs = prod(sizes) if runs is None else runs
-    _check_length(runs * replicates + blocks * centre_points)
+    check_length(runs * replicates + blocks * centre_points)
     if set(sizes) == {2}:
         steps = fraction(len(sizes), runs)
     elif runs == prod(sizes):
@@ -87,7 +87,7 @@ def central_composite_plan(
         )
     # From five factors on, a fraction still tells all interactions apart.
     corners = 2.0 * fraction(count, {5: 16, 6: 32, 7: 64, 8: 64}.get(count, 2**count)) - 1
-    _check_length(len(corners) + 2 * count + centre_points)
+    check_length(len(corners) + 2 * count + centre_points)
     reach = len(corners) ** 0.25 if axial == "rotatable" else 1.0
     coded = np.vstack([corners / reach, np.eye(count), -np.eye(count), np.zeros((centre_points, count))])
     block = np.r_[np.zeros(len(corners), int), np.ones(2 * count, int), np.arange(centre_points) % 2] % blocks
@@ -101,7 +101,7 @@ def box_behnken_plan(factors: Factors, *, centre_points: int = 3, random_state: 
         raise InputError(
             "A Box-Behnken plan needs a centre point or more, or its squares cannot be estimated."
         )
-    _check_length(2 * count * (count - 1) + centre_points)
+    check_length(2 * count * (count - 1) + centre_points)
     coded = pyDOE3.bbdesign(count, centre_points)
     return _in_random_order(_at(factors, coded, "A Box-Behnken plan needs"), random_state)
 
@@ -114,7 +114,7 @@ def optimal_plan(
     `model` is one of `MODELS`, or terms such as 'A; B; A * B'. Whatever the candidates themselves cannot tell
     apart, as under a mixture's fixed sum, needs no runs.
     """
-    _check_length(runs)
+    check_length(runs)
     random, allowed = np.random.default_rng(random_state), candidates.dropna().drop_duplicates()
     if len(allowed) < 2:
         raise InputError(
@@ -174,7 +174,8 @@ def _checked(factors: Factors, fewest: int, most: int = 24) -> list[int]:
     return [len(levels) for levels in factors.values()]
 
 
-def _check_length(runs: int) -> None:
+def check_length(runs: int) -> None:
+    """Refuse a plan of too few or too many runs."""
     if not 2 <= runs <= MOST_RUNS:
         raise InputError(f"A plan has 2 to {MOST_RUNS} runs, not {runs:,}.")
 
@@ -205,4 +206,9 @@ def _in_random_order(plan: pd.DataFrame, seed: int, block: np.ndarray | None = N
             plan.assign(Block=block + 1)[["Block", *plan]],
             order[np.argsort(block[order], kind="stable")],
         )
-    return plan.iloc[order].set_axis(pd.RangeIndex(1, len(plan) + 1, name="Run"))
+    return numbered(plan.iloc[order])
+
+
+def numbered(runs: pd.DataFrame, first: int = 1) -> pd.DataFrame:
+    """The runs under their numbers."""
+    return runs.set_axis(pd.RangeIndex(first, first + len(runs), name="Run"))

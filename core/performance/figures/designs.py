@@ -7,7 +7,6 @@ import pandas as pd
 
 from core.charts import (
     BAD,
-    DASHED,
     GOOD,
     LEGEND_BELOW,
     MAIN,
@@ -21,6 +20,7 @@ from core.charts import (
     intervals,
     plain,
     ticks,
+    upright_line,
 )
 from core.figure import Figure
 from core.performance.design.limits import CANNOT_TELL, FAILS, MEETS, Limits
@@ -105,7 +105,6 @@ def scatter_figure(shares: pd.Series, limits: Limits) -> Figure:
             ("Out of limits", ~within, BAD),
         )
     ]
-    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": DASHED}
     return figure(
         traces,
         f"{response} of built units",
@@ -114,7 +113,7 @@ def scatter_figure(shares: pd.Series, limits: Limits) -> Figure:
         height=300,
         fixed_margin={"l": 58, "b": 46},
         yaxis={"tickformat": ".0%"},
-        shapes=[line | {"x0": end, "x1": end} for end in limits.ends if abs(end - x.mean()) < 2 * np.ptp(x)],
+        shapes=[upright_line(end) for end in limits.ends if abs(end - x.mean()) < 2 * np.ptp(x)],
         barmode="overlay",
         bargap=0.08,
     )

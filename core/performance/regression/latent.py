@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from core.performance.preparation.inputs import Inputs
 from core.performance.regression.averaging import REACH, draw
@@ -29,8 +28,6 @@ class Latent:
     scale: Scale
     points: np.ndarray
     targets: np.ndarray
-    measured: int
-    """How many of the points have a result. The rest are trials under way."""
 
     @classmethod
     def fit(cls, schema: Schema, values: np.ndarray, y: np.ndarray, seed: int = 0) -> Latent:
@@ -42,16 +39,14 @@ class Latent:
         points, response = views(numbers, gaps), scale.forward(y[rows])
         kernel = draw(points, response, len(inputs.owners), powered, seed, effort=_QUICK_EFFORT).kernel
         scale = replace(scale, power=kernel.power) if powered else scale
-        return cls(inputs, views, kernel, scale, points, kernel.transform(response), len(rows))
+        return cls(inputs, views, kernel, scale, points, kernel.transform(response))
 
     @classmethod
     def of(cls, inputs: Inputs, process: GaussianProcess, values: np.ndarray, y: np.ndarray) -> Latent:
         """A fitted process on its sound rows, which are in random order. A large table gives its first."""
         points = process.views(*inputs(values[:MOST_EXACT_ROWS]))
         targets = process.scale.forward(y[:MOST_EXACT_ROWS])
-        return cls(
-            inputs, process.views, process.posterior.kernel, process.scale, points, targets, len(points)
-        )
+        return cls(inputs, process.views, process.posterior.kernel, process.scale, points, targets)
 
     @cached_property
     def _solution(self) -> Solution:
@@ -60,7 +55,7 @@ class Latent:
     @property
     def _amplitude(self) -> float:
         """The variance that the kernel's 1 stands for."""
-        return max(self._solution.misfit, 1e-24) / max(self.measured - 1, 1)
+        return max(self._solution.misfit, 1e-24) / max(len(self.points) - 1, 1)
 
     @property
     def noise(self) -> float:
@@ -69,23 +64,15 @@ class Latent:
 
     def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's mean and variance."""
-        points, mean, explained, of_bias = self._parts(values)
-        unexplained = self.kernel.diagonal(points) - np.einsum("ij,ij->j", explained, explained)
-        return mean, self._amplitude * (np.maximum(unexplained, 0) + of_bias**2)
-
-    def covariance(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """(left rows, right rows)."""
-        (a, _, explained_a, bias_a), (b, _, explained_b, bias_b) = self._parts(left), self._parts(right)
-        return self._amplitude * (self.kernel(a, b) - explained_a.T @ explained_b + np.outer(bias_a, bias_b))
-
-    def given(self, pending: np.ndarray) -> Latent:
-        """The same mean, with the variance that will remain once these trials have been measured."""
-        points, mean, _, _ = self._parts(pending)
-        return replace(self, points=np.vstack([self.points, points]), targets=np.r_[self.targets, mean])
-
-    def _parts(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        points, solution = self.views(*self.inputs(values)), self._solution
+        points = self.views(*self.inputs(values))
         similarity = self.kernel(points, self.points)
-        explained = solve_triangular(solution.factor, similarity.T, lower=True, check_finite=False)
-        of_bias = (1 - similarity @ solution.ones) / np.sqrt(solution.ones.sum())
-        return points, similarity @ solution.alpha + solution.bias, explained, of_bias
+        variance = self._solution.variance(similarity, self.kernel.diagonal(points))
+        return self._solution.mean(similarity), self._amplitude * variance
+
+    def covariance(self, values: np.ndarray) -> np.ndarray:
+        """(rows, rows)."""
+        points = self.views(*self.inputs(values))
+        explained, of_bias = self._solution.explained(self.kernel(points, self.points))
+        return self._amplitude * (
+            self.kernel(points, points) - explained.T @ explained + np.outer(of_bias, of_bias)
+        )

@@ -53,6 +53,20 @@ class Solution:
     def left_out(self) -> np.ndarray:
         return self.alpha / self.precision
 
+    def mean(self, similarity: np.ndarray) -> np.ndarray:
+        """At new points, from the kernel between them and the rows."""
+        return similarity @ self.alpha + self.bias
+
+    def explained(self, similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """E and b, such that the covariance of new points is their kernel - E'E + bb'. The bias's doubt is b."""
+        explained = solve_triangular(self.factor, similarity.T, lower=True, check_finite=False)
+        return explained, (1 - similarity @ self.ones) / np.sqrt(self.ones.sum())
+
+    def variance(self, similarity: np.ndarray, diagonal: np.ndarray) -> np.ndarray:
+        """At new points, without noise. `diagonal` is the kernel between each and itself."""
+        explained, of_bias = self.explained(similarity)
+        return np.maximum(diagonal - np.einsum("ij,ij->j", explained, explained), 0) + of_bias**2
+
     def projection(self) -> np.ndarray:
         """P."""
         lower = lapack.dpotri(self.factor, lower=True)[0]
@@ -84,8 +98,9 @@ class Exact:
         return _with_errors(self._solution.left_out, self._solution.precision**-0.5)
 
     def centre(self, points: np.ndarray) -> np.ndarray:
-        alpha, bias = self._solution.alpha, self._solution.bias
-        return map_chunks(lambda rows: self.kernel(rows, self.points) @ alpha + bias, points, ROWS_AT_ONCE)
+        return map_chunks(
+            lambda rows: self._solution.mean(self.kernel(rows, self.points)), points, ROWS_AT_ONCE
+        )
 
     def predict(self, points: np.ndarray) -> np.ndarray:
         """Three rows: the prediction, its standard error, and how much larger than usual the residuals nearby are."""
@@ -93,14 +108,10 @@ class Exact:
 
     def _predict(self, points: np.ndarray) -> np.ndarray:
         solution, similarity = self._solution, self.kernel(points, self.points)
-        explained = solve_triangular(solution.factor, similarity.T, lower=True, check_finite=False)
-        unexplained = self.kernel.diagonal(points) - np.einsum("ij,ij->j", explained, explained)
-        of_bias = (1 - similarity @ solution.ones) ** 2 / solution.ones.sum()
-        variance = np.maximum(unexplained, 0) + of_bias + self.kernel.noise(points)
-
+        variance = solution.variance(similarity, self.kernel.diagonal(points)) + self.kernel.noise(points)
         sizes = np.abs(solution.alpha) / np.sqrt(solution.precision)
         nearest = most_similar(similarity, min(len(_NEARBY_WEIGHTS), len(sizes)))
-        return _scaled(similarity @ solution.alpha + solution.bias, variance, sizes[nearest], sizes.mean())
+        return _scaled(solution.mean(similarity), variance, sizes[nearest], sizes.mean())
 
 
 def _with_errors(residuals: np.ndarray, shape: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

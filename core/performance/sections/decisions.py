@@ -8,10 +8,11 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.performance import figures
-from core.performance.answers import judge
+from core.performance.answers import judge, setting
 from core.performance.design.acquisition import Suggestion
+from core.performance.design.best import BestDesigns, best_designs
+from core.performance.design.problem import Problem
 from core.performance.design.responses import PerformanceModel
-from core.performance.design.search import BestDesigns, Problem, best_designs
 from core.study import Section
 from core.wording import percent, rounded
 
@@ -94,7 +95,7 @@ def _in_words(model: PerformanceModel, design: np.ndarray) -> dict[str, str]:
     judged = judge(model, design)
     responses = {name: "{} ({} to {})".format(*judged.numbers(name)) for name in judged.responses}
     settings = {
-        column.name: column.show(value) if column.levels else f"{value:,.8g}"
+        column.name: setting(column, value)
         for column, value in zip(model.schema_.columns, design, strict=True)
     }
     return judged.formulas() | responses | settings

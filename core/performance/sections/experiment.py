@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from core import charts
-from core.charts import LEGEND_BELOW, MAIN, MUTED, bars, dots, guide
+from core.charts import dots, guide
 from core.errors import Notice
 from core.performance.experiments.analysis import Analysis, TermTest
 from core.performance.experiments.selection import SIGNIFICANCE
@@ -50,20 +50,14 @@ def _pareto(analysis: Analysis, response: str) -> Section:
         ["|t|", "p", "In the model"],
     )
     drawn, title = table.head(_MOST_BARS), f"What acts on {response}"
-    traces = [
-        bars(drawn["|t|"].where(drawn["In the model"] == inside), shade, name=label)
-        for inside, label, shade in ((True, "In the model", MAIN), (False, "Left out", MUTED))
-    ]
-    traces.append(guide([analysis.critical_size] * 2, [-0.5, len(drawn) - 0.5], "p = 0.05"))
     labels = [f"{term.name} *" if term.aliases else term.name for term in terms[:_MOST_BARS]]
-    chart = charts.figure(
-        traces,
+    chart = charts.ranked_bars(
+        drawn["|t|"].set_axis(labels),
+        drawn["In the model"],
+        ("In the model", "Left out"),
         title,
         "Effect over its standard error, |t|",
-        height=max(300, 130 + 20 * len(drawn)),
-        yaxis=charts.rows(labels, 40),
-        barmode="overlay",
-        legend=LEGEND_BELOW,
+        (analysis.critical_size, "p = 0.05"),
     )
     text = "A Pareto chart: a bar past the line is unlikely to be noise."
     if any(term.aliases for term in terms[:_MOST_BARS]):

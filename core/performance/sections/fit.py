@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core import charts
-from core.charts import BAD, LEGEND_BELOW, MAIN, MUTED, bars, columns, dots, faded, guide, spans
+from core.charts import BAD, LEGEND_BELOW, MAIN, MUTED, columns, dots, faded, guide, spans
 from core.performance.design.responses import PerformanceModel
 from core.performance.model import IntervalRegressor
 from core.performance.regression.outliers import LOF_LIMIT
@@ -161,30 +161,21 @@ def _information(regressor: IntervalRegressor) -> Section:
         regressor.steps_.threshold,
     )
     drawn, title = table.head(_MOST_BARS).reset_index(), "Mutual information with the response"
-    traces = [
-        bars(drawn["information"].where(drawn["used"] == used), shade, name=label)
-        for used, label, shade in ((True, "Used", MAIN), (False, "Dropped", MUTED))
-    ]
     text = (
         "Variables are tried for removal from the bottom up, and leave-one-out error decides. One that matters "
         "only together with another stays, however little it tells alone."
     )
     if threshold is not None:
-        traces.append(guide([threshold] * 2, [-0.5, len(drawn) - 0.5], "Threshold"))
         text = f"Variables with at least {threshold:.3g} nats are used."
     labels = [
         f"{name} ✓" if used else name for name, used in zip(drawn["variable"], drawn["used"], strict=True)
     ]
-    axis = charts.rows(labels, 40)
-    height = max(300, 130 + 20 * len(drawn))
-    chart = charts.figure(
-        traces,
-        title,
-        "Kraskov's estimate (nats)",
-        height=height,
-        yaxis=axis,
-        barmode="overlay",
-        legend=LEGEND_BELOW,
+    information, cut = (
+        drawn["information"].set_axis(labels),
+        None if threshold is None else (threshold, "Threshold"),
+    )
+    chart = charts.ranked_bars(
+        information, drawn["used"], ("Used", "Dropped"), title, "Kraskov's estimate (nats)", cut
     )
     return Section(title, table, chart, text)
 

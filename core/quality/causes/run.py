@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.brief import Cell, cell_of
 from core.errors import quoted
+from core.preprocessing import nearest_stops, varied_singly
 from core.quality.causes.line import outcome_name
 from core.quality.causes.search import TOGETHER
 from core.quality.model import FusionClassifier
@@ -109,7 +110,7 @@ class Explainer:
             halfway = np.where(self.named[places], own, (own + goals) / 2)
             ways = np.vstack([goals, halfway])
             for at, each in enumerate(settings.values()):
-                nearest = each[np.abs(np.nan_to_num(ways[:, [at]]) - each).argmin(axis=1)]
+                nearest = nearest_stops(np.nan_to_num(ways[:, at]), each)
                 ways[:, at] = np.where(np.isnan(ways[:, at]), own[at], nearest)
             points = np.vstack([ways, _one_at_a_time(own, dict(enumerate(coarse)))])
         trials = np.tile(readings, (len(points), 1))
@@ -173,6 +174,4 @@ class Explainer:
 def _one_at_a_time(point: np.ndarray, values: dict[int, np.ndarray]) -> np.ndarray:
     """Copies of a point, each with one of the values in its place."""
     places = np.repeat(list(values), [len(each) for each in values.values()]).astype(int)
-    trials = np.tile(point, (len(places), 1))
-    trials[np.arange(len(places)), places] = np.concatenate([np.empty(0), *values.values()])
-    return trials
+    return varied_singly(point, places, np.concatenate([np.empty(0), *values.values()]))
