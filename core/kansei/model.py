@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.conjoint import analysis, kepso, panel
+from core.kansei.conjoint import analysis, kepso, liking, panel
 from core.kansei.conjoint.checks import notices_about
 from core.kansei.conjoint.prediction import Profiles, profiles
 from core.kansei.conjoint.regression import Regression, regress
@@ -23,6 +23,7 @@ from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range
 from core.kansei.surveys.survey import Survey
+from core.kansei.willingness import willingness_to_pay
 from core.rules import Forbidden, Rules, read_rules, validity_of
 from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
@@ -161,6 +162,19 @@ class KanseiModel(Model):
     def slopes(self, level: float = 0.95) -> pd.DataFrame:
         """What one more unit of each continuous element adds to each word."""
         return analysis.slopes(self.survey_, self.regression_, level)
+
+    def willingness_to_pay(
+        self, price: str | None = None, level: float = 0.95, *, word: str | None = None
+    ) -> pd.DataFrame:
+        """The rise in a continuous price that cancels each level's effect on a word, by default the one for liking.
+
+        An `InputError` says why the survey cannot tell.
+        """
+        word = word or liking.liking_word(self.survey_)
+        draws = liking.worth_draws(self.survey_, self.regression_, word, level)
+        table = willingness_to_pay(self.schema_, draws, price, level)
+        table.attrs["word"] = word
+        return table
 
     def importance(self) -> pd.DataFrame:
         """Each element's pooled and individual share of importance in percent, and its partial correlation."""

@@ -18,6 +18,7 @@ from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range, parse_range
 from core.kansei.surveys.stored import extended, long_task
 from core.kansei.surveys.survey import Survey
+from core.kansei.willingness import willingness_sections
 from core.paths import SAMPLES
 from core.rules import RULES_TABLE
 from core.study import (
@@ -265,6 +266,7 @@ class KanseiStudy(Study[KanseiModel, KanseiBrief]):
         return [
             sections.worth_overview_section(model),
             sections.importance_section(model),
+            *willingness_sections(model),
             sections.fit_section(model),
             *sections.validation_sections(model, checks),
             sections.convergence_section(model, model.survey_.words[0], others),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.errors import Notice, quoted
 from core.kansei.conjoint import kepso
+from core.kansei.conjoint.regression import by_product
 from core.kansei.forms.design import invert
 from core.kansei.model import KanseiModel
 from core.kansei.surveys.survey import Survey
@@ -25,7 +26,7 @@ METHODS = (
 
 def _held_out_products(model: KanseiModel) -> pd.DataFrame:
     """Each product's mean rating as predicted from the others. Least squares gives these without refitting."""
-    survey, fit, frames = model.survey_, model.regression_, []
+    (survey, fit), frames = by_product(model.survey_, model.regression_), []
     coded = survey.design.coded(survey.forms)
     for word, counts, means in zip(survey.words, fit.form_counts, np.nan_to_num(fit.form_means), strict=True):
         inverse, totals = invert((coded.T * counts) @ coded)[0], counts * means

@@ -11,6 +11,7 @@ from scipy import stats
 from core import load_model, save_model
 from core.errors import InputError
 from core.kansei import STUDY, KanseiBrief, KanseiModel, answer_to, sections
+from core.kansei.willingness import willingness_sections
 from core.study import Checks, Task
 from tests.kansei.uploading import same_numbers, uploaded
 
@@ -192,3 +193,58 @@ def test_every_section_can_be_drawn(elements):
     assert "1 more adds -0.1" in sections.part_worth_section(model, "Liking").text
     for tab in ("data", "model"):
         assert all(each.title for each in STUDY.sections(model, tab, Checks(STUDY.validate(model))))
+
+
+def test_willingness_to_pay_has_fiellers_interval():
+    table = mugs()
+    worth = KanseiModel(lack_of_fit=False).fit(table).willingness_to_pay().set_index("level").loc["Lid"]
+    peer = smf.ols("Liking ~ Body + Lid + Size + Price", table).fit(
+        cov_type="cluster", cov_kwds={"groups": table["Respondent"]}
+    )
+    names = ["Lid[T.Open]", "Price"]
+    doubt = stats.t.ppf(0.975, 39) ** 2 * peer.cov_params().loc[names, names].to_numpy()
+    form = np.outer(peer.params[names], peer.params[names]) - doubt
+    assert worth["estimate"] == pytest.approx(peer.params[names[0]] / peer.params["Price"], rel=1e-4)
+    limits = np.sort(np.roots([form[1, 1], -2 * form[0, 1], form[0, 0]]))
+    assert [worth["low"], worth["high"]] == pytest.approx(limits, rel=0.01)
+    assert worth["low"] < 7.5 < worth["high"]
+
+
+def test_willingness_to_pay_knows_which_end_is_wanted(model):
+    table = mugs()
+    reverse = uploaded(table.assign(**{"Like–Dislike": 11 - table.pop("Liking")}))
+    np.testing.assert_allclose(
+        reverse.willingness_to_pay()["estimate"], model.willingness_to_pay()["estimate"], atol=1e-3
+    )
+    assert willingness_sections(model)[0].table.index[2] == "Lid: Lid over Open"
+
+
+@pytest.mark.parametrize(
+    ("table", "continuous", "reason"),
+    [
+        (mugs(slopes=[0]), "", "did not clearly mind it"),
+        (mugs(slopes=[0.1]), "", "preferred higher values"),
+        (mugs("few"), "", "'Price' has levels"),
+        (mugs().rename(columns={"Liking": "Plain–Elegant"}), "", "needs a word such as Liking"),
+        (mugs().assign(Price=np.tile([25, 25, 10, 10], 120)), "Price", "confound the price"),
+    ],
+)
+def test_a_survey_that_cannot_give_a_willingness_to_pay_says_why(table, continuous, reason):
+    (section,) = willingness_sections(uploaded(table, continuous=continuous))
+    assert section.table is None
+    assert reason in section.text
+
+
+def test_intervals_allow_for_products_that_depart_when_prices_are_drawn():
+    covered = []
+    for seed in range(40):
+        table = mugs(seed=seed)
+        table["Liking"] += np.tile(np.random.default_rng(seed).normal(0, 0.4, 12), 40)
+        model = KanseiModel().fit(
+            table, elements=table.columns[1:5], words=["Liking"], respondent="Respondent"
+        )
+        worths = model.part_worths_.set_index("level").loc[[*BODIES, "Lid", "Big"]]
+        truth = [*BODIES.values(), 0.45, 0]
+        covered += list((worths["low"] < truth) & (truth < worths["high"]))
+    assert np.mean(covered) > 0.9
+    assert len(STUDY.validate(model).tables["products"]) == 12

@@ -9,14 +9,14 @@ import pandas as pd
 from scipy.special import expit, logit, ndtri
 
 from core.chunks import chunks
-from core.errors import InputError, Notice, quoted
+from core.errors import InputError, Notice
 from core.kansei.choices import checks, worths
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.logit import bends_of, fit_logit, probabilities
 from core.kansei.choices.posterior import Posterior, sample
-from core.kansei.choices.reading import is_price, products_in, read_choices, tasks_in
+from core.kansei.choices.reading import products_in, read_choices, tasks_in
 from core.kansei.choices.tasks import Choices, is_none
-from core.kansei.choices.willingness import willingness_to_pay
+from core.kansei.willingness import price_element, willingness_to_pay
 from core.rules import Rules
 from core.store import stored
 from core.study import Model, Progress, silent
@@ -205,15 +205,8 @@ class ChoiceModel(Model):
 
     def price_element(self) -> str | None:
         """The number whose name says that it is the price, if there is one."""
-        numbers = (column.name for column in self.schema_.columns if not column.levels)
-        return next(filter(is_price, numbers), None)
+        return price_element(self.schema_)
 
     def willingness_to_pay(self, price: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """What the average taste would pay for each level. An `InputError` says why the survey cannot tell."""
-        numbers = [column.name for column in self.schema_.columns if not column.levels]
-        if (price := price or self.price_element()) not in numbers:
-            offered = (
-                f"Name one of {quoted(numbers, 10)}." if numbers else "No element of this survey is one."
-            )
-            raise InputError(f"Willingness to pay needs a price that is a number. {offered}")
-        return willingness_to_pay(self.worth_draws(), str(price), level)
+        return willingness_to_pay(self.schema_, self.worth_draws(), price, level)

@@ -11,16 +11,10 @@ from core.kansei.surveys.survey import Survey
 from core.preprocessing import Scaler, principal_axes
 
 
-def _tangled(survey: Survey, fit: Regression) -> np.ndarray:
-    """For each element, whether the design confounds it with another."""
-    groups = survey.design.confounded(fit.unknown)
-    return np.isin(np.arange(len(survey.design.levels)), [at for group in groups for at in group])
-
-
 def part_worths(survey: Survey, fit: Regression, level: float = 0.95) -> pd.DataFrame:
     """Each level's push on each word. `error` and the `panel_` limits leave the products' departures out."""
     design, words = survey.design, len(survey.words)
-    hidden = np.where(np.repeat(_tangled(survey, fit), design.sizes), np.nan, 0)
+    hidden = np.where(np.repeat(survey.design.tangled(fit.unknown), design.sizes), np.nan, 0)
     estimate = fit.worths[:, 1:] + hidden
     half = fit.half_widths(np.eye(fit.worths.shape[1])[1:], level=level).T
     error = np.sqrt(np.diagonal(fit.covariance, axis1=1, axis2=2)[:, 1:].clip(0)) + hidden
@@ -79,7 +73,7 @@ def importance(survey: Survey, fit: Regression, individual: bool = True) -> pd.D
     `pooled_share` is the element's share of the part-worths' ranges. `individual_share` is the mean of that share
     in each respondent's own model, so it stays large where people disagree about which level is better.
     """
-    tangled, frames = _tangled(survey, fit), []
+    tangled, frames = survey.design.tangled(fit.unknown), []
     pooled = _range_shares(survey, fit.worths, tangled)
     for at, word in enumerate(survey.words):
         shares = np.full(len(tangled), np.nan)

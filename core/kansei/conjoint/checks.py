@@ -4,6 +4,7 @@ from core.errors import Notice, quoted
 from core.kansei.conjoint import panel
 from core.kansei.conjoint.regression import FEWEST_CLUSTERS, Regression
 from core.kansei.surveys.survey import Survey
+from core.wording import counted
 
 FEW_SPARE_PRODUCTS = 3
 
@@ -52,7 +53,7 @@ def _interval_notices(survey: Survey, fit: Regression) -> list[Notice]:
         notices.append(Notice("additivity_untested", text))
     elif spare < FEW_SPARE_PRODUCTS:
         text = (
-            f"The part-worths leave only {spare} of the {len(survey.forms)} products to check that the elements' "
+            f"The part-worths leave only {counted(spare, 'product')} over to check that the elements' "
             "effects add up. An interaction of two elements can pass for the effect of a third, and the intervals "
             "are wider for that doubt. More products would settle it; more respondents would not."
         )

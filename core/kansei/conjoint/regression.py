@@ -5,7 +5,8 @@ may feel other than the sum of its parts; everyone sees the same products, so no
 that departure away. Its variance comes from how far the products' mean ratings lie from the model.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
 from core.errors import InputError, quoted
+from core.kansei.conjoint.drawn import drawn_elements, without_drawn
 from core.kansei.conjoint.kernels import form_totals, respondent_sums
 from core.kansei.forms.design import invert
 from core.kansei.surveys.survey import Survey
@@ -22,6 +24,15 @@ FEWEST_CLUSTERS = 10
 FEWEST_REPEATS = 10
 # A word with fewer degrees of freedom for lack of fit than this borrows from the other words.
 ENOUGH_FREEDOM = 10
+_LACK_OF_FIT = [
+    "misfit",
+    "noise",
+    "misfit_freedom",
+    "misfit_ratio",
+    "misfit_p",
+    "pooled_misfit",
+    "pooled_freedom",
+]
 
 Errors = Literal["clustered", "residual", "means"]
 
@@ -197,6 +208,27 @@ def _with_lack_of_fit(summary: pd.DataFrame, distinct_words: float, allowed: boo
 
 def regress(survey: Survey, *, lack_of_fit: bool = True) -> Regression:
     """Fit every word on the ratings that it has."""
+    fit = _regress(survey, lack_of_fit)
+    shared, products = by_product(survey, fit, lack_of_fit)
+    if shared is survey:
+        return fit
+    design, exposure = survey.design, np.zeros_like(fit.exposure)
+    slots = np.flatnonzero(
+        np.r_[True, np.repeat(np.isin(design.elements, shared.design.elements), design.sizes)]
+    )
+    exposure[:, slots[:, None], slots] = products.exposure
+    return replace(fit, exposure=exposure, summary=fit.summary.assign(**products.summary[_LACK_OF_FIT]))
+
+
+def by_product(survey: Survey, fit: Regression, lack_of_fit: bool = True) -> tuple[Survey, Regression]:
+    """The survey of the products that people share, and its fit: these two, unless numbers were drawn for each."""
+    if fit.errors == "means" or not (drawn := drawn_elements(survey)):
+        return survey, fit
+    shared = without_drawn(survey, fit.worths, drawn)
+    return shared, _regress(shared, lack_of_fit)
+
+
+def _regress(survey: Survey, lack_of_fit: bool) -> Regression:
     design, errors = survey.design, _error_kind(survey)
     ordered, clusters = _Rows(survey), survey.respondents if errors == "clustered" else 0
     complete = _Weights(ordered.coded, np.bincount(survey.form, minlength=len(survey.forms)) * 1.0, clusters)
@@ -206,7 +238,7 @@ def regress(survey: Survey, *, lack_of_fit: bool = True) -> Regression:
         counts, totals = form_totals(rating, ordered.form, len(survey.forms))
         weights = complete if counts.sum() == len(rating) else _Weights(ordered.coded, counts, clusters)
         if weights.rank < complete.rank:
-            tangled = [design.elements[at] for group in design.confounded(weights.unknown) for at in group]
+            tangled = compress(design.elements, design.tangled(weights.unknown))
             raise InputError(
                 f"'{word}' was answered for too few products to tell the effects of {quoted(tangled)}. "
                 "Leave that word out, or collect its missing ratings."

@@ -170,6 +170,10 @@ class Design:
         _, group = connected_components(linked, directed=False)
         return [np.flatnonzero(group == label).tolist() for label in np.unique(group[linked.diagonal()])]
 
+    def tangled(self, unknown: np.ndarray) -> np.ndarray:
+        """For each element, whether it is `confounded` with another."""
+        return np.isin(range(len(self.levels)), [at for group in self.confounded(unknown) for at in group])
+
 
 def level_name(level: object) -> str:
     """A level as text, so that 2, 2.0 and '2' are one level."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.tables import Column, Schema
+from core.wording import round_step
 
 _MOST_STEPS = 60
 
@@ -13,9 +14,7 @@ _MOST_STEPS = 60
 def number_column(name: str, values: np.ndarray) -> Column:
     """A continuous element that was surveyed at these values. Its stops are round steps, however few the values."""
     column = Schema.infer(pd.DataFrame({name: values}), {name: "number"}).columns[0]
-    least = max((column.high - column.low) / _MOST_STEPS, 10.0**-column.digits)
-    sizes = 10 ** np.floor(np.log10(least)) * np.array([1, 2, 5, 10])
-    step = sizes[sizes >= least][0]
+    step = round_step(max((column.high - column.low) / _MOST_STEPS, 10.0**-column.digits))
     steps = (np.arange(column.low // step, column.high // step + 2) * step).round(column.digits)
     return replace(column, stops=tuple(np.unique(steps.clip(column.low, column.high)).tolist()))
 

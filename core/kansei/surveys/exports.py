@@ -15,7 +15,8 @@ PRODUCT = re.compile(
     r"(product|sample|stimulus|profile|specimen|item|concept|card|model)( ?(id|no|name|number))?"
 )
 QUANTITY = re.compile(
-    r"(\w+ )?(price|cost|fee|weight|length|width|height|capacity|volume|power)( in \w+| ?[$€£¥]| usd| eur| gbp)?"
+    r"(\w+ )?(price|preis|prix|precio|cost|fee|weight|length|width|height|capacity|volume|power)"
+    r"( in \w+| ?[$€£¥]| usd| eur| gbp)?"
     r"|.*[(\[]([$€£¥]|usd|eur|gbp|[mck]?[mgl]|k?wh?|mah|[gt]b|in|oz|lb)[)\]]"
 )
 RANK = re.compile(r"(.*[^a-z])?rank(s|ing|ed)?([^a-z].*)?")
