@@ -118,7 +118,7 @@ def review_inputs(task: Task) -> list[Notice]:
         return []
     values = schema.encode(task.table).values
     notices = [] if task.column("group") else suggest_grouping(values, schema)
-    idle = task.table.drop(columns=[name for names in task.roles.values() for name in names])
+    idle = task.table.drop(columns=task.played)
     idle_schema = Schema.infer(idle.select_dtypes("integer"), task.kinds)
     counters = row_counters(task.table, Schema(idle_schema.columns + schema.columns), None)
     notices += _counters_left_out([name for name in counters if name in idle])

@@ -132,6 +132,11 @@ class Task:
     extras: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=dict)
 
+    @property
+    def played(self) -> list[str]:
+        """The columns that have a role."""
+        return [name for names in self.roles.values() for name in names]
+
     def column(self, role: str) -> str | None:
         """The column that plays a single-column role, if any does."""
         return next(iter(self.roles.get(role, [])), None)
@@ -288,7 +293,7 @@ class Study(ABC, Generic[M, B]):
 
         from core.tables import Schema, row_numbers
 
-        used = {name for names in task.roles.values() for name in names}
+        used = set(task.played)
         if Schema.infer(task.table.iloc[:, :2], task.kinds).columns[0].kind == "id":
             used.add(task.table.columns[0])
         table = task.table[[name for name in task.table.columns if name in used]]
@@ -356,7 +361,7 @@ class Study(ABC, Generic[M, B]):
 
     def settings(self, task: Task) -> dict[str, Any]:
         """The task's options over the defaults, once its roles and options are known to be usable."""
-        check_columns(task.table, [name for names in task.roles.values() for name in names])
+        check_columns(task.table, task.played)
         played: dict[str, str] = {}
         for role in self.roles:
             names = task.roles.get(role.name, [])

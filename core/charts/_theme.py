@@ -132,7 +132,6 @@ def figure(
 
 def room_for(labels: Iterable[str]) -> int:
     """The margin, in pixels, that tick labels need. A wide letter, as in Chinese, counts double."""
-    widths = (
-        sum(1 + (east_asian_width(letter) in "WF") for letter in html.unescape(label)) for label in labels
-    )
+    lines = (html.unescape(line) for label in labels for line in label.split("<br>"))
+    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in line) for line in lines)
     return 24 + int(6.6 * max(widths, default=0))

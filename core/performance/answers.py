@@ -126,16 +126,18 @@ class Judgement:
             return f"at least {math.floor(100 * probability)}%"
         return percent(probability)
 
-    def sentences(self, row: int = 0) -> list[str]:
+    def told(self, response: str) -> tuple[str, str]:
+        """The first design's prediction, and the words that follow it."""
+        (value, low, high), limits = self.numbers(response), self.limits[response]
+        rest = f"({100 * self.level:g}% interval {low} to {high})."
+        if probability := self.probability(response):
+            return value, f"{rest} The chance that it is {limits} is {probability}."
+        return value, f"{rest} It must be {limits}." if limits.ends else rest
+
+    def sentences(self) -> list[str]:
         """Each response's prediction, interval and probability of meeting its limits."""
-        sentences = []
-        for name, limits in self.limits.items():
-            value, low, high = self.numbers(name, row)
-            text = f"{name}: {value} ({100 * self.level:g}% interval {low} to {high})."
-            if probability := self.probability(name, row):
-                text += f" The chance that it is {limits} is {probability}."
-            sentences.append(text)
-        return sentences + [f"{name}: {text}." for name, text in self.formulas(row).items()]
+        sentences = [f"{name}: {' '.join(self.told(name))}" for name in self.limits]
+        return sentences + [f"{name}: {text}." for name, text in self.formulas().items()]
 
     def verdicts(self, row: int = 0) -> dict[str, str]:
         """Each response's own verdict."""

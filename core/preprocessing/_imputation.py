@@ -5,14 +5,16 @@ import numpy as np
 from core.chunks import CACHED_CELLS, chunks
 from core.preprocessing._novelty import Neighbourhood
 
+_DONORS = 10
 
-def impute_by_neighbours(X: np.ndarray, donors: np.ndarray, count: int = 10) -> np.ndarray:
+
+def impute_by_neighbours(X: np.ndarray, donors: np.ndarray) -> np.ndarray:
     """Each empty cell takes its mean among the nearest donors that state it, or 0 if none of them does."""
     filled, incomplete = X.copy(), np.flatnonzero(np.isnan(X).any(axis=1))
     neighbourhood = Neighbourhood(np.nan_to_num(donors), 0.0)
     for chunk in chunks(len(incomplete), CACHED_CELLS // X.shape[1]):
         rows = X[incomplete[chunk]]
-        near = donors[neighbourhood.nearest(rows, count)[0]]
+        near = donors[neighbourhood.nearest(rows, _DONORS)[0]]
         means = np.nansum(near, axis=1) / np.sum(~np.isnan(near), axis=1).clip(1)
         filled[incomplete[chunk]] = np.where(np.isnan(rows), means, rows)
     return filled

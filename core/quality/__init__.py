@@ -1,21 +1,6 @@
 """Quality fusion: grade a production run from sources that differ, and say when a person should look."""
 
-from core.quality.answers import (
-    OpenRun,
-    costs,
-    fates,
-    fusion_steps,
-    grade_chances,
-    least_sure,
-    mass_table,
-    new_runs,
-    outcome,
-    review_queue,
-    standouts,
-    trade_off,
-    training_runs,
-    verdict,
-)
+from core.quality.answers import fusion_steps, grade_chances, mass_table, review_queue, standouts, verdict
 from core.quality.brief import QualityBrief
 from core.quality.causes.figures import pushes_figure, pushes_note
 from core.quality.causes.line import Causes, sought_grades
@@ -41,9 +26,11 @@ from core.quality.figures import (
 )
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.costs import Costs
+from core.quality.review.open_run import OpenRun, least_sure, new_runs, training_runs
 from core.quality.review.outcomes import Outcome
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
 from core.quality.review.reviewing import Reviews, reading_of, worklist
+from core.quality.review.trade_off import costs, fates, outcome, trade_off
 from core.quality.study import NEW_RUNS, STUDY
 
 __all__ = [

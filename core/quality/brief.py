@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from core.brief import Brief, spelled
 from core.errors import quoted
-from core.quality.answers import OpenRun, first_run, observed
 from core.quality.evidence.tables import TypedEvidence
 from core.quality.model import FusionClassifier, Runs
 from core.quality.review.costs import MOST_COST, cost_of
+from core.quality.review.open_run import OpenRun, first_run, observed
 from core.quality.review.policy import PUBLISHED_THRESHOLDS, Thresholds
 from core.store import stored
 from core.tables import label_key

@@ -27,8 +27,8 @@ from core.charts import (
     words,
 )
 from core.figure import Figure
-from core.quality.answers import TradeOff
 from core.quality.review.costs import ALL, NONE, PER, YOURS, Costs, amount
+from core.quality.review.trade_off import TradeOff
 from core.wording import percent
 
 _MOST_POINTS = 150
@@ -39,9 +39,8 @@ _RULE_SHADES = (MAIN, SECOND, colour(2))
 def _frame(labels: pd.Index, right: int = 20) -> dict[str, Any]:
     """The size, margins and upright axis for a bar a label. A long label takes two lines."""
     axis = rows(labels) | ticks(labels, 26, 2)
-    lines = [line for text in axis["ticktext"] for line in text.split("<br>")]
-    row = 36 if len(lines) > len(labels) else 24
-    margin = {"l": room_for(lines), "r": right, "b": 46}
+    row = 36 if any("<br>" in text for text in axis["ticktext"]) else 24
+    margin = {"l": room_for(axis["ticktext"]), "r": right, "b": 46}
     return {"yaxis": axis, "height": 90 + row * max(len(labels), 3), "fixed_margin": margin}
 
 

@@ -9,6 +9,7 @@ from core.quality.answers import FUSED
 from core.quality.fusion.sources import PUBLISHED_COST, PUBLISHED_GAMMA, Source
 from core.quality.fusion.trees import TREES_A_ROUND, Trees
 from core.quality.model import FusionClassifier, Runs
+from core.quality.review import trade_off
 from core.quality.review.outcomes import tested_runs
 from core.study import Checks, Section, Validation
 from core.validation import class_scores, confusion, reliability
@@ -27,7 +28,7 @@ def run_section(model: FusionClassifier, run: Runs) -> Section:
 
 
 def data_sections(model: FusionClassifier) -> list[Section]:
-    order = np.argsort(-model.novelty_.influence, kind="stable")
+    order = model.novelty_.by_influence
     schema = model.schema_.select(np.array(model.schema_.names, dtype=object)[order])
     readings, features = model.X_[:, order], model.ensemble_.features
     return [
@@ -127,7 +128,7 @@ def _settings(model: FusionClassifier) -> Section:
 
 
 def _costs(model: FusionClassifier, validation: Validation | None) -> list[Section]:
-    if (costs := answers.costs(model, validation)) is None:
+    if (costs := trade_off.costs(model, validation)) is None:
         return []
     text = f"{costs.sentence()} To inspect none is to take every run for the commonest grade."
     return [Section("What the policy costs", costs.policies, figures.cost_figure(costs), text)]
@@ -160,8 +161,8 @@ def _validation_sections(model: FusionClassifier, validation: Validation) -> lis
 
 
 def _per_grade(model: FusionClassifier, validation: Validation | None) -> list[Section]:
-    outcome, title = answers.outcome(model, validation), "What becomes of each grade's runs"
-    table, fates = outcome.by_grade, answers.fates(model, outcome)
+    outcome, title = trade_off.outcome(model, validation), "What becomes of each grade's runs"
+    table, fates = outcome.by_grade, trade_off.fates(model, outcome)
     text = "These runs set the thresholds. Score on held-out rows to test them on others."
     if validation is not None:
         runs = tested_runs(validation.tables)

@@ -253,7 +253,7 @@ class QualityStudy(Study[FusionClassifier, QualityBrief]):
 
 def _is_marked(task: Task) -> bool:
     """Whether the table says which runs were chosen for review. A column that has a role is the user's own."""
-    return CHOSEN in task.table and not any(CHOSEN in names for names in task.roles.values())
+    return CHOSEN in task.table and CHOSEN not in task.played
 
 
 STUDY = QualityStudy()

@@ -37,7 +37,8 @@ from core.records.health import (
 )
 from core.records.opening import Opened, open_record
 from core.records.reviews import REVIEWED, publish_reviews, reviews, with_reviews
-from core.records.updating import measured_rows, unseen_readings, unseen_reviews, update, update_from_readings
+from core.records.unseen import measured_rows, unseen_readings, unseen_reviews, update_from_readings
+from core.records.updating import update
 from core.records.won import orders_of, unseen_quotes, update_from_quotes
 
 __all__ = [

@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.records.data import task_of
 from core.records.files import saved
 from core.records.opening import Opened
-from core.records.updating import taken_in, unseen_among
+from core.records.unseen import taken_in, unseen_among
 from core.store import known_rows, library, readings
 from core.study import TIME, B, M, Misses, Section
 from core.tables import Schema, as_times, find_column, without_totals
@@ -171,14 +171,11 @@ def _saved_baseline(name: str, file: object) -> drift.Baseline:
 
 def as_readings(opened: Opened[M, B], cells: pd.DataFrame) -> list[dict[str, Any]]:
     """A file's rows as a machine would send them, oldest first: the model's columns, and the time if there is one."""
-    model, measured = opened.model, opened.study.measured(opened.model)
     cells = opened.study.completed(opened.fitted, without_totals(cells)[0])
     if cells.empty:
         raise InputError("The file has no rows. Give it a row for each reading.")
-    model.schema_.encode(cells)
-    columns = {
-        column.name: column for column in (*model.schema_.columns, *(measured.columns if measured else ()))
-    }
+    opened.model.schema_.encode(cells)
+    columns = {column.name: column for column in opened.reading_schema.columns}
     names, time = [*columns, *task_of(opened).table.columns, readings.CHOSEN], _time_column(opened, cells)
     kept = {}
     for name in dict.fromkeys([*names, *filter(None, [time])]):
@@ -201,8 +198,7 @@ def as_readings(opened: Opened[M, B], cells: pd.DataFrame) -> list[dict[str, Any
 
 def add_file_of_readings(opened: Opened[M, B], name: str, rows: list[dict[str, Any]]) -> int:
     """Store those `as_readings` that a saved model does not have, since exports overlap. Returns how many."""
-    measured = opened.study.measured(opened.model)
-    schema = Schema((*opened.model.schema_.columns, *(measured.columns if measured else ())))
+    schema = opened.reading_schema
 
     def encoded(cells: list[dict[str, Any]]) -> pd.DataFrame:
         table = pd.DataFrame(cells, columns=schema.names, dtype=object)

@@ -87,7 +87,7 @@ def _after(times: pd.Series) -> np.ndarray:
 
 
 def _idle(task: Task) -> list[str]:
-    played = {name for names in task.roles.values() for name in names}
+    played = set(task.played)
     return [name for name in task.table if name not in played]
 
 

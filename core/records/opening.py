@@ -7,6 +7,7 @@ from core import studies
 from core.errors import Notice
 from core.store.record import Record, Version
 from core.study import B, Checks, M, Section, Study, Tab
+from core.tables import Schema
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ class Opened(Generic[M, B]):
         overtaken = set(self.fitted.notices_) - set(self.model.notices_)
         found = dict.fromkeys((*self.version.notices, *self.model.notices_))
         return [notice for notice in found if notice not in overtaken]
+
+    @property
+    def reading_schema(self) -> Schema:
+        """The columns of a reading: the model's inputs, and then any that it measures."""
+        measured = self.study.measured(self.model)
+        return Schema(self.model.schema_.columns + (measured.columns if measured else ()))
 
     def highlight(self) -> Section:
         """The answer to the brief."""

@@ -29,11 +29,11 @@ def _mark(issued: Issued) -> str:
 def orders_of(opened: Opened[M, B], won: Sequence[Issued]) -> pd.DataFrame:
     """Quotes as rows of the version's table, in cells as written."""
     task = task_of(opened)
-    table, played = task.table, {name for names in task.roles.values() for name in names}
+    table = task.table
     cells = pd.DataFrame([each.quote.offer.order for each in won], dtype=object).reindex(
         columns=table.columns
     )
-    if (first := table.columns[0]) not in played and table[first].dtype.kind == "O":
+    if (first := table.columns[0]) not in task.played and table[first].dtype.kind == "O":
         cells[first] = [each.quote.name for each in won]
     if price := task.column(PRICE_ROLE.name):
         cells[price] = [str(each.quote.total) for each in won]

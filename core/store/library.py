@@ -114,6 +114,11 @@ def entries() -> list[Entry]:
     return found
 
 
+def saved_fits() -> set[str]:
+    """The ids of the versions that saved models hold."""
+    return {fit for entry in entries() if entry.header for fit in entry.header.fits}
+
+
 @contextmanager
 def _changing() -> Iterator[None]:
     """One change at a time, so that a model's file and its readings move together."""

@@ -1,6 +1,15 @@
 """One-against-one SVMs: kernels, fast scoring of candidate settings, calibration and the fitted classifier."""
 
-from core.svm._calibration import Calibration, brier, cross_calibrated, log_loss, loss_of, sharpness, votes
+from core.svm._calibration import (
+    Calibration,
+    brier,
+    cross_calibrated,
+    log_loss,
+    loss_of,
+    sharpened,
+    sharpness,
+    votes,
+)
 from core.svm._classifier import EXACT_ROWS, SVM, CalibratedSVM
 from core.svm._kernels import Kernel
 from core.svm._search import CrossValidation
@@ -24,6 +33,7 @@ __all__ = [
     "cross_calibrated",
     "log_loss",
     "loss_of",
+    "sharpened",
     "sharpness",
     "tune",
     "votes",

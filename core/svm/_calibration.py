@@ -148,6 +148,12 @@ def brier(probabilities: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean(np.sum(probabilities**2, axis=1) - 2 * truth + 1))
 
 
+def sharpened(probabilities: np.ndarray, power: np.ndarray | float) -> np.ndarray:
+    """Probabilities raised to a power, one over a temperature, and made to sum to one again along the last axis."""
+    raised = probabilities**power
+    return raised / raised.sum(axis=-1, keepdims=True)
+
+
 def sharpness(probabilities: np.ndarray, y: np.ndarray) -> float:
     """The power that makes out-of-fold probabilities as sure as they are right. It changes no winner.
 

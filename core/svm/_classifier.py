@@ -11,7 +11,7 @@ from core.chunks import CACHED_CELLS, chunks
 from core.preprocessing import Nystroem
 from core.registry import stored
 from core.study import Progress, part_of, silent
-from core.svm._calibration import Calibration, loss_of, sharpness
+from core.svm._calibration import Calibration, loss_of, sharpened, sharpness
 from core.svm._kernels import Kernel
 
 EXACT_ROWS = 6_000
@@ -122,7 +122,7 @@ class CalibratedSVM:
     svm: SVM
     calibration: Calibration
     power: float = 1.0
-    """Probabilities are raised to this power, one over a temperature, and made to sum to one again."""
+    """By which its probabilities are `sharpened`."""
 
     @classmethod
     def of(cls, svm: SVM, decisions: np.ndarray, y: np.ndarray, *, sharpen: bool = False) -> "CalibratedSVM":
@@ -133,7 +133,4 @@ class CalibratedSVM:
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes)"""
         probabilities = self.calibration.probabilities(self.svm.decisions(X))
-        if self.power == 1:
-            return probabilities
-        raised = probabilities**self.power
-        return raised / raised.sum(axis=1, keepdims=True)
+        return probabilities if self.power == 1 else sharpened(probabilities, self.power)

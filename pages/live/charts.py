@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -75,16 +75,12 @@ def _least_width(traces: list[dict[str, Any]], layout: dict[str, Any]) -> float:
     if "grid" in layout:
         return layout["grid"].get("columns", 1) * _PANEL_WIDTH
     across, upright, margin = (layout.get(name, {}) for name in ("xaxis", "yaxis", "margin"))
-    left = max(margin.get("l", 0), _widest(upright.get("ticktext", ["0000"])))
+    left = max(margin.get("l", 0), room_for(upright.get("ticktext", ["0000"])))
     labels, has_cells = across.get("ticktext", []), any(trace["type"] == "heatmap" for trace in traces)
-    each = _widest(labels) - 16 if across.get("tickangle") == 0 else 0
+    each = room_for(labels) - 16 if across.get("tickangle") == 0 else 0
     plot = len(labels) * max(each, _CELL_WIDTH if has_cells else 0)
-    title = _widest([across.get("title", {}).get("text", "")]) - 44
+    title = room_for([across.get("title", {}).get("text", "")]) - 44
     return left + max(plot + (_COLOUR_BAR_WIDTH if has_cells else 0), title) + margin.get("r", 0)
-
-
-def _widest(labels: Iterable[str]) -> int:
-    return room_for(line for label in labels for line in str(label).split("<br>"))
 
 
 def _as_list(values: Any) -> Any:

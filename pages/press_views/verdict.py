@@ -21,16 +21,11 @@ def results(found: Judgement) -> live.Content:
     """A line for each response of one design. Among several, each has its own verdict."""
     lines = []
     for name, verdict in found.verdicts().items():
-        (value, low, high), limits = found.numbers(name), found.limits[name]
-        rest = f" ({100 * found.level:g}% interval {low} to {high})."
-        if probability := found.probability(name):
-            rest += f" The chance that it is {limits} is {probability}."
-        elif limits.ends:
-            rest += f" It must be {limits}."
+        (value, rest), limits = found.told(name), found.limits[name]
         badge: live.Content = (
             [live.badge(verdict, _TONES[verdict]), " "] if len(found.limits) > 1 and limits.ends else None
         )
-        lines.append(live.text(badge, f"{name}: ", live.strong(value), rest))
+        lines.append(live.text(badge, f"{name}: ", live.strong(value), f" {rest}"))
     if formulas := found.formulas():
         lines.append(live.text([[f"{name}: ", live.strong(text), ". "] for name, text in formulas.items()]))
     return live.node("div", lines, style="line-height:1.6")

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from core import quality
 from core.errors import InputError
 from pages import live
 from pages.quality_views import View
+from pages.quality_views.run import open_run
 
 
 def _grades(view: View) -> tuple[int, ...]:
@@ -66,11 +65,7 @@ def _adjustable(view: View) -> live.Content:
         view.change(f"whether {name} is adjustable", changed)
 
     names = view.model.schema_.names
-    others = [
-        names[at]
-        for at in np.argsort(-view.model.novelty_.influence, kind="stable")
-        if names[at] not in marked
-    ]
+    others = [names[at] for at in view.model.novelty_.by_influence if names[at] not in marked]
     boxes = [live.checkbox(f"adjustable.{name}", name, True, partial(mark, name)) for name in marked]
     label = "Mark a setting as adjustable"
     adding = live.select("adjust", label, others, None, mark, placeholder=f"{label}…", labelled=False)
@@ -80,7 +75,7 @@ def _adjustable(view: View) -> live.Content:
 def _run(view: View) -> live.Content:
     grades, brief = _grades(view), view.brief
     explainer = view.memo("explainer", partial(quality.Explainer, view.model, grades), grades)
-    run = view.memo("run", partial(brief.observed, view.model), brief.run, brief.design)
+    run = open_run(view)
     state, readings = (grades, brief.run, brief.design), run.readings[0]
     chance, pushes = view.memo("pushes", partial(explainer.pushes, view.model, readings), state)
     mend = partial(explainer.remedy, view.model, readings, brief.adjustable)

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from core import quality
 from core.errors import InputError
 from core.quality import PUBLISHED_THRESHOLDS, Costs, Outcome
 from pages import live
 from pages.quality_views import View
+
+Result = TypeVar("Result")
 
 _WAYS = {"By accuracy": "accuracy", "By costs": "costs", "By budget": "budget", "By thresholds": "thresholds"}
 _THRESHOLDS = {
@@ -38,9 +41,9 @@ def controls(view: View) -> live.Content:
         brief.accept_by if brief.by_costs else "thresholds" if brief.by_hand(view.model) else "accuracy"
     )
     settings: dict[str, Callable[[], live.Content]] = {
-        "accuracy": partial(_share, view, "accuracy", "Accuracy needed", _ACCURACIES),
+        "accuracy": partial(_share, view, "accuracy", "Accuracy needed (%)", _ACCURACIES),
         "costs": partial(_costs, view),
-        "budget": lambda: [_budget(view), _costs(view)],
+        "budget": lambda: [_share(view, "budget", "Runs in 100 you can inspect", _SHARES), _costs(view)],
         "thresholds": partial(_thresholds, view),
     }
     way = live.options(
@@ -56,18 +59,30 @@ def controls(view: View) -> live.Content:
         way,
         settings[in_force](),
         _critical(view),
-        _share(view, "critical_chance", "Review from a chance of", _CHANCES) if brief.critical else None,
+        _share(view, "critical_chance", "Review from a chance of (%)", _CHANCES) if brief.critical else None,
     ]
 
 
-def _share(view: View, field: str, label: str, stops: live.Stops[float]) -> live.Node:
-    def move(percent: float) -> None:
-        if not 0 < percent < 100:
-            raise InputError(f"{label}: expected more than 0 and less than 100%, found {percent:g}.")
-        view.edit(f"the {field.replace('_', ' ')}", **{field: round(percent / 100, 10)})
+def _percent_slider(
+    key: str, label: str, stops: live.Stops[float], share: float, store: Callable[[float], object]
+) -> live.Node:
+    """A share, set in percent. It may be 0 or 100 only if the slider has those stops."""
+    is_closed = 0 in stops.values
 
-    percent = round(100 * getattr(view.brief, field), 8)
-    return live.slider(field, f"{label} (%)", stops, percent, move, typed=True)
+    def move(percent: float) -> None:
+        if not (0 <= percent <= 100 if is_closed else 0 < percent < 100):
+            expected = "0 to 100" if is_closed else "more than 0 and less than 100%"
+            raise InputError(f"{label}: expected {expected}, found {percent:g}.")
+        store(round(percent / 100, 10))
+
+    return live.slider(key, label, stops, round(100 * share, 8), move, typed=True)
+
+
+def _share(view: View, field: str, label: str, stops: live.Stops[float]) -> live.Node:
+    def store(share: float) -> None:
+        view.edit(f"the {field.replace('_', ' ')}", **{field: share})
+
+    return _percent_slider(field, label, stops, getattr(view.brief, field), store)
 
 
 def _costs(view: View) -> live.Content:
@@ -91,31 +106,16 @@ def _costs(view: View) -> live.Content:
     return [live.caption("In reviews, for each run that is given another grade unseen."), sliders]
 
 
-def _budget(view: View) -> live.Node:
-    label = "Runs in 100 you can inspect"
-
-    def move(runs: float) -> None:
-        if not 0 <= runs <= 100:
-            raise InputError(f"{label}: expected 0 to 100, found {runs:g}.")
-        view.edit("the budget", budget=round(runs / 100, 10))
-
-    return live.slider("budget", label, _SHARES, round(100 * view.brief.budget, 8), move, typed=True)
-
-
 def _thresholds(view: View) -> live.Content:
-    def move(name: str, percent: float) -> None:
-        if not 0 <= percent <= 100:
-            raise InputError(f"{_THRESHOLDS[name]}: expected 0 to 100, found {percent:g}.")
-        share = {name: round(percent / 100, 10)}
+    def store(name: str, share: float) -> None:
         view.change(
-            "the thresholds", lambda brief: replace(brief, thresholds=replace(brief.thresholds, **share))
+            "the thresholds",
+            lambda brief: replace(brief, thresholds=replace(brief.thresholds, **{name: share})),
         )
 
     limits = view.brief.thresholds
     sliders = [
-        live.slider(
-            name, label, _SHARES, round(100 * getattr(limits, name), 8), partial(move, name), typed=True
-        )
+        _percent_slider(name, label, _SHARES, getattr(limits, name), partial(store, name))
         for name, label in _THRESHOLDS.items()
     ]
     reset = partial(view.edit, "the paper's thresholds", thresholds=PUBLISHED_THRESHOLDS)
@@ -140,24 +140,17 @@ def _critical(view: View) -> live.Content:
     return [live.more("Critical grades", boxes), live.caption(", ".join(marked)) if marked else None]
 
 
+def _kept(view: View, name: str, make: Callable[[], Result]) -> Result:
+    """`make()`, until the review settings change or a validation arrives."""
+    return view.memo(name, make, view.brief.settings(), view.version.validation)
+
+
 def _outcome(view: View) -> Outcome:
-    version = view.version
-    return view.memo(
-        "outcome",
-        lambda: quality.outcome(view.model, version.checks.validation),
-        view.brief.settings(),
-        version.validation,
-    )
+    return _kept(view, "outcome", lambda: quality.outcome(view.model, view.version.checks.validation))
 
 
 def _priced(view: View) -> Costs | None:
-    version = view.version
-    return view.memo(
-        "costs",
-        lambda: quality.costs(view.model, version.checks.validation),
-        view.brief.settings(),
-        version.validation,
-    )
+    return _kept(view, "costs", lambda: quality.costs(view.model, view.version.checks.validation))
 
 
 def summary(view: View) -> live.Content:
@@ -183,7 +176,7 @@ def fates(view: View) -> live.Content:
             [live.chart(quality.cost_figure(costs)), live.download(costs.policies, "costs")], drawn
         )
 
-    return view.memo("fates", draw, view.brief.settings(), view.version.validation)
+    return _kept(view, "fates", draw)
 
 
 @live.part
@@ -213,10 +206,7 @@ def _cost_curve(costs: Costs, outcome: Outcome) -> live.Content:
 
 
 def _trade_off(view: View, outcome: Outcome) -> live.Content:
-    model = view.model
-    trade = view.memo(
-        "trade-off", lambda: quality.trade_off(model, outcome), view.brief.settings(), view.version.validation
-    )
+    trade = _kept(view, "trade-off", partial(quality.trade_off, view.model, outcome))
     promise = "Thresholds set by hand promise nothing."
     if trade.needed is not None:
         promise = (

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from core import quality
 from core.brief import applicable_design, values_of
 from core.quality import Runs
@@ -14,21 +12,24 @@ from pages.quality_views import View
 _TONES: dict[str, Tone] = {"review": "orange", "bad": "red", "good": "green", "neutral": "blue"}
 
 
-def _run(view: View) -> Runs:
+def open_run(view: View) -> Runs:
+    """The evidence about the run on the sliders. The headline and every view draw this one."""
     return view.memo("run", partial(view.brief.observed, view.model), view.brief.run, view.brief.design)
 
 
 def controls(view: View) -> live.Content:
     """A control for each reading, the most telling first."""
-    schema, order = view.model.schema_, np.argsort(-view.model.novelty_.influence, kind="stable")
+    schema, order = view.model.schema_, view.model.novelty_.by_influence
     own = values_of(schema, applicable_design(schema, view.brief.run.readings)[0])
     columns = [schema.columns[at] for at in order]
-    return live.design_inputs(view, columns, _run(view).readings[0, order], optional=True, usual=own[order])
+    return live.design_inputs(
+        view, columns, open_run(view).readings[0, order], optional=True, usual=own[order]
+    )
 
 
 def verdict(view: View) -> live.Content:
     """The grade in a sentence."""
-    found = quality.verdict(view.model, _run(view))
+    found = quality.verdict(view.model, open_run(view))
     badges = {found.status: _TONES[found.tone]}
     if view.brief.changes():
         badges["Readings changed"] = "gray"
@@ -37,7 +38,7 @@ def verdict(view: View) -> live.Content:
 
 def chances(view: View) -> live.Content:
     """How likely each grade is."""
-    table = quality.grade_chances(view.model, _run(view))
+    table = quality.grade_chances(view.model, open_run(view))
     return [live.chart(quality.chances_figure(table)), live.download(table, "chance of each grade")]
 
 
@@ -45,7 +46,7 @@ def standouts(view: View, count: int = 4) -> live.Content:
     """The readings that lie farthest from the usual."""
 
     def draw() -> live.Content:
-        table = quality.standouts(view.model, _run(view).readings[0], count)
+        table = quality.standouts(view.model, open_run(view).readings[0], count)
         return [live.chart(quality.standouts_figure(table)), live.download(table, "readings that stand out")]
 
     return view.memo("standouts", draw, view.brief.run, view.brief.design, count)
@@ -54,7 +55,7 @@ def standouts(view: View, count: int = 4) -> live.Content:
 @live.part
 def fusion(view: View) -> live.Content:
     """Each source's masses, and how they are fused."""
-    run = _run(view)
+    run = open_run(view)
     masses, steps = quality.mass_table(view.model, run), quality.fusion_steps(view.model, run)
     conflict = (
         f"Conflict: {run.conflict[0]:.0%}. That is the share of the sources' joint mass that falls on different "

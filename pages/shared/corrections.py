@@ -1,6 +1,6 @@
 """Controls that show a `Reading` and report a corrected one. They keep no state of their own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -61,9 +61,9 @@ def layout_controls(reading: Reading, sheets: tuple[str, ...], on_change: OnChan
         )
 
 
-def _with(corrections: Any, name: str, value: object) -> dict[str, Any]:
-    """Corrections with one of them set, or taken back by None."""
-    return {other: kept for other, kept in {**corrections, name: value}.items() if kept is not None}
+def with_entry(entries: Mapping[str, Any], name: str, value: object) -> dict[str, Any]:
+    """A copy with one entry set, or removed by None."""
+    return {other: kept for other, kept in {**entries, name: value}.items() if kept is not None}
 
 
 def with_kind(reading: Reading, name: str, kind: Kind | None) -> Reading:
@@ -71,8 +71,8 @@ def with_kind(reading: Reading, name: str, kind: Kind | None) -> Reading:
     as_names = kind in (None, "named", "ordered")
     return replace(
         reading,
-        kinds=_with(reading.kinds, name, kind),
-        orders=_with(reading.orders, name, None),
+        kinds=with_entry(reading.kinds, name, kind),
+        orders=with_entry(reading.orders, name, None),
         text=tuple(other for other in reading.text if as_names or other != name),
     )
 
@@ -101,15 +101,15 @@ def column_controls(reading: Reading, table: pd.DataFrame, on_change: OnChange, 
 
         def set_codes(text: str) -> None:
             codes = tuple(code.strip() for code in text.split(";") if code.strip())
-            on_change(replace(reading, missing=_with(reading.missing, name, codes or None)))
+            on_change(replace(reading, missing=with_entry(reading.missing, name, codes or None)))
 
         def set_real(is_real: bool) -> None:
-            on_change(replace(reading, missing=_with(reading.missing, name, () if is_real else None)))
+            on_change(replace(reading, missing=with_entry(reading.missing, name, () if is_real else None)))
 
         def set_as_written(as_written: bool) -> None:
             others = tuple(other for other in reading.text if other != name)
             text = (*others, name) if as_written else others
-            on_change(replace(reading, text=text, orders=_with(reading.orders, name, None)))
+            on_change(replace(reading, text=text, orders=with_entry(reading.orders, name, None)))
 
         kind, codes = reading.kinds.get(name, _AUTOMATIC), reading.missing.get(name)
         st.selectbox("Kind", [_AUTOMATIC, *KINDS], width=140, **bind(f"{key}-kind", kind, set_kind))
@@ -126,7 +126,7 @@ def column_controls(reading: Reading, table: pd.DataFrame, on_change: OnChange, 
 
         def set_order() -> None:
             if len(order := tuple(st.session_state[order_key])) == len(column.levels):
-                on_change(replace(reading, orders=_with(reading.orders, name, order)))
+                on_change(replace(reading, orders=with_entry(reading.orders, name, order)))
 
         label = "Order, lowest first. To change it, remove levels and add them back in order."
         st.multiselect(label, column.levels, column.levels, key=order_key, on_change=set_order)

@@ -14,6 +14,7 @@ from core.store import Part
 from core.store.record import Record, Table
 from core.tables import Loaded, Reading, load_table, sheet_names
 from pages.shared import corrections, show, work
+from pages.shared.corrections import with_entry
 from pages.shared.source import Source
 
 
@@ -39,10 +40,6 @@ def drop(key: str, label: str, take: Callable[[str, bytes], object]) -> None:
     st.file_uploader(label, key=widget, on_change=keep)
 
 
-def _with(tables: dict[str, Table], name: str, table: Table | None) -> dict[str, Table]:
-    return {other: kept for other, kept in {**tables, name: table}.items() if kept is not None}
-
-
 @dataclass(frozen=True)
 class Slot:
     """A place in the record for one table."""
@@ -57,7 +54,7 @@ class Slot:
         """For a file that the user works through, such as a batch. It is never published."""
 
         def put(record: Record, table: Table | None) -> Record:
-            return replace(record, files=_with(record.files, name, table))
+            return replace(record, files=with_entry(record.files, name, table))
 
         return cls(source, name, source.record.files.get(name), put)
 
@@ -66,7 +63,10 @@ class Slot:
         """For a table beside the main one, such as a catalogue."""
 
         def put(record: Record, table: Table | None) -> Record:
-            return replace(record, data=replace(record.data, extras=_with(record.data.extras, name, table)))
+            return replace(
+                record,
+                data=replace(record.data, extras=with_entry(record.data.extras, name, table)),
+            )
 
         return cls(source, f"extra-{name}", source.record.data.extras.get(name), put)
 

@@ -102,7 +102,7 @@ def start_check(space: Workspace, opened: Opened[Any, Any], which: Check) -> Non
 
 def _stop_unsaved_checks(space: Workspace, record: Record) -> None:
     """The checks of a version that has just been passed over would only hold up those of the new one."""
-    saved = {version for entry in library.entries() if entry.header for version in entry.header.fits}
+    saved = library.saved_fits()
     for version in record.versions:
         for which in ("validation", "comparison"):
             if version.id not in saved and (started := space.jobs.pop(f"{which}-{version.id}", None)):

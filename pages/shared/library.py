@@ -45,7 +45,7 @@ def _unsaved(study: str) -> Iterator[tuple[str, str]]:
         elif name.startswith(SAVED):
             studies.study(study)  # Its classes are needed to read the draft.
             state = drafts.Draft(visitor.identity(), study, name).read()
-            saved = {fit for entry in library.entries() if entry.header for fit in entry.header.fits}
+            saved = library.saved_fits()
             if state and state.record.stamp != state.origin and state.record.current not in saved:
                 yield name, f"{name.removeprefix(SAVED)}, version {state.record.version.number}"
 

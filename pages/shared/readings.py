@@ -63,8 +63,7 @@ def tab(view: View[Any, Any]) -> None:
             "Drop in later rows to see whether the line has drifted. Once this model is saved, machines can send "
             "readings too, and an alarm shows on the home page."
         )
-    measured = view.study.measured(view.model)
-    template = pd.DataFrame(columns=view.model.schema_.names + (measured.names if measured else []))
+    template = pd.DataFrame(columns=view.opened.reading_schema.names)
     slot.uploader("Readings from a file: a row for each run, with its outcome if that is known", template)
 
 

@@ -9,6 +9,7 @@ import pytest
 from core import load_model
 from core.quality import FusionClassifier, Thresholds, answers
 from core.quality.fusion import sources
+from core.quality.review import open_run, trade_off
 from core.quality.study import STUDY
 from core.records import load_record
 from tests.helpers import as_record, opened, report_of, validated
@@ -67,7 +68,7 @@ def test_the_headline_counts_failures_and_follows_the_review_settings(checked):
         counts = f"Failures: {failures.sum() - passed} of {failures.sum()} caught, {passed} missed"
         assert validation.headline.startswith(counts)
         assert under.sections("model")[0].text.startswith(counts)
-        assert answers.outcome(under.model, checked.version.checks.validation).headline().startswith(counts)
+        assert trade_off.outcome(under.model, checked.version.checks.validation).headline().startswith(counts)
     assert passed > failures.sum() / 2
     assert "(90% accuracy asked)" in checked.version.score
     report = report_of(checked, critical=("fail",)).decode()
@@ -76,16 +77,16 @@ def test_the_headline_counts_failures_and_follows_the_review_settings(checked):
 
 
 def test_without_a_plain_failure_the_headline_names_the_grade_worst_served(model, validation):
-    table = answers.outcome(model, validation).by_grade
+    table = trade_off.outcome(model, validation).by_grade
     assert validation.headline.startswith(f"Grade {table['Caught'].idxmin()} (worst served): ")
 
 
 def test_a_verdict_names_the_grade_and_is_green_only_for_a_good_run():
     fitted = FusionClassifier().fit(*line(600, 7, failing=0.1, hotter=3))
     sensors = pd.DataFrame({"Heat": [3.3, -0.5, 2.3], "Speed": 0.0, "Load": 0.0})
-    runs = answers.new_runs(fitted, sensors)
+    runs = open_run.new_runs(fitted, sensors)
     verdicts = [
-        answers.verdict(fitted, answers.observed(fitted, answers.OpenRun.of(fitted, runs, at)))
+        answers.verdict(fitted, open_run.observed(fitted, open_run.OpenRun.of(fitted, runs, at)))
         for at in range(3)
     ]
     assert [(one.status, one.tone) for one in verdicts] == [
@@ -103,7 +104,7 @@ def test_a_grade_too_rare_to_vouch_for_is_named_and_none_of_its_runs_would_pass(
     sensors, results = line(200, 5, failing=0.02)
     rare = FusionClassifier().fit(sensors, results)
     assert any("Too rare to vouch for at 90%: 'fail'" in notice.text for notice in rare.notices_)
-    assert (answers.outcome(rare, None).caught, answers.outcome(rare, None).missed) == (
+    assert (trade_off.outcome(rare, None).caught, trade_off.outcome(rare, None).missed) == (
         np.sum(results == "fail"),
         0,
     )

@@ -11,6 +11,7 @@ import pytest
 from core import load_model, read_table, save_model
 from core.paths import SAMPLES
 from core.quality import Thresholds, answers
+from core.quality.review import open_run
 from core.quality.study import NEW_RUNS, STUDY
 from core.study import Checks, Task
 from core.tables import Schema
@@ -126,14 +127,14 @@ def test_the_queue_holds_the_unaccepted_runs_with_likeliest_errors_first(model):
     strict = model.with_review(thresholds=Thresholds(confidence=0.9))
     table = read_table(NEW_RUNS).astype({"Film tension (N)": float})
     table.iloc[7, table.columns.get_loc("Film tension (N)")] = 600
-    queue = answers.review_queue(strict, answers.new_runs(strict, table))
+    queue = answers.review_queue(strict, open_run.new_runs(strict, table))
     assert set(queue.index) == set(table["Run"][~strict.decide(table)["accepted"]])
     assert queue.index[0] == table["Run"].iloc[7]
     assert queue["Chance of error"].dropna().is_monotonic_decreasing
 
 
 def test_training_runs_are_shown_as_held_out(model):
-    runs = answers.training_runs(model)
+    runs = open_run.training_runs(model)
     assert runs.names[0] == "R001"
     assert (
         np.mean(model.judge(runs)["grade"] == runs.recorded)

@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 
 from core import InputError, load_model, records, save_model, studies
 from core.cli import main
-from core.records import updating
+from core.records import contest
 from core.store import library, record_bytes
 from core.tables import to_csv
 from tests.helpers import fitted, opened
@@ -84,7 +84,7 @@ def test_the_new_version_is_never_scored_on_rows_that_it_saw():
 
 def test_the_interval_of_the_change_is_the_paired_t_interval():
     old, new = (pd.DataFrame({"Error": np.random.default_rng(seed).gamma(2, size=25)}) for seed in (0, 1))
-    _, _, low, high = updating._judged(1, old, new, np.arange(25)).scores["Error"]
+    _, _, low, high = contest._judged(1, old, new, np.arange(25)).scores["Error"]
     assert (low, high) == pytest.approx(tuple(ttest_rel(new["Error"], old["Error"]).confidence_interval()))
 
 

@@ -34,13 +34,12 @@ def pushes_figure(pushes: pd.DataFrame, outcome: str) -> Figure:
     ]
     shades = [charts.BAD if push > 0 else charts.MAIN for push in points]
     axis = charts.rows(names) | charts.ticks(names, 26, 2)
-    margin = charts.room_for(line for text in axis["ticktext"] for line in text.split("<br>"))
     return charts.figure(
         [charts.bars(points, shades, hovertext=hover, hoverinfo="text")],
         f"What pushes this run towards {outcome}",
         "Points of chance",
         height=84 + 36 * max(len(names), 2),
-        fixed_margin={"l": margin, "r": 10, "b": 44},
+        fixed_margin={"l": charts.room_for(axis["ticktext"]), "r": 10, "b": 44},
         xaxis={
             "range": [-reach if points.min(initial=0) < -0.1 * reach else -0.1 * reach, reach],
             "nticks": 5,

@@ -50,7 +50,7 @@ class Explainer:
         ranks = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0).to_numpy() * ~self.named
         self.close = (np.abs(ranks.T @ ranks) >= TOGETHER * len(ranks)) | np.eye(len(columns), dtype=bool)
         self.groups, free = [], np.ones(len(columns), dtype=bool)
-        for at in np.argsort(-model.novelty_.influence, kind="stable"):
+        for at in model.novelty_.by_influence:
             if free[at]:
                 free[at] = False
                 self.groups.append([int(at), *np.flatnonzero(self.close[at] & free).tolist()])

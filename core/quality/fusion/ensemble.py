@@ -13,6 +13,7 @@ from core.quality.fusion.sources import Source, Training, fit_source, fit_tuned
 from core.quality.fusion.trees import Trees
 from core.store import stored
 from core.study import Progress, part_of, silent
+from core.svm import sharpened
 from core.tables import Schema
 from core.validation import Splitter
 
@@ -113,8 +114,7 @@ def dempster(source_masses: np.ndarray) -> Combination:
 
 def fuse(source_masses: np.ndarray, exponents: np.ndarray) -> np.ndarray:
     """Dempster's rule on masses raised to their source's exponent: (runs, grades)."""
-    raised = source_masses ** exponents[:, None]
-    return dempster(raised / raised.sum(axis=2, keepdims=True)).masses
+    return dempster(sharpened(source_masses, exponents[:, None])).masses
 
 
 def _earned(source_masses: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:

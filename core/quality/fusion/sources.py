@@ -21,6 +21,7 @@ from core.svm import (
     Space,
     cross_calibrated,
     loss_of,
+    sharpened,
     sharpness,
     tune,
 )
@@ -146,7 +147,7 @@ def fit_tuned(
     source = Source(
         TUNED, cost, CalibratedSVM(svm, calibration, power), len(svm.vectors), tuning.history, space
     )
-    return source, masses**power / np.sum(masses**power, axis=1, keepdims=True)
+    return source, sharpened(masses, power)
 
 
 def _held_out_masses(decisions: np.ndarray, training: Training) -> tuple[Calibration, np.ndarray]:

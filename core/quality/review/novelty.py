@@ -41,6 +41,11 @@ class NoveltyCheck:
         ranges = Ranges.of(readings).widened(1)
         return cls(scaling, inputs[:_KNOWN_RUNS], ranges, influence, min(float(unread_allowed), 0.999))
 
+    @property
+    def by_influence(self) -> np.ndarray:
+        """The columns' positions, most telling first."""
+        return np.argsort(-self.influence, kind="stable")
+
     @cached_property
     def _neighbourhood(self) -> Neighbourhood:
         return Neighbourhood.of(self.known)

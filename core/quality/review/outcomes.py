@@ -13,7 +13,7 @@ from core.study import Validation
 from core.validation import Estimate, share_interval
 from core.wording import percent
 
-RIGHT, REVIEWED, WRONG = FATES = "Graded rightly", "Reviewed", "Graded wrongly"
+FATES = "Graded rightly", "Reviewed", "Graded wrongly"
 _ABOUT_THE_POLICY = {"accuracy_not_met", "grade_not_protected", "settings_changed"}
 
 

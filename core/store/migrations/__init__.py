@@ -6,7 +6,6 @@ from core.store.migrations import (
     _v1_network,
     _v1_performance,
     _v1_quality,
-    _v1_shared,
     _v1_tables,
     _v2_kansei,
     _v2_plans,
@@ -16,8 +15,7 @@ from core.store.migrations._change import Changes, Stored
 
 VERSION = 3
 MIGRATIONS: dict[int, Changes] = {
-    1: _v1_shared.CHANGES
-    | _v1_tables.CHANGES
+    1: _v1_tables.CHANGES
     | _v1_configurator.CHANGES
     | _v1_quality.CHANGES
     | _v1_network.CHANGES
