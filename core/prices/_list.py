@@ -13,7 +13,10 @@ from pydantic import Field, TypeAdapter
 from core.errors import InputError, quoted
 from core.rules import Choice, Variables
 
-PRICE_HEADINGS = ("Node", "Option", "Price")
+Headings = tuple[str, str, str]
+"""What a list calls a variable, an option and an amount."""
+PRICE_HEADINGS: Headings = ("Node", "Option", "Price")
+COST_HEADINGS: Headings = ("Element", "Level", "Cost")
 BASE = "Base price"
 _LARGEST = 10**12
 _FINEST = Decimal("0.000001")
@@ -143,21 +146,19 @@ class PriceList:
             return None
         return min([PriceLine("", BASE, self.base), *lowest.values()], key=lambda line: line.amount)
 
-    def applicable(self, variables: Variables) -> tuple["PriceList", list[str]]:
+    def applicable(self, variables: Variables, noun: str = "price") -> tuple["PriceList", list[str]]:
         """The lines whose options these variables have, and the rest in words."""
         kept, lost = _applicable(self, variables)
-        return kept, [f"the price of {quoted(lost)}"] if lost else []
+        return kept, [f"the {noun} of {quoted(lost)}"] if lost else []
 
-    def table(self, wanted: Iterable[Choice] = ()) -> pd.DataFrame:
+    def table(self, wanted: Iterable[Choice] = (), headings: Headings = PRICE_HEADINGS) -> pd.DataFrame:
         """The list as `read_prices` takes it, with a row to fill in for each `wanted` option that it lacks."""
         rows: list[tuple[Any, ...]] = [
             (line.node, line.option, float(line.price), float(line.quantity), "yes" if line.estimated else "")
-            for line in (PriceLine("", BASE, self.base), *self)
+            for line in (PriceLine("", f"Base {headings[2].lower()}", self.base), *self)
         ]
         rows += [(*choice, None, 1, "") for choice in wanted if choice not in self.lines]
-        return pd.DataFrame(rows, columns=[*PRICE_HEADINGS, "Quantity", "Estimated"]).assign(
-            Currency=self.currency
-        )
+        return pd.DataFrame(rows, columns=[*headings, "Quantity", "Estimated"]).assign(Currency=self.currency)
 
 
 @lru_cache(32)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, quoted
-from core.prices._list import BASE, PRICE_HEADINGS, PriceLine, PriceList, money
+from core.prices._list import BASE, PRICE_HEADINGS, Headings, PriceLine, PriceList, money
 from core.rules import Choice, Variables, rows_of
 from core.study import ExtraTable
 from core.tables import as_numbers, find_column, place
@@ -72,18 +72,21 @@ def budgets_in(rows: pd.DataFrame) -> list[Decimal | None] | None:
     return [None if np.isnan(value) else money(value) for value in values.tolist()]
 
 
-def read_prices(table: pd.DataFrame, variables: Variables) -> PriceList:
+def read_prices(table: pd.DataFrame, variables: Variables, headings: Headings = PRICE_HEADINGS) -> PriceList:
     """The list in a table with the columns Node, Option and Price, and perhaps Quantity, Currency and Estimated.
 
     Modules are the options of the variable named '', and need only a column Module or Part. A row called
-    'Base price' gives that.
+    'Base price' gives that. Other `headings` are looked for first, and give the messages their words.
     """
-    node, option = _column(table, "Node"), _column(table, "Option", *_MODULE_HEADINGS)
-    price, quantity = _column(table, "Price", "Unit price"), _column(table, "Quantity", "Qty")
+    noun = headings[2].lower()
+    node = _column(table, headings[0], "Node")
+    option = _column(table, headings[1], "Option", *_MODULE_HEADINGS)
+    price = _column(table, headings[2], f"Unit {noun}", "Price", "Unit price")
+    quantity = _column(table, "Quantity", "Qty")
     if option is None or price is None or (node is None and "" not in variables.options):
-        headings = ("Module", "Price") if "" in variables.options else PRICE_HEADINGS
+        needed = ("Module", "Price") if "" in variables.options else headings
         raise InputError(
-            f"A price list needs the columns {', '.join(headings)}, but this one has {quoted(table.columns, 8)}. "
+            f"A {noun} list needs the columns {', '.join(needed)}, but this one has {quoted(table.columns, 8)}. "
             "Rename its columns."
         )
     prices = amounts_in(table[price]).tolist()
@@ -96,20 +99,20 @@ def read_prices(table: pd.DataFrame, variables: Variables) -> PriceList:
             continue
         try:
             is_base = (
-                f"{name}{chosen}".casefold() in ("base", "base price")
+                f"{name}{chosen}".casefold() in ("base", "base price", f"base {noun}")
                 and (name, chosen) not in variables.slots
             )
             choice = ("", BASE) if is_base else variables.spelled(name, chosen)
-            line = _line(choice, amount, count, is_estimate=mark.casefold() in ("yes", "true", "1"))
+            line = _line(choice, amount, count, noun, is_estimate=mark.casefold() in ("yes", "true", "1"))
             if choice in lines and lines[choice][1] != line:
                 raise InputError(
-                    f"'{line.label}' has another price in row {lines[choice][0]}. Keep one of them."
+                    f"'{line.label}' has another {noun} in row {lines[choice][0]}. Keep one of them."
                 )
             own = own or "".join(currency_in([cell])[:1])
             if own and currency and own != currency:
                 raise InputError(f"Its currency is {own}, but the list's is {currency}. Use one currency.")
         except InputError as error:
-            raise InputError(f"The price list, row {number}: {error}") from None
+            raise InputError(f"The {noun} list, row {number}: {error}") from None
         lines[choice], currency = (number, line), currency or own
     base = lines["", BASE][1].amount if ("", BASE) in lines else Decimal(0)
     found = PriceList.of(
@@ -117,21 +120,23 @@ def read_prices(table: pd.DataFrame, variables: Variables) -> PriceList:
     )
     if negative := found.negative_line():
         raise InputError(
-            f"The price list, row {lines[negative.node, negative.option][0]}: {negative_total(found, negative)}"
+            f"The {noun} list, row {lines[negative.node, negative.option][0]}: {negative_total(found, negative, noun)}"
         )
     return found
 
 
-def negative_total(prices: PriceList, line: PriceLine) -> str:
+def negative_total(prices: PriceList, line: PriceLine, noun: str = "price") -> str:
     """Why a list with a `negative_line` is refused."""
-    return f"'{line.label}' at {prices.show(line.amount)} can make a product's total negative. Raise a price."
+    return (
+        f"'{line.label}' at {prices.show(line.amount)} can make a product's total negative. Raise a {noun}."
+    )
 
 
-def _line(choice: Choice, amount: float, count: float, *, is_estimate: bool) -> PriceLine:
+def _line(choice: Choice, amount: float, count: float, noun: str, *, is_estimate: bool) -> PriceLine:
     if np.isnan(amount):
         raise InputError(
-            f"'{': '.join(filter(None, choice))}' has no price. Give one, or 0 if it costs nothing."
+            f"'{': '.join(filter(None, choice))}' has no {noun}. Give one, or 0 if it costs nothing."
         )
     if count <= 0:
         raise InputError(f"The quantity must be above 0, not {count:g}.")
-    return PriceLine(*choice, money(amount, "A price"), money(count, "A quantity"), is_estimate)
+    return PriceLine(*choice, money(amount, f"A {noun}"), money(count, "A quantity"), is_estimate)
