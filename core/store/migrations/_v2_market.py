@@ -1,5 +1,17 @@
 """The market of a brief that had none."""
 
+from core.prices import PriceList
 from core.store.migrations._change import Stored
 
-EMPTY = Stored("kansei.market", {"rivals": {}})
+EMPTY = Stored(
+    "kansei.market",
+    {
+        "rivals": None,
+        "costs": PriceList(),
+        "price": None,
+        "size": 1000.0,
+        "goal": "profit",
+        "forms": 1,
+        "near": 0.25,
+    },
+)
