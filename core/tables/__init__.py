@@ -1,6 +1,7 @@
 """Users' tables: reading them as people save them, describing their columns, and writing results safely."""
 
 from core.tables._choices import (
+    MOST_ALTERNATIVES,
     alternative_column,
     choice_columns,
     equal_blocks,
@@ -33,6 +34,7 @@ __all__ = [
     "ENCODINGS",
     "FEW_VALUES",
     "KINDS",
+    "MOST_ALTERNATIVES",
     "MOST_BYTES",
     "SEPARATORS",
     "Column",

@@ -12,7 +12,7 @@ import pandas as pd
 from core.tables._labels import label_key, name_words
 from core.tables._numbers import BLANKS
 
-MOST_ALTERNATIVES = 30
+MOST_ALTERNATIVES = 50
 _FEWEST_TASKS = 10
 _MOST_TRIED = 12
 _ROWS_EXAMINED = 2_000
@@ -175,14 +175,14 @@ class _Search:
         """Beside task numbers that run on, a column that is fixed within them may be an age or a version."""
         if self.given.get("respondent") or self.is_called(name, _PERSON):
             return True
-        if self.is_called(name, _TASK) or self.is_called(task, _PERSON):
-            return False
         count, alone = self.codes(name).max(), self.sets(None, task)
+        if count > sets.max() or self.is_called(name, _TASK) or self.is_called(task, _PERSON):
+            return False
         if alone is None or alone.max() != sets.max():
             return alone is None or not _fixed(self.codes(name), alone)
         in_blocks = np.count_nonzero(np.diff(self.codes(name))) < count
         restarts = self.codes(task).max() <= sets.max()
-        return bool(count <= sets.max() and (in_blocks or (count >= _FEWEST_TASKS and not restarts)))
+        return bool(in_blocks or (count >= _FEWEST_TASKS and not restarts))
 
     def is_planned(self, name: str, chosen: np.ndarray, task: str, sets: np.ndarray) -> bool:
         """Whether a column marks the same product for everyone, as a level in a plan of ratings does."""

@@ -14,13 +14,16 @@ from core.kansei.choices import checks, worths
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.logit import bends_of, fit_logit, probabilities
 from core.kansei.choices.posterior import Posterior, sample
-from core.kansei.choices.reading import products_in, read_choices, tasks_in
+from core.kansei.choices.reading import products_in, tasks_in
+from core.kansei.choices.roles import suggest
+from core.kansei.choices.stored import choices_in
 from core.kansei.choices.tasks import Choices, is_none
+from core.kansei.surveys.exports import tidied
 from core.kansei.willingness import price_element, willingness_to_pay
 from core.rules import Rules
 from core.store import stored
-from core.study import Model, Progress, silent
-from core.tables import Kind, as_frame, find_columns
+from core.study import Model, Progress, Task, silent
+from core.tables import as_frame, find_columns
 from core.validation import one_blas_thread
 
 if TYPE_CHECKING:
@@ -51,23 +54,29 @@ class ChoiceModel(Model):
         table: Any,
         *,
         respondent: str | None = None,
-        task: str,
-        chosen: str,
-        elements: Sequence[str],
-        continuous: Sequence[str] = (),
-        categorical: Sequence[str] = (),
+        task: str | None = None,
+        chosen: str | None = None,
+        elements: Sequence[str] | None = None,
+        continuous: Sequence[str] | None = None,
     ) -> Self:
         """Fit a table with a row for each alternative. A row whose elements are all empty is 'none of these'.
 
-        Numbers are quantities, unless they run 1, 2, 3 like codes. `continuous` and `categorical` overrule that.
+        Without `task`, `chosen` or `elements`, the roles are worked out as in an upload. `continuous` names the
+        elements that are quantities; by default they are the numbers that do not run 1, 2, 3 like codes.
         """
         table = as_frame(table)
-        kinds: dict[str, Kind] = dict.fromkeys(find_columns(continuous, table.columns), "number")
-        kinds.update(dict.fromkeys(find_columns(categorical, table.columns), "named"))
+        named = {"respondent": respondent, "task": task, "chosen": chosen, "elements": elements}
+        roles = {
+            role: find_columns([names] if isinstance(names, str) else names, table.columns)
+            for role, names in named.items()
+            if names is not None
+        }
+        if not {"task", "chosen", "elements"} <= roles.keys():
+            roles = suggest(tidied(table)[0], roles) or {}
+        if "chosen" not in roles:
+            raise InputError("No column marks one chosen row in each task. Name it with `chosen`.")
         return self.fit_choices(
-            *read_choices(
-                table, respondent=respondent, task=task, chosen=chosen, elements=elements, kinds=kinds
-            )
+            *choices_in(Task(table, roles), None if continuous is None else list(continuous))
         )
 
     def fit_choices(

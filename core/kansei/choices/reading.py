@@ -1,36 +1,33 @@
 """From a table with a row for each alternative to checked choices. Respondents' names stop here."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
+from core.kansei.choices.marks import TaskRows, answered
 from core.kansei.choices.tasks import Choices, is_none
-from core.kansei.surveys.exports import is_personal
+from core.kansei.surveys.exports import is_personal, tidied
+from core.kansei.willingness import is_price
 from core.tables import (
     FEW_VALUES,
     Column,
-    Kind,
     Schema,
+    as_numbers,
     find_column,
     find_columns,
     has_unit,
+    holds_numbers,
     label_key,
     place,
 )
+from core.wording import counted
 
-MOST_ALTERNATIVES = 50
-PRICE = re.compile(r"\b(price|preis|prix|precio|prezzo|prijs|fee|rent|fare)s?\b|价格|価格")
-_MARKS = dict.fromkeys(("1", "true", "yes", "y", "x", "chosen"), True) | dict.fromkeys(
-    ("0", "false", "no", "n", ""), False
-)
-
-
-def is_price(name: str) -> bool:
-    """Whether a heading names a price."""
-    return PRICE.search(label_key(name).replace("_", " ")) is not None
+_MOST_NUMBERED_LEVELS = 30
+_USUAL_SHOWINGS, _STRAY_SHOWINGS = 40, 2
+_NOTHING = re.compile(r"|0|-|n/?a|none( of .*)?|neither|no (choice|purchase)|opt.?out|i would(n.t| not) .*")
 
 
 def digests(cells: pd.Series) -> np.ndarray:
@@ -42,117 +39,197 @@ def digests(cells: pd.Series) -> np.ndarray:
 
 def tasks_in(table: pd.DataFrame, columns: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
     """Each row's task, numbered as they first appear, and its respondent's digest, which is 0 without that column."""
-    found = {"task": find_columns([columns["task"]], table.columns)[0]}
-    if "respondent" in columns and (name := find_column(columns["respondent"], table.columns)):
-        found["respondent"] = name
-    keys = pd.DataFrame({role: digests(table[name]) for role, name in found.items()})
-    for role, name in found.items():
-        if (empty := np.flatnonzero(keys[role] == 0)).size:
-            raise InputError(f"{place(table[name], empty[0])} is empty. Every row needs its {role}.")
-    task = keys.groupby(list(found), sort=False).ngroup().to_numpy()
-    return task, keys["respondent"].to_numpy() if "respondent" in found else np.zeros(len(table), np.uint64)
+    found = {role: find_column(name, table.columns) for role, name in columns.items()}
+    task = find_columns([columns["task"]], table.columns)[0] if "task" in columns else None
+    respondent = found.get("respondent")
+    keys = digests(table[respondent]) if respondent else np.zeros(len(table), np.uint64)
+    return TaskRows.of(table, respondent, task, found.get("chosen")).task, keys
 
 
-def products_in(schema: Schema, table: pd.DataFrame) -> np.ndarray:
+def _say_nothing(table: pd.DataFrame) -> np.ndarray:
+    """(rows, columns): the cells that are empty, 0, or words such as 'None of these'."""
+    columns = []
+    for _, cells in table.items():
+        if cells.dtype.kind in "iuf":
+            columns.append((cells.isna() | (cells == 0)).to_numpy(dtype=bool))
+        else:
+            codes, found = pd.factorize(cells)
+            columns.append(
+                np.array([*(bool(_NOTHING.fullmatch(label_key(cell))) for cell in found), True])[codes]
+            )
+    return np.column_stack(columns)
+
+
+def none_rows(table: pd.DataFrame) -> np.ndarray:
+    """The rows of some elements' columns that stand for 'none of these'.
+
+    A row of zeros is a product like any other if each of its zeros also occurs in products, as with 0/1 elements.
+    """
+    nothing = _say_nothing(table)
+    void = nothing.all(axis=1)
+    return void if not nothing[~void].any(axis=0).all() else table.isna().all(axis=1).to_numpy()
+
+
+def products_in(schema: Schema, table: pd.DataFrame, rows: TaskRows | None = None) -> np.ndarray:
     """A table's alternatives, encoded. An unknown level is refused, since it would pass for 'none of these'."""
+    # This refuses a table that lacks an element.
+    schema.encode(table.iloc[:0])
+    table = table[find_columns(schema.names, table.columns)]
+    has_no_zero = any(
+        not any(_NOTHING.fullmatch(label_key(level)) for level in column.levels)
+        if column.levels
+        else column.low > 0
+        for column in schema.columns
+    )
+    if has_no_zero and (none := _say_nothing(table).all(axis=1)).any():
+        table = _emptied(table, none)
     encoded = schema.encode(table)
-    if encoded.unseen.any():
-        row, at = np.argwhere(encoded.unseen)[0]
-        column = schema.columns[at]
-        cells = table[find_columns([column.name], table.columns)[0]]
+    for row, at in np.argwhere(encoded.unseen)[:1]:
+        cells = table.iloc[:, at]
+        where = f"Column '{cells.name}', {rows.where(row)}" if rows else place(cells, row)
         raise InputError(
-            f"{place(cells, row)}: expected one of {quoted(column.levels, 10)}, found '{cells.iloc[row]}'."
+            f"{where}: expected one of {quoted(schema.columns[at].levels, 10)}, found '{str(cells.iloc[row])[:60]}'. "
+            "Correct the cell. A new level needs a new fit on all the rows."
         )
     return encoded.values
 
 
-def _marks(cells: pd.Series) -> np.ndarray:
-    codes, found = pd.factorize(cells)
-    marks = [_MARKS.get(label_key(cell)) for cell in found.tolist()]
-    if None in marks:
-        row = int(np.argmax(codes == marks.index(None)))
+def _emptied(table: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    emptied = table.astype(dict.fromkeys(table.select_dtypes("bool"), "str"))
+    emptied = emptied.mask(np.repeat(rows[:, None], table.shape[1], axis=1))
+    emptied.attrs = table.attrs
+    return emptied
+
+
+def _strays(counts: np.ndarray) -> np.ndarray:
+    """Which levels were shown so much less than the others that they must be slips."""
+    usual = np.median(np.repeat(counts, counts)) if len(counts) else 0
+    return (counts <= _STRAY_SHOWINGS) & (usual >= _USUAL_SHOWINGS)
+
+
+def _quantities(numbers: Mapping[str, np.ndarray], elements: int) -> list[str]:
+    """The numbers that do not run 1, 2, 3, as the codes for levels do in a survey tool's export."""
+    codes = {}
+    for name, values in numbers.items():
+        shown, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        shown = shown[~_strays(counts)]
+        if 0 < len(shown) <= FEW_VALUES and shown[0] in (0, 1) and (np.diff(shown) == 1).all():
+            codes[name] = shown
+    if elements > 1 and sum(shown[0] == 1 for shown in codes.values()) == elements:
+        return []
+    # One slope says all that there is to say about a 0 and a 1.
+    return [
+        name
+        for name in numbers
+        if name not in codes or codes[name].tolist() == [0, 1] or has_unit(name) or is_price(name)
+    ]
+
+
+def _column(rows: TaskRows, cells: pd.Series, numbers: np.ndarray | None, is_quantity: bool) -> Column:
+    name = str(cells.name)
+    if is_personal(cells):
+        raise InputError(f"Column '{name}' holds names or addresses, so it cannot be a form element.")
+    if cells.isna().all():
+        raise InputError(f"Element '{name}' is empty. Fill it in, or leave it out.")
+    if numbers is not None:
+        cells = pd.Series(numbers, cells.index, name=name)
+        cells.attrs = rows.table.attrs
+        if cells.nunique() > (1 if is_quantity else _MOST_NUMBERED_LEVELS):
+            return Schema.infer(cells.to_frame(), {name: "number"}).columns[0]
+    column = Schema.infer(cells.to_frame(), {name: "named"}).columns[0]
+    codes = np.nan_to_num(column.encode(cells)[0], nan=-1).astype(int)
+    stray = _strays(np.bincount(codes[codes >= 0], minlength=len(column.levels)))
+    if stray.any():
+        at = int(np.append(stray, False)[codes].argmax())
+        usual = quoted(np.array(column.levels)[~stray].tolist(), 10)
         raise InputError(
-            f"{place(cells, row)}: expected 1 or 0 for chosen or not, found '{cells.iloc[row]}'."
+            f"Column '{name}', {rows.where(at)}: expected one of {usual}, "
+            f"found '{column.levels[codes[at]][:60]}', which is shown too seldom to be a level. "
+            "Correct the cell, or delete its task."
         )
-    return np.array([*marks, False])[codes]
+    return column
 
 
-def _are_codes(column: Column) -> bool:
-    """Whether a number's values run 1, 2, 3, as levels do in a survey tool's export."""
-    steps = np.diff(column.stops)
-    return (
-        3 <= len(column.stops) <= FEW_VALUES
-        and column.low in (0, 1)
-        and bool((steps == 1).all())
-        and not (has_unit(column.name) or is_price(column.name))
+def _schema(rows: TaskRows, table: pd.DataFrame, continuous: Collection[str] | None) -> Schema:
+    """Each element as levels or as a quantity. Without `continuous`, a column's values and corrected kind decide."""
+    kinds = table.attrs.get("kinds", {})
+    numbers = {
+        name: as_numbers(cells)
+        for name, cells in table.items()
+        if name in (continuous or ()) or kinds.get(name) == "number" or holds_numbers(cells)
+    }
+    if continuous is None:
+        continuous = [
+            *_quantities(numbers, table.shape[1]),
+            *(name for name in kinds if kinds[name] == "number"),
+        ]
+    return Schema(
+        tuple(_column(rows, cells, numbers.get(name), name in continuous) for name, cells in table.items())
     )
-
-
-def _schema(cells: pd.DataFrame, kinds: Mapping[str, Kind]) -> Schema:
-    for name in cells.columns:
-        if is_personal(cells[name]):
-            raise InputError(f"Column '{name}' holds names or addresses, so it cannot be a form element.")
-    stated = {**cells.attrs.get("kinds", {}), **kinds}
-    settled: dict[str, Kind] = {}
-    for column in Schema.infer(cells, kinds).columns:
-        if column.name not in stated and (column.kind == "constant" or _are_codes(column)):
-            settled[column.name] = "named"
-    schema = Schema.infer(cells, {**kinds, **settled})
-    if unusable := [column.name for column in schema.columns if not column.usable]:
-        raise InputError(f"{quoted(unusable)} holds neither levels nor numbers. Leave it out.")
-    return schema
 
 
 def read_choices(
     table: pd.DataFrame,
     *,
     respondent: str | None,
-    task: str,
+    task: str | None,
     chosen: str,
     elements: Sequence[str],
-    kinds: Mapping[str, Kind] | None = None,
+    continuous: Collection[str] | None = None,
+    known: Schema | None = None,
 ) -> tuple[Choices, list[Notice]]:
-    """Check and encode a choice survey. `kinds` says which elements are numbers and which have levels."""
-    named = {"task": task, "chosen": chosen} | ({"respondent": respondent} if respondent else {})
-    columns = dict(zip(named, find_columns(named.values(), table.columns), strict=True))
-    if not len(table) or not len(elements):
-        raise InputError("A choice survey needs rows, and at least one form element.")
-    schema = _schema(table[find_columns(elements, table.columns)], kinds or {})
-    products, marks = products_in(schema, table), _marks(table[columns["chosen"]])
-    task_of, keys = tasks_in(table, columns)
-    sizes, picks = np.bincount(task_of), np.bincount(task_of, marks).astype(int)
+    """Check and encode a choice survey. A later one is read by the `known` elements of the first."""
+    table, notices = tidied(table)
+    named = {"respondent": respondent, "task": task, "chosen": chosen}
+    columns = {role: find_columns([name], table.columns)[0] for role, name in named.items() if name}
+    elements = find_columns(elements, table.columns)
+    if not elements:
+        raise InputError("No column is a form element. Choose the columns that describe each alternative.")
+    if len({*columns.values(), *elements}) < len(columns) + len(elements):
+        raise InputError(
+            "A column has two roles. Each is the respondent, the task, the chosen mark or an element."
+        )
+    rows = TaskRows.of(table, columns.get("respondent"), columns.get("task"), columns["chosen"])
+    rows, marks, absent = answered(rows, columns["chosen"], elements)
+    cells = rows.table[elements]
+    if known is None:
+        cells = _emptied(cells, none_rows(cells))
+        known = _schema(rows, cells, continuous and find_columns(continuous, elements))
+    products = products_in(known, cells, rows)
+    rows.refuse(
+        np.bincount(rows.task, is_none(products)) > 1,
+        "has several rows without elements",
+        "Fill them in: only one row can stand for 'none of these'.",
+    )
+    choices = _in_order(rows, known, products, marks, columns)
+    return choices, [*notices, *absent, *_told(choices, cells, products)]
 
-    def refuse(faulty: np.ndarray, fault: str) -> None:
-        if faulty.any():
-            row = int(np.argmax(faulty[task_of]))
-            which = " of respondent ".join(
-                f"'{table[columns[role]].iloc[row]}'" for role in ("task", "respondent") if role in columns
-            )
-            raise InputError(f"{place(table[columns['chosen']], row)}: task {which} {fault}")
 
-    refuse(picks == 0, "has no chosen row. Mark one, or add a row with empty elements for 'none of these'.")
-    refuse(picks > 1, "has several chosen rows. Mark only one, or check the task and respondent columns.")
-    refuse(sizes == 1, "has only one row. A task needs a row for each alternative.")
-    refuse(sizes > MOST_ALTERNATIVES, f"has over {MOST_ALTERNATIVES} alternatives, which is the limit.")
+def _in_order(
+    rows: TaskRows, schema: Schema, products: np.ndarray, marks: np.ndarray, columns: dict[str, str]
+) -> Choices:
+    order = np.lexsort((rows.task, rows.person))
+    firsts = np.flatnonzero(np.diff(rows.task[order], prepend=-1))
+    keys = np.zeros(rows.person.max() + 1, np.uint64)
+    if "respondent" in columns:
+        keys[rows.person] = digests(rows.table[columns["respondent"]])
+    sizes, chosen = np.diff(firsts, append=len(order)), np.flatnonzero(marks[order]) - firsts
+    return Choices(schema, products[order], sizes, chosen, rows.person[order[firsts]], keys, columns)
 
+
+def _told(choices: Choices, cells: pd.DataFrame, products: np.ndarray) -> list[Notice]:
+    """What was assumed about the table."""
     notices = []
+    if "respondent" not in choices.columns and choices.respondents > 1:
+        text = f"No column names the respondent, but the tasks' numbers start again for {choices.respondents:,} people."
+        notices.append(Notice("respondents_counted", text, "info"))
+    if quantities := [column.name for column in choices.schema.columns if not column.levels]:
+        notices.append(
+            Notice("quantities", f"Taken as quantities, not levels: {quoted(quantities, 10)}.", "info")
+        )
     if (partly := np.isnan(products).any(axis=1) & ~is_none(products)).any():
         row = int(partly.argmax())
-        first = place(table[schema.names[int(np.isnan(products[row]).argmax())]], row)
-        text = (
-            f"{partly.sum():,} alternatives lack an element, which counts as its average. The first: {first}."
-        )
+        first = place(cells.iloc[:, int(np.isnan(products[row]).argmax())], row)
+        text = f"An empty element counts as its average, in {counted(partly.sum(), 'alternative')}. The first: {first}."
         notices.append(Notice("empty_elements", text))
-    person, people = pd.factorize(keys)
-    order = np.lexsort((task_of, person))
-    firsts = np.flatnonzero(np.diff(task_of[order], prepend=-1))
-    choices = Choices(
-        schema,
-        products[order],
-        sizes[task_of[order[firsts]]],
-        np.flatnonzero(marks[order]) - firsts,
-        person[order[firsts]],
-        people,
-        columns,
-    )
-    return choices, notices
+    return notices

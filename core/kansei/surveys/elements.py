@@ -83,8 +83,7 @@ def read_elements(
         text = f"Taken as continuous, with one slope, for having many values: {quoted(numbers)}."
         notices.append(Notice("continuous", text, "info"))
     elements = {
-        name: _as_continuous(cells) if name in numbers else _as_levels(cells)
-        for name, cells in table.items()
+        name: _as_continuous(cells) if name in numbers else _as_levels(cells) for name, cells in table.items()
     }
     for name, element in elements.items():
         if not len(element.values):
