@@ -83,7 +83,7 @@ def test_several_rows_allow_any_of_their_options_however_they_are_spelled():
         ("Frame", "Oak", "requires", "top", "Glass"),
         ("Legs", 3.0, "withdrawn", None, None),
     )
-    assert [rule.text for rule in rules] == ["Frame: Oak requires Top: Cork or Glass", "Legs: 3 is withdrawn"]
+    assert [rule.text for rule in rules] == ["Frame: Oak requires Top: Cork or Glass", "Legs: 3 is ruled out"]
     assert read_rules(rules.table(), TABLE) == rules
 
 
@@ -106,7 +106,7 @@ def test_an_option_that_rules_kill_is_named_with_them():
     (notice,) = Validity(rules, TABLE).notices()
     assert (
         notice.text
-        == "No valid product has 'Top: Slate', because Top: Slate requires Legs: 4; Legs: 4 is withdrawn."
+        == "No valid product has 'Top: Slate', because Top: Slate requires Legs: 4; Legs: 4 is ruled out."
     )
 
 
@@ -119,3 +119,9 @@ def test_orders_suggest_the_rule_that_they_keep_and_count_against_one_that_they_
     codes[0, :100] = -1
     counted = breaches(read(("Top", "Cork", "requires", "Frame", "Oak")), TABLE, codes)
     assert counted.orders == ((codes[1] == 1) & (codes[0] == 1)).sum()
+
+
+@pytest.mark.parametrize("word", ["ruled out", "Is ruled out", "withdrawn"])
+def test_one_level_is_ruled_out_in_a_designers_words(word):
+    table = pd.DataFrame({"Element": ["Top"], "Level": ["Glass"], "Rule": [word]})
+    assert list(read_rules(table, TABLE)) == [Rule("Top", "Glass", "withdrawn")]

@@ -23,17 +23,24 @@ RULE_HEADINGS = ("Node", "Option", "Rule", "Other node", "Other option")
 RULES_TABLE = ExtraTable(
     "rules",
     "Rules",
-    "Columns Node, Option, Rule (requires, excludes or withdrawn), Other node and Other option.",
+    "Columns Node, Option, Rule (requires, excludes or ruled out), Other node and Other option.",
     in_brief=True,
     headings=RULE_HEADINGS,
     as_written=True,
 )
-_KINDS: dict[str, Kind] = {"requires": "requires", "excludes": "excludes", "withdrawn": "withdrawn"}
+_KINDS: dict[str, Kind] = {
+    "requires": "requires",
+    "excludes": "excludes",
+    "ruled out": "withdrawn",
+    "withdrawn": "withdrawn",
+}
+# The same columns, as a designer of forms calls them.
+_ELEMENT_HEADINGS = ("Element", "Level", "Rule", "Other element", "Other level")
 
 
 @dataclass(frozen=True)
 class Rule:
-    """An option requires any one of `others`, excludes them all, or is withdrawn from sale."""
+    """An option requires any one of `others`, excludes them all, or is withdrawn: ruled out whatever else is chosen."""
 
     node: str
     option: str
@@ -45,7 +52,7 @@ class Rule:
     def text(self) -> str:
         """The rule in a line."""
         if self.kind == "withdrawn":
-            return f"{self.node}: {self.option} is withdrawn"
+            return f"{self.node}: {self.option} is ruled out"
         joined = (" or " if self.kind == "requires" else " and ").join(self.others)
         return f"{self.node}: {self.option} {self.kind} {self.other}: {joined}"
 
@@ -62,7 +69,10 @@ class Rule:
         if self.kind == "withdrawn":
             return Rule(node, option, self.kind)
         if not (self.other and self.others and all(self.others)):
-            raise InputError(f"Say what '{node}: {option}' {self.kind}, with another node and its option.")
+            raise InputError(
+                f"Say what '{node}: {option}' {self.kind}, with another node and its option. "
+                "If it can never be had, the rule is 'ruled out'."
+            )
         others = [variables.spelled(self.other, other) for other in self.others]
         if others[0][0] == node:
             raise InputError(
@@ -154,7 +164,10 @@ def _applicable(rules: Rules, variables: Variables) -> tuple[Rules, list[str]]:
 
 def read_rules(table: pd.DataFrame, variables: Variables) -> Rules:
     """The rules in a table with the `RULE_HEADINGS`. Without a column Rule, each row is a forbidden pair."""
-    columns = [find_column(name, table.columns) for name in RULE_HEADINGS]
+    columns = [
+        find_column(name, table.columns) or find_column(alike, table.columns)
+        for name, alike in zip(RULE_HEADINGS, _ELEMENT_HEADINGS, strict=True)
+    ]
     has_kinds = columns[2] is not None
     if None in columns[:2] or (not has_kinds and (None in columns[3:] or table.shape[1] > 4)):
         raise InputError(
@@ -166,10 +179,10 @@ def read_rules(table: pd.DataFrame, variables: Variables) -> Rules:
         if not (node or option or word or other or barred):
             continue
         try:
-            if (kind := _KINDS.get(word.casefold() if has_kinds else "excludes")) is None:
+            if (kind := _KINDS.get(word.casefold().removeprefix("is ") if has_kinds else "excludes")) is None:
                 raise InputError(f"'{word}' is no kind of rule. Write one of {quoted(_KINDS)}.")
             if kind == "withdrawn" and (other or barred):
-                raise InputError("An option is withdrawn whatever else is chosen. Empty the other node.")
+                raise InputError("An option is ruled out whatever else is chosen. Empty the other node.")
             rules.append(Rule(node, option, kind, other, (barred,)).spelled(variables))
         except InputError as error:
             raise InputError(f"The rules, row {number}: {error}") from None

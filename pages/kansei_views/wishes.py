@@ -126,8 +126,9 @@ def _rules(view: KanseiView) -> live.Content:
     locking = live.select("lock", "Lock a level", levels, None, lock, placeholder="Choose…", blocked=blocked)
     return [
         live.more(
-            "Rules",
+            "Rules: lock or rule out a level",
             locking,
+            rules.ruling_out(view, variables, "Rule out a level", brief.locked.items()),
             rules.editor(view, variables),
             live.caption("Data > Rules takes a table of them."),
         ),

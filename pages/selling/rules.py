@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from core.errors import Notice
 from core.rules import (
     Breaches,
+    Choice,
     Rule,
     Rules,
     Variables,
@@ -28,7 +29,7 @@ from pages.shared.view import View
 
 Check = Callable[[Rules], object]
 """Raises `InputError` for rules that a study cannot work under."""
-_KINDS = {"requires": "requires", "excludes": "excludes", "is withdrawn": "withdrawn"}
+_KINDS = {"requires": "requires", "excludes": "excludes", "is ruled out": "withdrawn"}
 _MOST_TICKS = 12
 _MOST_LISTED = 50
 _MOST_SUGGESTED = 5
@@ -44,6 +45,18 @@ def add(view: View[Any, Any], rules: Iterable[Rule], check: Check) -> None:
 def remove(view: View[Any, Any], rule: Rule, variables: Variables) -> None:
     """Remove a rule as it is shown."""
     view.change("removing a rule", lambda brief: replace(brief, rules=brief.rules.without(rule, variables)))
+
+
+def ruling_out(view: View[Any, Any], variables: Variables, label: str, kept: Collection[Choice]) -> live.Node:
+    """A list from which one option is ruled out at a click. Those that are `kept` cannot be."""
+    dead = validity_of(view.brief.rules, variables).dead
+    offered = {": ".join(choice): choice for choice in variables.choices if choice not in dead}
+    blocked = {text: "It is locked" for text, choice in offered.items() if choice in kept}
+
+    def rule_out(choice: Choice) -> None:
+        add(view, [Rule(*choice, "withdrawn")], partial(validity_of, variables=variables))
+
+    return live.select("rule out", label, offered, None, rule_out, placeholder="Choose…", blocked=blocked)
 
 
 def _side(
@@ -75,7 +88,7 @@ def _side(
 def _form(view: View[Any, Any], variables: Variables, names: Sequence[str], check: Check) -> live.Node:
     left, name, options = _side(view, "rule", "Any of these", variables, names)
     others = [other for other in names if other != name]
-    offered = list(_KINDS) if others else ["is withdrawn"]
+    offered = list(_KINDS) if others else ["is ruled out"]
     switch, word = live.choice(view, "rule kind", "Rule", offered, offered[0], labelled=False)
     kind: Any = _KINDS[word]
     right, other, ticked = None, "", list[str]()

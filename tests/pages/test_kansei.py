@@ -58,6 +58,15 @@ def test_a_link_and_a_restart_keep_wishes_rules_and_the_form_on_show(visit):
         assert (set(forms["Top shape"]), set(forms["Body ratio"])) == ({"Line"}, {"Wide"})
 
 
+def test_a_single_level_is_ruled_out_at_a_click_and_let_in_again(visit):
+    page = visit("kansei")
+    best = best_forms(page).loc[0, "Top shape"]
+    page.enter("Rule out a level", f"Top shape: {best}")
+    assert best not in set(best_forms(page)["Top shape"])
+    page.click(f"× Top shape: {best} is ruled out")
+    assert best_forms(page).loc[0, "Top shape"] == best
+
+
 def test_a_dead_end_is_explained_and_can_be_left(visit):
     page = visit("kansei").enter("Lock a level", "Keys: Regular").enter("Lock a level", "Top shape: Arc")
     add_rule(page, ("Keys", "Regular"), "excludes", ("Top shape", "Arc"))
