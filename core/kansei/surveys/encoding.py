@@ -11,11 +11,17 @@ from core.kansei.surveys.exports import is_personal
 from core.kansei.surveys.layouts import Responses
 from core.kansei.surveys.rankings import with_ranks
 from core.kansei.surveys.ratings import answers_in, read_ratings
-from core.kansei.surveys.scales import Range, Scale, ends_of, ranges_of, scale_beside_a_code, short_scale
+from core.kansei.surveys.scales import (
+    MOST_WORDS,
+    Range,
+    Scale,
+    ends_of,
+    ranges_of,
+    scale_beside_a_code,
+    short_scale,
+)
 from core.kansei.surveys.survey import Survey
 from core.tables import as_labels, label_key, place
-
-MOST_WORDS = 100
 
 
 def _codes(cells: pd.Series) -> np.ndarray:

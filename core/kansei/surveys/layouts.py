@@ -1,7 +1,7 @@
 """One step from any layout of a survey to a long table of respondent, product, elements and words.
 
-A long table has a row for each respondent and product. A wide one, as survey tools export it, has a row for each
-respondent and a column for each product and word; a product table then gives each product's form.
+A long table has a row for each respondent and product, or for each of their answers. A wide one, as survey tools
+export it, has a row a respondent and a column for each product and word; a product table then gives the forms.
 """
 
 from collections import Counter
@@ -16,6 +16,7 @@ from core.kansei.surveys import headings
 from core.kansei.surveys.exports import tidied
 from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.roles import choice_column
+from core.kansei.surveys.stacked import unstacked, word_column
 from core.study import Roles, check_columns
 from core.tables import as_labels, find_columns, label_key, place, row_numbers
 
@@ -83,7 +84,7 @@ def _check_roles(table: pd.DataFrame, roles: Roles) -> None:
     if choice := choice_column(table, roles.get("words", []), _only(roles, "respondent")):
         raise InputError(
             f"This is a choice survey: column '{choice}' marks one chosen row in each set of alternatives. "
-            "Choices are not ratings and need another model. Use a survey in which people rate or rank the products."
+            "Give it the role Chosen (--chosen), or fit it with ChoiceModel."
         )
     if not roles.get("words"):
         raise InputError(
@@ -105,12 +106,20 @@ def _long(table: pd.DataFrame, roles: Roles, forms: pd.DataFrame | None) -> Resp
         raise InputError(
             f"{problem} If a row is a respondent, add a product table with each product's name and form elements."
         )
+    rows: np.ndarray | slice = slice(None)
+    words, notices = {word: table[word] for word in roles["words"]}, []
+    if naming := word_column(table, roles):
+        rows, words = unstacked(table, roles, naming)
+        text = f"Read with a row an answer: '{naming}' names the words {quoted(words, 8)}."
+        notices.append(Notice("stacked_table", text, "info"))
+    numbered = table.set_axis(pd.Index(row_numbers(table), name="row")).iloc[rows]
     return Responses(
-        elements=elements,
-        words={word: [table[word]] for word in roles["words"]},
-        rows=row_numbers(table),
-        respondent=table[respondent] if respondent else None,
-        product=table[product] if product else None,
+        elements=elements.iloc[rows].set_axis(numbered.index),
+        words={word: [cells] for word, cells in words.items()},
+        rows=row_numbers(numbered),
+        respondent=numbered[respondent] if respondent else None,
+        product=numbered[product] if product else None,
+        notices=notices,
     )
 
 
@@ -132,7 +141,8 @@ def _with_products(table: pd.DataFrame, roles: Roles, products: ProductTable) ->
         product = _only(roles, "product")
     if product is not None:
         others = {role: [name for name in columns if name != product] for role, columns in roles.items()}
-        return replace(_long(table, others | {"product": [product]}, forms), notices=about_products)
+        responses = _long(table, others | {"product": [product]}, forms)
+        return replace(responses, notices=about_products + responses.notices)
     if not layout:
         raise InputError(
             f"No heading of the survey ({quoted(rated, 3)}) names a product of the product table "

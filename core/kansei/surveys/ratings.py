@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from core.errors import InputError
 from core.tables import as_numbers, label_key
 
 _NUMBER = r"[+\-−]?\d{1,3}"
+_PLAIN_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
 _LABELLED = (
     re.compile(rf"\(?(?P<value>{_NUMBER})\)?(?:\s*[-–—:=.(]\s*|\s+)(?P<label>[^\W\d_][^\d()]*)\)?"),
     re.compile(rf"(?P<label>[^\W\d_][^\d()]*?)\s*(?:[-–—:=]\s|[(=:]|\s)\s*(?P<value>{_NUMBER})\)?"),
@@ -93,3 +95,23 @@ def read_ratings(
                 "Make each number mean one thing for a word."
             )
     return numbers, labels
+
+
+def holds_ratings(cells: pd.Series) -> bool:
+    """Whether most of a column reads as ratings, so that one mistyped cell is reported rather than skipped."""
+    if cells.dtype.kind in "biufM":
+        return cells.dtype.kind in "iuf"
+    counts = cells.iloc[:2000].value_counts()
+    if (
+        cells.dtype == "category"
+        and not cells.cat.ordered
+        and counts.index.astype("str").str.fullmatch(_PLAIN_NUMBER).all()
+    ):
+        # The user has said that these numbers are names.
+        return False
+    for spellings in (counts.index, counts.index[counts > 0.02 * counts.sum()]):
+        with suppress(InputError):
+            (numbers,), labels = read_ratings([pd.Series(spellings)])
+            # 'Type 1' and 'Type 2', or '4 GB' and '8 GB', are levels: a scale's labels differ.
+            return not np.isnan(numbers).all() and len(set(labels.values())) == len(labels)
+    return bool(counts[counts.index.astype("str").str.fullmatch(_PLAIN_NUMBER)].sum() > 0.6 * counts.sum())

@@ -7,27 +7,63 @@ person, and what merely numbers rows describes nothing. Headings speak only wher
 import itertools
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
 from core.kansei.surveys import headings
 from core.kansei.surveys.exports import METADATA, PRODUCT, QUANTITY, RANK, RESPONDENT, is_named, is_personal
-from core.kansei.surveys.ratings import read_ratings
+from core.kansei.surveys.ratings import holds_ratings
+from core.kansei.surveys.stacked import asked_of_each, seems_to_name_words
 from core.study import Roles
 from core.tables import FEW_VALUES
 
 ROWS_EXAMINED = 20_000
 MOST_PLANNED_LEVELS = 9
-_NUMBER = r"\s*-?\d+([.,]\d+)?\s*"
 _ID = re.compile(r"(response )?id")
 _CHOICE = re.compile(r"(is |was )?(choice|chosen|selected|picked)")
+_ANSWER = re.compile(r"(rating|score|value|answer|response)s?")
+_PERHAPS_WORD = re.compile(r"item|scale|dimension|measure|aspect|term|name|key")
+_OCCASION = re.compile(
+    r"(session|rep|repeat|replicat|trial|round|block|day|order|wave|time|visit|condition).*"
+)
 
 
 def suggest(table: pd.DataFrame, given: Roles) -> Roles:
     """Roles for a tidied survey's columns, around those that are `given`."""
+    roles = _with_a_column_a_word(table, given)
+    taken, used = ({name for names in each.values() for name in names} for each in (given, roles))
+    if len(given.get("words", [])) > 1:
+        return roles
+    for name in table.columns:
+        if name in taken or not _holds_levels(table[name].iloc[:ROWS_EXAMINED]):
+            continue
+        telling = seems_to_name_words(table[name])
+        # What varies within a product is none of its elements, and would otherwise be averaged over.
+        spare = name not in used and len(roles["words"]) == 1 and not is_named(name, _OCCASION)
+        doubtful = (spare or is_named(name, _PERHAPS_WORD)) and not holds_ratings(table[name])
+        stacked = _with_a_row_an_answer(table, name, given) if telling or doubtful else None
+        if stacked and (telling or (stacked["product"] and stacked["respondent"])):
+            return stacked | given
+    return roles
+
+
+def _with_a_row_an_answer(table: pd.DataFrame, naming: str, given: Roles) -> Roles | None:
+    """The roles if a column names each row's word. The rows of any one word then are a survey of the usual kind."""
+    head = table.iloc[:ROWS_EXAMINED]
+    counters = [name for name in head if _numbers_rows(head, name, None)]
+    kept = {name for names in given.values() for name in names}
+    own = table[table[naming] == head[naming].mode().iloc[0]]
+    roles = _with_a_column_a_word(own.drop(columns=list({naming, *counters} - kept)), given)
+    rated = (
+        roles["words"] if len(roles["words"]) == 1 else [n for n in roles["words"] if is_named(n, _ANSWER)]
+    )
+    if len(rated) != 1 or not asked_of_each(table, naming, roles):
+        return None
+    return roles | {"words": [name for name in table if name in (naming, *rated)]}
+
+
+def _with_a_column_a_word(table: pd.DataFrame, given: Roles) -> Roles:
     taken = {name for names in given.values() for name in names}
     free = [name for name in table.columns if name not in taken]
     respondent = given["respondent"] if "respondent" in given else _respondent(table, free)
@@ -36,7 +72,7 @@ def suggest(table: pd.DataFrame, given: Roles) -> Roles:
     free = [name for name in free if name not in respondent and _may_describe_product(table, name, person)]
 
     blank = [name for name in free if table[name].isna().all()]
-    numbers = [name for name in free if name not in blank and _holds_ratings(table[name])]
+    numbers = [name for name in free if name not in blank and holds_ratings(table[name])]
     texts = [name for name in free if name not in numbers and table[name].nunique() > 1]
     levels = [name for name in texts if _holds_levels(table[name])]
 
@@ -105,7 +141,7 @@ def _respondent(table: pd.DataFrame, free: Sequence[str]) -> list[str]:
     ]
     if named:
         return named[:1]
-    texts = [name for name in free if _holds_levels(head[name]) and not _holds_ratings(head[name])]
+    texts = [name for name in free if _holds_levels(head[name]) and not holds_ratings(head[name])]
     return [name for name in free[:-1] if _meets_each_form_once(head, name, texts)][:1]
 
 
@@ -222,26 +258,6 @@ def _is_quantity(table: pd.DataFrame, name: str, numbers: Sequence[str], levels:
 
 def _without_metadata(names: Sequence[str]) -> list[str]:
     return [name for name in names if not is_named(name, METADATA)]
-
-
-def _holds_ratings(cells: pd.Series) -> bool:
-    """Whether most of a column reads as ratings, so that one mistyped cell is reported rather than skipped."""
-    if cells.dtype.kind in "biufM":
-        return cells.dtype.kind in "iuf"
-    counts = cells.iloc[:2000].value_counts()
-    if (
-        cells.dtype == "category"
-        and not cells.cat.ordered
-        and counts.index.astype("str").str.fullmatch(_NUMBER).all()
-    ):
-        # The user has said that these numbers are names.
-        return False
-    for spellings in (counts.index, counts.index[counts > 0.02 * counts.sum()]):
-        with suppress(InputError):
-            (numbers,), labels = read_ratings([pd.Series(spellings)])
-            # 'Type 1' and 'Type 2', or '4 GB' and '8 GB', are levels: a scale's labels differ.
-            return not np.isnan(numbers).all() and len(set(labels.values())) == len(labels)
-    return bool(counts[counts.index.astype("str").str.fullmatch(_NUMBER)].sum() > 0.6 * counts.sum())
 
 
 def _holds_levels(cells: pd.Series) -> bool:

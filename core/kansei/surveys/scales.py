@@ -11,6 +11,7 @@ from core.kansei.surveys.ratings import OPPOSITES
 from core.store import stored
 from core.tables import label_key
 
+MOST_WORDS = 100
 Range = tuple[float, float]
 USUAL_RANGES: list[Range] = [
     (1, 5),
@@ -82,7 +83,8 @@ class Scale:
         return f"{self.low:g} = {self.low_word}, {self.high:g} = {self.high_word}"
 
 
-def _pair_in(heading: str) -> tuple[str, str] | None:
+def pair_in(heading: str) -> tuple[str, str] | None:
+    """The two opposite words of a heading such as 'Plain–Elegant'."""
     for between in (*_BETWEEN_ENDS, *_LOOSELY_BETWEEN_ENDS):
         parts = [part.strip() for part in re.split(between, heading)]
         if len(parts) != 2 or not all(re.match(r"[^\W\d_]", part) for part in parts):
@@ -95,7 +97,7 @@ def _pair_in(heading: str) -> tuple[str, str] | None:
 
 def ends_of(word: str, labels: dict[float, str], low: float, high: float) -> tuple[str, str]:
     """What the ends mean. The answers' labels outrank the heading, which may name the pair in either order."""
-    pair = _pair_in(word)
+    pair = pair_in(word)
     if pair is None:
         return labels.get(low, f"Low {word}"), labels.get(high, f"High {word}")
     middle = (low + high) / 2
@@ -105,7 +107,7 @@ def ends_of(word: str, labels: dict[float, str], low: float, high: float) -> tup
     return feeling(labels.get(low, "")) or pair[0], feeling(labels.get(high, "")) or pair[1]
 
 
-def usual_range(lowest: float, highest: float) -> Range:
+def _usual_range(lowest: float, highest: float) -> Range:
     fitting = [(low, high) for low, high in USUAL_RANGES if low <= lowest and highest <= high]
     # Ranks up to 16 are no scale of 0 to 100.
     if fitting and (fitting[0][1] < 100 or highest > 50):
@@ -116,8 +118,8 @@ def usual_range(lowest: float, highest: float) -> Range:
 def ranges_of(ratings: np.ndarray, labels: list[dict[float, str]]) -> list[Range]:
     """Each word's scale. Words share one, unless their labels or their answers show that they cannot."""
     seen = list(zip(np.fmin.reduce(ratings).tolist(), np.fmax.reduce(ratings).tolist(), strict=True))
-    own = [usual_range(*each) for each in seen]
-    overall = usual_range(min(low for low, _ in seen), max(high for _, high in seen))
+    own = [_usual_range(*each) for each in seen]
+    overall = _usual_range(min(low for low, _ in seen), max(high for _, high in seen))
     commonest, count = Counter(seen).most_common(1)[0]
     # A scale that most words fill from end to end is not widened for one other question.
     filled = [commonest] if commonest in USUAL_RANGES and count > max(2, len(seen) / 2) else []
@@ -145,7 +147,7 @@ def short_scale(values: np.ndarray) -> Range | None:
     near = (given >= -5) & (given <= 10)
     if near.mean() < 0.75 or ((given > 10) & (given < 2 * given[near].max() + 1)).any():
         return None
-    return usual_range(given[near].min(), given[near].max()) if (given == given.round()).all() else None
+    return _usual_range(given[near].min(), given[near].max()) if (given == given.round()).all() else None
 
 
 def scale_beside_a_code(ratings: np.ndarray) -> Range | None:

@@ -14,6 +14,7 @@ from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.rankings import best_rank_of
 from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Scale, ends_of, ranges_of
+from core.kansei.surveys.stacked import word_column
 from core.kansei.surveys.survey import Survey
 from core.study import Roles, Task
 from core.tables import append_rows, find_column, find_columns, label_key
@@ -86,11 +87,12 @@ def _later_responses(task: Task, survey: Survey, cells: pd.DataFrame) -> Respons
         for role, names in task.roles.items()
     }
     roles = suggest(table, {role: names for role, names in found.items() if names})
-    if found["words"] and found["elements"]:
+    is_long = found["words"] or word_column(table, roles)
+    if is_long and found["elements"]:
         own = find_columns(task.roles["elements"], table.columns)
         responses = gather(table, roles | {"elements": own})
         return replace(responses, elements=responses.elements.set_axis(task.roles["elements"], axis=1))
-    if found["words"]:
+    if is_long:
         roles["elements"] = []
     names = [
         (name, at)
@@ -114,7 +116,7 @@ def _later_responses(task: Task, survey: Survey, cells: pd.DataFrame) -> Respons
             "Some products have the same form, so their order is not known. Name them in the headings."
         )
     used = {cells.name for columns in responses.words.values() for cells in columns}
-    if not found["words"] and (
+    if not is_long and (
         strangers := [
             name
             for name in roles["words"]
