@@ -3,11 +3,12 @@
 from core.kansei import market, pictures, questionnaires, sections
 from core.kansei.answers import Answer, Recommendation, answer_to, recommendation, segments_of
 from core.kansei.brief import KanseiBrief, Level, spell_lock
+from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.conjoint.kepso import RUNS
 from core.kansei.conjoint.panel import most_segments
 from core.kansei.forms.phone import is_phone, phone_svg
 from core.kansei.forms.wishes import Wish
-from core.kansei.model import KanseiModel, choices_of, ratings_of
+from core.kansei.model import AnyModel, KanseiModel, choices_of, elements_of, ratings_of, variables_of
 from core.kansei.plans.draft import DraftPlan
 from core.kansei.plans.planning import MOST_PRODUCTS, Plan, plan_survey
 from core.kansei.study import STUDY
@@ -19,6 +20,8 @@ __all__ = [
     "RUNS",
     "STUDY",
     "Answer",
+    "AnyModel",
+    "ChoiceModel",
     "DraftPlan",
     "KanseiBrief",
     "KanseiModel",
@@ -30,6 +33,7 @@ __all__ = [
     "Wish",
     "answer_to",
     "choices_of",
+    "elements_of",
     "is_phone",
     "market",
     "most_segments",
@@ -43,4 +47,5 @@ __all__ = [
     "sections",
     "segments_of",
     "spell_lock",
+    "variables_of",
 ]

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from inspect import signature
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
+from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.choices.sharing import unshared_levels
 from core.kansei.conjoint import analysis, kepso, liking, panel
 from core.kansei.conjoint.checks import notices_about
 from core.kansei.conjoint.prediction import Profiles, profiles
@@ -24,13 +26,10 @@ from core.kansei.surveys.roles import suggest
 from core.kansei.surveys.scales import Range
 from core.kansei.surveys.survey import Survey
 from core.kansei.willingness import willingness_to_pay
-from core.rules import Forbidden, Rules, read_rules, validity_of
+from core.rules import Forbidden, Rules, Variables, read_rules, validity_of
 from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
-from core.tables import as_frame
-
-if TYPE_CHECKING:
-    from core.kansei.choices.estimator import ChoiceModel
+from core.tables import Column, Schema, as_frame
 
 
 @stored("kansei.model")
@@ -45,7 +44,7 @@ class KanseiModel(Model):
     regression_: Regression
     part_worths_: pd.DataFrame
     rules_: Rules
-    choices_: "ChoiceModel | None"
+    choices_: ChoiceModel | None
     """The model of a choice survey about the same product."""
 
     def __init__(self, *, preset: str = "default", lack_of_fit: bool = True, random_state: int = 0) -> None:
@@ -144,11 +143,21 @@ class KanseiModel(Model):
 
     def with_rules(self, table: Any) -> Self:
         """A copy that keeps the rules in a table with the columns Node, Option, Rule, Other node and Other option."""
-        variables, ruled = self.survey_.design.variables, copy(self)
-        ruled.rules_ = table if isinstance(table, Rules) else read_rules(as_frame(table), variables)
-        earlier = (notice for notice in self.notices_ if not notice.name.startswith("rules_"))
-        ruled.notices_ = (*earlier, *validity_of(ruled.rules_, variables).notices())
-        return ruled
+        return with_rules(self, table)
+
+    def with_choices(self, choices: ChoiceModel) -> Self:
+        """A copy that also holds the model of a choice survey. The two share elements and levels by name."""
+        both = copy(self)
+        both.choices_, both.n_rows_ = choices, len(self.survey_.form) + choices.n_rows_
+        about_choices = [*choices.notices_, *unshared_levels(self.schema_, choices.schema_)]
+        both.notices_ = (
+            *(notice for notice in self.notices_ if not notice.name.startswith("choices_")),
+            *(
+                replace(each, name=f"choices_{each.name}", text=f"Choices: {each.text}")
+                for each in about_choices
+            ),
+        )
+        return both
 
     @property
     def intercepts_(self) -> pd.Series:
@@ -202,7 +211,8 @@ class KanseiModel(Model):
         forbidden: Iterable[Forbidden] = (),
     ) -> Advice:
         """What `recommend` tabulates, as arrays and notices."""
-        forbidden = [*forbidden, *self.rules_.pairs(self.survey_.design.variables)]
+        rated = self.survey_.design.variables
+        forbidden = [*forbidden, *(_among(self.rules_, self) if self.choices_ else self.rules_.pairs(rated))]
         return advise(self.survey_, self.regression_, wishes, k, locked, forbidden)
 
     def recommend(
@@ -252,14 +262,50 @@ class KanseiModel(Model):
         return values
 
 
-def ratings_of(model: "KanseiModel | ChoiceModel") -> KanseiModel | None:
+AnyModel = KanseiModel | ChoiceModel
+"""The study's model: of ratings, perhaps with choices beside them, or of choices alone."""
+_Model = TypeVar("_Model", bound=AnyModel)
+
+
+def ratings_of(model: AnyModel) -> KanseiModel | None:
     """The model of the ratings, if people gave any."""
     return model if isinstance(model, KanseiModel) else None
 
 
-def choices_of(model: "KanseiModel | ChoiceModel") -> "ChoiceModel | None":
+def choices_of(model: AnyModel) -> ChoiceModel | None:
     """The model of the choices, if people made any."""
     return model.choices_ if isinstance(model, KanseiModel) else model
+
+
+def elements_of(model: AnyModel) -> Schema:
+    """The elements of both surveys, the ratings' first, each with the levels that either survey showed."""
+    columns = {column.name: column for column in model.schema_.columns}
+    for column in model.choices_.schema_.columns if isinstance(model, KanseiModel) and model.choices_ else ():
+        rated = columns.setdefault(column.name, column)
+        if set(column.levels) - set(rated.levels):
+            columns[column.name] = Column.of_levels(column.name, dict.fromkeys(rated.levels + column.levels))
+    return Schema(tuple(columns.values()))
+
+
+def variables_of(model: AnyModel) -> Variables:
+    """What rules can name: the elements that have levels."""
+    return Variables({column.name: column.levels for column in elements_of(model).columns if column.levels})
+
+
+def with_rules(model: _Model, table: Any) -> _Model:
+    """A copy of either model under some `Rules`, or those in a table."""
+    variables, ruled = variables_of(model), copy(model)
+    ruled.rules_ = table if isinstance(table, Rules) else read_rules(as_frame(table), variables)
+    earlier = (notice for notice in model.notices_ if not notice.name.startswith("rules_"))
+    ruled.notices_ = (*earlier, *validity_of(ruled.rules_, variables).notices())
+    return ruled
+
+
+def _among(rules: Rules, model: KanseiModel) -> list[Forbidden]:
+    """What some rules forbid among the rated levels, also by way of elements that only the choices have."""
+    variables, rated = variables_of(model), model.survey_.design.variables.slots
+    dead = [level for level in validity_of(rules, variables).dead if level in rated]
+    return [*dead, *(pair for pair in rules.pairs(variables) if all(level in rated for level in pair))]
 
 
 def _names(names: str | Iterable[object] | None) -> list[str]:

@@ -76,11 +76,8 @@ def extended(task: Task, choices: Choices, cells: pd.DataFrame) -> pd.DataFrame:
     later, respondent = choices_in(new, known=choices.schema)[0], task.column("respondent")
     if respondent and later.respondents == 1 and "respondent" not in later.columns:
         raise InputError(f"The new survey needs the column '{respondent}'. Add it.")
-    rows = choice_task(
-        replace(later, columns={role: task.roles[role][0] for role in HEADINGS if role in task.roles})
-    )
-    counters = [name for name in (respondent, task.column("task")) if name]
-    return append_rows(
-        task.table,
-        rows.table.assign(**{name: rows.table[name] + task.table[name].max() for name in counters}),
-    )
+    headings = {role: task.roles[role][0] for role in HEADINGS if role in task.roles}
+    rows = choice_task(replace(later, columns=headings)).table
+    for name in filter(None, (respondent, task.column("task"))):
+        rows[name] += task.table[name].max()
+    return append_rows(task.table, rows)

@@ -80,7 +80,7 @@ LAYOUTS = {
     "no respondent": lambda table: table.drop(columns="Respondent"),
     "no task": lambda table: table.drop(columns="Task"),
     "dollars": lambda table: table.assign(Price=table["Price"].map("${:,.0f}".format, na_action="ignore")),
-    "none as zeros": lambda table: table.fillna(0),
+    "none as zeros": lambda table: table.astype(object).fillna(0),
     "none in words": lambda table: table.fillna({"Body": "None of these"}),
     "addresses and other columns": lambda table: table.assign(
         Respondent=table["Respondent"].map("p{}@example.com".format),
