@@ -10,15 +10,18 @@ def exchange(
     offers: Callable[[int], tuple[np.ndarray, np.ndarray | None]],
     accept: Callable[[int, int], bool],
     passes: int,
+    known: np.ndarray | None = None,
 ) -> None:
     """Replace each row of the model matrix `coded` by the offer that most raises det(X'X), until none does.
 
     `offers(row)` gives the rows that could take its place, and a mask of those that are barred.
     `accept(row, offer)` records an exchange in the caller's own terms, or refuses it.
+    `known` is information that is there already, and is added to X'X.
     """
+    # The small ridge lets a singular start climb to a regular plan.
+    prior = 1e-4 * np.eye(coded.shape[1]) + (0 if known is None else known)
     for _ in range(passes):
-        # The small ridge lets a singular start climb to a regular plan.
-        inverse, changed = np.linalg.inv(coded.T @ coded + 1e-4 * np.eye(coded.shape[1])), False
+        inverse, changed = np.linalg.inv(coded.T @ coded + prior), False
         for row, old in enumerate(coded):
             candidates, barred = offers(row)
             weighted, own = candidates @ inverse, old @ inverse @ old

@@ -1,13 +1,11 @@
 """What a customer is offered, and the quote that they take away. Money is exact decimal."""
 
-import io
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 
 from core.errors import InputError, quoted
+from core.pictures import decoded, encoded
 
-MOST_LOGO_BYTES = 10 * 2**20
-_MOST_LOGO_PIXELS = 25_000_000
 _LOGO_SIZE = (480, 160)
 _WITHOUT_CENTS = {"JPY", "KRW", "CLP", "ISK", "VND"}
 
@@ -115,25 +113,5 @@ def check_discount(percent: float) -> None:
 
 
 def logo_png(content: bytes, name: str) -> bytes:
-    """A picture's pixels as a small PNG. Nothing else of the file is kept: no script, metadata or trailing bytes."""
-    from PIL import Image, ImageOps
-
-    if len(content) > MOST_LOGO_BYTES:
-        raise InputError(f"'{name}' is over {MOST_LOGO_BYTES // 2**20} MB. Choose a smaller picture.")
-    too_large = f"'{name}' has over {_MOST_LOGO_PIXELS // 10**6} million pixels. Choose a smaller picture."
-    try:
-        with Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP")) as picture:
-            if picture.width * picture.height > _MOST_LOGO_PIXELS:
-                raise InputError(too_large)
-            pixels = ImageOps.exif_transpose(picture).convert("RGBA")
-    except InputError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise InputError(too_large) from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise InputError(
-            f"'{name}' is not a whole PNG, JPEG, GIF or WebP picture. Save the logo as one of those."
-        ) from error
-    pixels.thumbnail(_LOGO_SIZE)
-    Image.frombytes("RGBA", pixels.size, pixels.tobytes()).save(png := io.BytesIO(), "PNG")
-    return png.getvalue()
+    """A picture's pixels as a small PNG."""
+    return encoded(decoded(content, name, _LOGO_SIZE)[0], "PNG")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from core.brief import Brief
     from core.figure import Figure
+    from core.pictures import Drawing
     from core.tables import Kind, Schema
 
 # Called with the share of the work done and the step under way. It raises to cancel the work.
@@ -181,6 +182,8 @@ class Section:
     """The table's columns to show as percentages."""
     wide: bool = False
     """Whether it needs the page's whole width."""
+    pictures: tuple[tuple[str, Drawing], ...] = ()
+    """For a report, each under its caption."""
 
 
 @dataclass(frozen=True)

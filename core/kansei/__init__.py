@@ -11,6 +11,7 @@ from core.kansei.forms.wishes import Wish
 from core.kansei.model import AnyModel, KanseiModel, choices_of, elements_of, ratings_of, variables_of
 from core.kansei.plans.draft import DraftPlan
 from core.kansei.plans.planning import MOST_PRODUCTS, Plan, plan_survey
+from core.kansei.plans.tasks import ChoicePlan, plan_choices
 from core.kansei.study import STUDY
 from core.kansei.surveys.scales import Scale, parse_range
 from core.kansei.surveys.survey import Survey
@@ -22,6 +23,7 @@ __all__ = [
     "Answer",
     "AnyModel",
     "ChoiceModel",
+    "ChoicePlan",
     "DraftPlan",
     "KanseiBrief",
     "KanseiModel",
@@ -40,6 +42,7 @@ __all__ = [
     "parse_range",
     "phone_svg",
     "pictures",
+    "plan_choices",
     "plan_survey",
     "questionnaires",
     "ratings_of",

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from core.brief import Cell, cell_of, spelled
 from core.errors import InputError
+from core.store import parts_in
 from core.study import B
 from core.tables import Schema
 
@@ -35,8 +36,8 @@ def _adapter(brief: object, name: str) -> TypeAdapter[Any]:
 
 
 def parameters(brief: B, base: B) -> dict[str, str]:
-    """What leads from `base` to `brief`. Fields that are too long for a link are only named."""
-    by_field = {}
+    """What leads from `base` to `brief`. Fields that are too long for a link, or hold files, are only named."""
+    by_field, unsent = {}, []
     for name in (field.name for field in fields(brief)):
         value, usual = getattr(brief, name), getattr(base, name)
         if name == "design":
@@ -48,9 +49,11 @@ def parameters(brief: B, base: B) -> dict[str, str]:
             by_field[name] = {
                 SHOWN + control: json.dumps(cell, ensure_ascii=False) for control, cell in value.items()
             }
+        elif value != usual and parts_in(value):
+            unsent.append(name)
         elif value != usual:
             by_field[name] = {SETTING + name: _adapter(brief, name).dump_json(value).decode()}
-    lengths, unsent = {name: len(urlencode(own)) for name, own in by_field.items()}, []
+    lengths = {name: len(urlencode(own)) for name, own in by_field.items()}
     while sum(lengths.values()) > _MOST_CHARACTERS:
         unsent.append(longest := max(lengths, key=lengths.__getitem__))
         del lengths[longest]

@@ -7,7 +7,6 @@ from core.rules._rules import (
     Rule,
     Rules,
     allowed_tables,
-    pairs_in_text,
     read_rules,
 )
 from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
@@ -31,7 +30,6 @@ __all__ = [
     "because",
     "breaches",
     "implied_rules",
-    "pairs_in_text",
     "read_rules",
     "rows_of",
     "still_new",

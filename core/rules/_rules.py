@@ -1,6 +1,5 @@
 """Rules as users state them. They refer to variables and options by name, so they outlast a refit."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -187,16 +186,6 @@ def read_rules(table: pd.DataFrame, variables: Variables) -> Rules:
         except InputError as error:
             raise InputError(f"The rules, row {number}: {error}") from None
     return Rules.of(rules)
-
-
-def pairs_in_text(text: str) -> list[Pair]:
-    """A pair from each line such as 'Shape: Arc + Keys: Regular'."""
-    pairs: list[Pair] = []
-    for line in filter(str.strip, text.splitlines()):
-        if not (match := re.fullmatch(r"\s*([^:]+?)\s*:\s*(.+?)\s+\+\s+([^:]+?)\s*:\s*(.+?)\s*", line)):
-            raise InputError(f"Write each pair like 'Shape: Arc + Keys: Regular', not '{line.strip()}'.")
-        pairs.append(((match[1], match[2]), (match[3], match[4])))
-    return pairs
 
 
 def _as_pair(forbidden: Any) -> Pair:

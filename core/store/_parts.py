@@ -70,6 +70,11 @@ class Part(Reference, Generic[Value]):
         """Another process gets the sealed bytes, and opens them only if it uses them."""
         return Part, (self.digest, partial(bytes, self.sealed()))
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
+        """Links read a brief's fields with pydantic. No text of theirs becomes a part."""
+        return {"type": "is-instance", "cls": cls}
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and self.digest == other.digest
 
@@ -78,6 +83,13 @@ class Part(Reference, Generic[Value]):
 
     def __repr__(self) -> str:
         return f"Part({self.digest[:8]})"
+
+
+def parts_in(value: Any) -> set[Part[Any]]:
+    """The parts that a stored value names."""
+    attached: list[Any] = []
+    pack(value, attached)
+    return {each for each in attached if isinstance(each, Part)}
 
 
 def digest_of(sealed: bytes) -> str:

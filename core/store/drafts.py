@@ -115,8 +115,7 @@ class Draft:
             changed = make(state.record)
             if changed == state.record and origin in (None, state.origin):
                 return
-            if _may_hold_new_parts(changed, state):
-                self._keep_parts(changed)
+            self._keep_parts(changed)
             with _transaction(writing=True) as database:
                 draft, head = self._find(database) or self._create(database, state)
                 if what:
@@ -200,11 +199,6 @@ class Draft:
             return sum(
                 _path(digest).stat().st_size for digest in _digests(database, "visitor = ?", self._key[:1])
             )
-
-
-def _may_hold_new_parts(changed: Record, before: State) -> bool:
-    """A brief holds none, so most changes need no look at the disk."""
-    return not before.undo or replace(changed, brief=before.record.brief) != before.record
 
 
 def new_name() -> str:

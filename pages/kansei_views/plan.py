@@ -53,7 +53,7 @@ def planner(view: KanseiView) -> None:
 
 def _is_outdated(draft: DraftPlan) -> bool:
     try:
-        return draft.standing() is None
+        return draft.outdated
     except InputError:
         # Nothing can be planned, and `products` says why.
         return False

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from core.errors import Notice
+from core.pictures import Drawing
 from core.study import Section
 from core.tables import to_csv
 from pages.live.charts import chart
 from pages.live.nodes import Content, Node, node
+
+if TYPE_CHECKING:
+    from pages.shared.view import View
 
 Tone = Literal["green", "red", "orange", "blue", "gray"]
 """Green means good for the user, and nothing else."""
@@ -96,6 +100,17 @@ def card(*content: Content) -> Node:
 def more(label: str, *content: Content) -> Node:
     """A group that is closed until it is asked for."""
     return node("details", node("summary", label), node("div.stack", content), key=f"more-{label}")
+
+
+def picture(view: "View[Any, Any]", drawing: Drawing, alt: str, height: float) -> Node:
+    """A picture of so many rem. A move sends only its address, at which this visitor alone finds it."""
+    if drawing.media_type == "image/svg+xml":
+        # Our own few lines, which change with the sentence instead of a moment later.
+        source = drawing.uri()
+    else:
+        view.space.memos[f"picture-{drawing.key}"] = (None, drawing)
+        source = f"/live/picture/{view.study.key}/{drawing.key}"
+    return node("img.portrait", src=source, alt=alt, style=f"height:{height}rem")
 
 
 def digits(values: pd.Series) -> str:

@@ -15,6 +15,8 @@ from core.errors import InputError
 from core.service import visitor_of
 from pages.live import moves
 from pages.live.mount import SCRIPT
+from pages.shared import visitor
+from pages.shared.site import PAGES
 
 _MOST_BYTES = 2**20
 _SCRIPTS = {
@@ -70,8 +72,21 @@ def _download(request: Request) -> Response:
     return Response(file.content, headers=headers, media_type="application/octet-stream")
 
 
+def _picture(request: Request) -> Response:
+    """A picture that a part has drawn for this visitor. Its address holds its digest, so the browser keeps it."""
+    who, study = visitor_of(request.cookies), request.path_params["study"]
+    if who is None:
+        return PlainTextResponse(_NO_COOKIE, 401)
+    memos = visitor.workspace_of(who, study).memos if study in PAGES else {}
+    if (drawing := memos.get(f"picture-{request.path_params['key']}", (None, None))[1]) is None:
+        return PlainTextResponse("This picture is no longer on the page. Load the page again.", 404)
+    headers = {"Cache-Control": "private, max-age=31536000, immutable", "Content-Encoding": "identity"}
+    return Response(drawing.content(), headers=headers, media_type=drawing.media_type)
+
+
 ROUTES = [
     Route("/live/move", _move, methods=["POST"]),
     Route("/live/download", _download),
+    Route("/live/picture/{study}/{key}", _picture),
     *(Route(f"/live/{name}", _script) for name in _SCRIPTS),
 ]

@@ -1,6 +1,9 @@
 """A drawing of the paper's phone that follows its six elements."""
 
+import hashlib
 from collections.abc import Mapping
+
+from core.pictures import Drawing
 
 PHONE_LEVELS = {
     "Top shape": ["Line", "Arc"],
@@ -80,7 +83,15 @@ def _side(depth: float, flip: bool) -> list[str]:
     ]
 
 
-def phone_svg(form: Mapping[str, str]) -> str:
+def phone_drawing(form: Mapping[str, object]) -> Drawing | None:
+    """The picture of a form that has a level of each of the paper's elements."""
+    if not all(form.get(name) in levels for name, levels in PHONE_LEVELS.items()):
+        return None
+    svg = phone_svg(form).encode()
+    return Drawing(hashlib.sha256(svg).hexdigest(), "image/svg+xml", lambda: svg)
+
+
+def phone_svg(form: Mapping[str, object]) -> str:
     """The front and the side of a phone, from each element's level. No text of the user's enters it."""
     arc, slender, irregular, movie, thick, flip = (
         form[name] == each[1] for name, each in PHONE_LEVELS.items()

@@ -6,19 +6,20 @@ from math import lcm
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag, helmert
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.forms.design import Design, invert, level_name
+from core.kansei.forms.design import Design
 from core.kansei.plans.orthogonal import is_orthogonal, orthogonal_array, row_step
-from core.plans import d_efficiency, exchange
-from core.rules import Pair
+from core.kansei.plans.search import allowed_design, improve, orthonormal_coding, random_forms, tangled
+from core.plans import d_efficiency
+from core.rules import Forbidden
 
 MOST_PRODUCTS = 400
 MOST_QUESTIONNAIRE_ROWS = 200_000
 USUAL_MOST_PRODUCTS = 36
 SPARE_PRODUCTS = 3
 PRODUCT, RESPONDENT = "Product", "Respondent"
+HEADINGS = (PRODUCT, RESPONDENT)
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,7 @@ class Plan:
         """A blank long table. Each respondent meets the products in another order, against order effects."""
         _check_words(words, [RESPONDENT, *self.products.columns])
         count = len(self.products)
-        if not 1 <= respondents <= MOST_QUESTIONNAIRE_ROWS // count:
-            raise InputError(
-                f"A questionnaire of {count} products holds 1 to {MOST_QUESTIONNAIRE_ROWS // count:,} "
-                f"respondents, not {respondents:,}."
-            )
+        check_respondents(respondents, count)
         order = np.random.default_rng(random_state).permuted(
             np.tile(np.arange(count), (respondents, 1)), axis=1
         )
@@ -54,111 +51,44 @@ class Plan:
         return pd.DataFrame(columns=[f"{name} [{word}]" for name in self.products[PRODUCT] for word in words])
 
 
-def spell_elements(elements: Mapping[str, Sequence[str]]) -> str:
-    """Elements as `parse_elements` reads them."""
-    return "\n".join(
-        f"{name}: {('; ' if ',' in ''.join(levels) else ', ').join(levels)}"
-        for name, levels in elements.items()
-    )
-
-
-def parse_elements(text: str) -> dict[str, list[str]]:
-    """Lines such as 'Shape: Line, Arc'. Semicolons separate levels that hold commas."""
-    elements: dict[str, list[str]] = {}
-    for line in filter(str.strip, text.splitlines()):
-        name, colon, levels = map(str.strip, line.partition(":"))
-        if not (name and colon) or name in elements:
-            raise InputError(f"Write each element once, like 'Shape: Line, Arc', not '{line.strip()}'.")
-        elements[name] = [
-            level.strip() for level in levels.split(";" if ";" in levels else ",") if level.strip()
-        ]
-    return elements
+def check_respondents(respondents: int, rows_each: int) -> None:
+    """Refuse a blank table that no spreadsheet would open in good time."""
+    if not 1 <= respondents <= (most := MOST_QUESTIONNAIRE_ROWS // rows_each):
+        raise InputError(
+            f"A questionnaire of {rows_each} rows a person holds 1 to {most:,} respondents, not {respondents:,}."
+        )
 
 
 def _check_words(words: Sequence[str], taken: list[str]) -> None:
     if not words:
-        raise InputError("A questionnaire needs at least one word pair, such as 'Plain–Elegant'.")
+        raise InputError("A questionnaire needs at least one word, such as 'Liking' or 'Plain–Elegant'.")
     names = pd.Index([*taken, *words])
     if names.has_duplicates:
         raise InputError(f"{quoted(names[names.duplicated()])} would head two columns. Rename one of them.")
 
 
-def _orthonormal_coding(design: Design) -> np.ndarray:
-    """(slots, parameters), scaled so that an orthogonal array has X'X = rows · identity."""
-    return block_diag([[1.0]], *(helmert(size).T * np.sqrt(size) for size in design.sizes))
-
-
 def _efficiency(design: Design, forms: np.ndarray) -> float:
-    return d_efficiency(design.indicators(forms) @ _orthonormal_coding(design))
+    return d_efficiency(design.indicators(forms) @ orthonormal_coding(design))
 
 
-def _random_forms(design: Design, rows: int, clash: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Distinct forms that break no rule; fewer than `rows` if no more turn up."""
-    slots = np.zeros((max(20 * rows, 2000), 0), dtype=int)
-    for element in range(len(design.sizes)):
-        levels = np.arange(len(clash))[design.slots(element)]
-        allowed = ~clash[:, levels][slots].any(axis=1) & ~clash[levels, levels]
-        picked = levels[(random.random(allowed.shape) + allowed).argmax(axis=1)]
-        slots = np.column_stack([slots, picked])[allowed.any(axis=1)]
-    return random.permutation(np.unique(slots - design.starts, axis=0))[:rows]
+def _improved(design: Design, forms: np.ndarray, clash: np.ndarray) -> np.ndarray:
+    def is_new(row: int, form: np.ndarray) -> bool:
+        return not (forms == form).all(axis=1).any()
 
-
-def _exchange(design: Design, forms: np.ndarray, clash: np.ndarray) -> np.ndarray:
-    """Coordinate exchange: give a product the one other level that most raises det(X'X), until none does."""
-    coding, starts = _orthonormal_coding(design), design.starts
-    owner = np.repeat(np.arange(len(starts)), design.sizes)
-    slots, coded = forms + starts, design.indicators(forms) @ coding
-    taken = {row.tobytes() for row in slots}
-
-    def offers(row: int) -> tuple[np.ndarray, np.ndarray]:
-        barred = clash[1:, slots[row]].any(axis=1) | clash.diagonal()[1:]
-        return coded[row] + coding[1:] - coding[slots[row, owner]], barred
-
-    def accept(row: int, offer: int) -> bool:
-        new = slots[row].copy()
-        new[owner[offer]] = offer + 1
-        if new.tobytes() in taken:
-            return False
-        taken.symmetric_difference_update({slots[row].tobytes(), new.tobytes()})
-        slots[row] = new
-        return True
-
-    exchange(coded, offers, accept, 100 if design.parameters <= 60 else 15)
-    return np.unique(slots - starts, axis=0)
+    improve(design, forms, clash, is_new, 100 if design.parameters <= 60 else 15)
+    return np.unique(forms, axis=0)
 
 
 def _efficient(design: Design, rows: int, clash: np.ndarray, random: np.random.Generator) -> np.ndarray:
     tries = 1 if design.parameters > 60 else int(np.clip(300_000 // (rows * design.parameters**2), 8, 40))
-    starts = [_random_forms(design, rows, clash, random) for _ in range(tries)]
-    if not len(starts[0]):
-        raise InputError("Every form holds a forbidden pair. Allow one of the pairs.")
-    best = max(
-        (_exchange(design, start, clash) for start in starts), key=lambda each: _efficiency(design, each)
-    )
+    found = (_improved(design, random_forms(design, rows, clash, random), clash) for _ in range(tries))
+    best = max(found, key=lambda each: _efficiency(design, each))
     if _efficiency(design, best) == 0:
-        coded = design.coded(best)
-        tangled = [
-            design.elements[at] for group in design.confounded(invert(coded.T @ coded)[1]) for at in group
-        ]
         raise InputError(
-            f"With these pairs forbidden, no {rows} products tell the effects of {quoted(tangled)} apart. "
-            "Allow a pair, or merge those elements into one."
+            f"With these pairs forbidden, no {rows} products tell the effects of "
+            f"{quoted(tangled(design, design.coded(best)))} apart. Allow a pair, or merge those elements into one."
         )
     return best
-
-
-def checked_design(elements: Mapping[str, Sequence[object]]) -> Design:
-    design = Design({name: [level_name(level) for level in levels] for name, levels in elements.items()})
-    for name, levels in design.levels.items():
-        if name in (PRODUCT, RESPONDENT):
-            raise InputError(
-                f"The questionnaire has its own column '{name}'. Give that element another name."
-            )
-        if len(levels) < 2 or len(set(levels)) < len(levels):
-            raise InputError(
-                f"'{name}' needs two or more different levels, but has {quoted(levels) or 'none'}."
-            )
-    return design
 
 
 def _notices(design: Design, count: int, asked: int | None) -> tuple[Notice, ...]:
@@ -181,7 +111,7 @@ def plan_survey(
     elements: Mapping[str, Sequence[object]],
     *,
     products: int | None = None,
-    forbidden: Iterable[Pair] = (),
+    forbidden: Iterable[Forbidden] = (),
     random_state: int = 0,
 ) -> Plan:
     """Choose the products to survey.
@@ -189,8 +119,10 @@ def plan_survey(
     Without `products`, this is the smallest orthogonal array found of at most 36 products, or twice the number
     of free part-worths. Failing that, it is a D-efficient design with a few products to spare.
     """
-    design, random = checked_design(elements), np.random.default_rng(random_state)
-    sizes, needed, clash = design.sizes.tolist(), design.parameters, design.clashes(forbidden)
+    design, clash = allowed_design(elements, forbidden, HEADINGS)
+    # An element with all its levels but one ruled out takes no part in the array.
+    varied, random = design.sizes > 1, np.random.default_rng(random_state)
+    sizes, needed = design.sizes[varied].tolist(), design.parameters
     most = min(design.combinations, MOST_PRODUCTS)
     if products is not None and not needed <= products <= most:
         raise InputError(
@@ -202,8 +134,10 @@ def plan_survey(
         [products] if products else range(step, min(max(2 * needed, USUAL_MOST_PRODUCTS), most) + 1, step)
     )
     arrays = (orthogonal_array(sizes, count, random) for count in ([] if clash.any() else counts))
-    forms = next((array for array in arrays if array is not None), None)
-    if forms is None:
+    if (array := next((array for array in arrays if array is not None), None)) is not None:
+        forms = np.zeros((len(array), len(varied)), dtype=int)
+        forms[:, varied] = array
+    else:
         # A multiple of every element's size lets each level appear equally often.
         enough = needed + SPARE_PRODUCTS
         balanced = enough + -enough % lcm(*sizes)
