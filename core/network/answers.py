@@ -164,11 +164,11 @@ def _conflicts(
 
 
 def _alternative(offers: Offers, best: np.ndarray, codes: np.ndarray | None) -> Alternative | None:
-    if codes is None or (price := offers.tariff.amount(float(offers.tariff.units(codes)))) is None:
+    if codes is None or (price := offers.tariff.totals(codes[None])[0]) is None:
         return None
-    nodes = [offers.inference.nodes[at] for at in offers.targets]
+    differing = np.flatnonzero(codes != best)
     return Alternative(
-        {nodes[at].name: str(nodes[at].states[codes[at]]) for at in np.flatnonzero(codes != best)}, price
+        offers.inference.named([offers.targets[at] for at in differing], codes[differing]), price
     )
 
 
@@ -179,15 +179,14 @@ def advise(
     inference, nodes = network.inference, network.nodes
     likelihood, _ = inference.read(evidence)
     answered, full, without, _ = variations(inference, evidence)
-    components = inference.tier("configuration")
+    components = inference.components
     posterior, possible = (
         inference.posterior(evidence)[:2] if inference.loose_nodes else (full[:, 0], likelihood)
     )
     offers = Offers(inference, network.prices, possible, components, seconds)
     limit = None if budget is None else money(budget, "A budget")
     ranking = offers.best(_SHOWN_PRODUCTS, limit)
-    events = np.full((len(nodes), len(ranking.codes)), -1, np.int16)
-    events[components] = ranking.codes.T
+    events = inference.tree.stating(components, ranking.codes.T)
     best = events[:, 0]
     products = {nodes[at].name: [nodes[at].states[code] for code in events[at]] for at in components}
 
@@ -196,7 +195,7 @@ def advise(
     pushes = pd.DataFrame(
         (full - without)[slots].T, [nodes[at].name for at in answered], [nodes[at].name for at in unfixed]
     )
-    options = {name: str(states[0]) for name, states in products.items()}
+    options = inference.named(components, ranking.codes[0])
     conflicts = _conflicts(pushes, options, evidence, network.tiers["customer"])
 
     firm = np.full((len(nodes), 1), -1, np.int16)
@@ -222,10 +221,7 @@ def advise(
         notices,
         options,
         network.prices,
-        [
-            offers.tariff.amount(units) if network.prices else None
-            for units in offers.tariff.units(ranking.codes)
-        ],
+        offers.tariff.totals(ranking.codes) if network.prices else [None] * len(ranking.codes),
         limit,
         *(_alternative(offers, ranking.codes[0], offers.beside(ranking, sign)) for sign in (-1, 1)),
     )
@@ -267,11 +263,10 @@ def answer_rows(network: ProductNetwork, rows: pd.DataFrame) -> pd.DataFrame:
     completion = complete_orders(
         network.inference, rows, lenient=True, prices=network.prices, budgets=budgets
     )
-    components = network.inference.tier("configuration")
+    components = network.inference.components
     products, which = distinct(completion.codes[components])
-    nodes = [network.nodes[at] for at in components]
     labels = [
-        "; ".join(f"{node.name}: {node.states[code]}" for node, code in zip(nodes, product, strict=True))
+        "; ".join(map(": ".join, network.inference.named(components, product).items()))
         if product[0] >= 0
         else None
         for product in products.T.tolist()

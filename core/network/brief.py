@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from core.brief import Brief, Cell, spelled
 from core.errors import InputError
-from core.network.inference.nodes import TIERS, Edge, Node, is_hedged
+from core.network.inference.nodes import TIERS, Edge, Node, split_hedge
 from core.network.learning.edits import HandTable
 from core.network.model import ProductNetwork
 from core.network.orders.tally import Kept
@@ -32,12 +32,11 @@ def under_rules(model: ProductNetwork, rules: Rules) -> ProductNetwork:
 
 def _answer(node: Node, cell: Cell) -> str | None:
     """An answer as the node spells it, or None if it names no option."""
-    text, hedge = spelled(cell), ""
-    if node.find(text) is None and is_hedged(text):
-        word, text = text.split(maxsplit=1)
-        hedge = f"{word.casefold()} "
-    code = node.find(text)
-    return None if code is None else f"{hedge}{node.states[code]}"
+    text = spelled(cell)
+    hedge, option = split_hedge(text) if node.find(text) is None else ("", text)
+    if (code := node.find(option)) is None:
+        return None
+    return f"{hedge} {node.states[code]}" if hedge else str(node.states[code])
 
 
 def _is_whole(table: HandTable) -> bool:

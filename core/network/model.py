@@ -11,15 +11,17 @@ import numpy as np
 
 from core.errors import InputError, Notice, quoted
 from core.network.files import formats
-from core.network.inference.nodes import Edge, Node, checked_table, parents_of
+from core.network.inference.nodes import Edge, Node, checked_table, edges_of, parents_of
 from core.network.learning.edits import HandTable, with_hand_tables
-from core.network.learning.recipe import Recipe, learn_nodes, learning_notices, projected_nodes, updated_nodes
-from core.network.orders.encoding import (
-    Tiers,
-    describe,
-    read_orders,
-    tier_by_name,
+from core.network.learning.recipe import (
+    Recipe,
+    learn_nodes,
+    learning_notices,
+    projected_nodes,
+    updated_nodes,
+    wired,
 )
+from core.network.orders.encoding import Tiers, describe, read_orders, tier_by_name
 from core.network.orders.queries import Network
 from core.network.orders.updating import read_new_orders
 from core.prices import PriceList, read_prices
@@ -75,10 +77,7 @@ class ProductNetwork(Network):
                 )
         nodes, notices = describe(table, tiers, int(bins), kinds or {}, bands or {})
         if edges is not None:
-            parents = parents_of(nodes, list(edges))
-            edges = [
-                (nodes[at].name, node.name) for node, own in zip(nodes, parents, strict=True) for at in own
-            ]
+            edges = edges_of(wired(nodes, parents_of(nodes, list(edges))))
         recipe = Recipe(
             None if edges is None else tuple(edges),
             0.0 if preset == "published" else float(prior),

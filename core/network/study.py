@@ -39,7 +39,7 @@ from core.study import (
     Validation,
     silent,
 )
-from core.tables import Schema, as_frame, find_column, read_table, suggest_group, suggest_inputs
+from core.tables import Schema, as_frame, find_column, name_words, read_table, suggest_group, suggest_inputs
 
 _METHOD = """
 A Bayesian network joins what is known of the **customer**, the **functions** they need and the
@@ -168,7 +168,7 @@ class NetworkStudy(Study[ProductNetwork, NetworkBrief]):
         ]
         roles: Roles = {tier: [] for tier in TIERS if tier not in given}
         for name in free:
-            words = re.sub(r"[_\W]+", " ", name.casefold())
+            words = name_words(name)
             if words in _BOOKKEEPING:
                 continue
             hinted = [tier for tier, pattern in _HINTS.items() if re.search(pattern, words)]

@@ -11,7 +11,7 @@ from core.chunks import chunks
 from core.errors import InputError, Notice, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.importance import information
-from core.network.inference.nodes import Node
+from core.network.inference.nodes import Node, edges_of
 from core.network.learning import baselines
 from core.network.learning.recipe import Recipe, learn_nodes
 from core.network.model import ProductNetwork
@@ -53,7 +53,7 @@ def _score_split(
     train, test = orders[:, train_rows], orders[:, test_rows]
     learned, _ = learn_nodes(nodes, train, recipe)
     inference, questions = Inference(learned), questions_of(nodes)
-    edges = tuple((parent, node.name) for node in learned for parent in node.parents)
+    edges = tuple(edges_of(learned))
 
     def with_prior(prior: float) -> baselines.Predictor:
         if prior == recipe.prior:
@@ -69,7 +69,7 @@ def _score_split(
     }
     turn = np.full(test.shape, len(nodes))
     turn[questions] = np.random.default_rng(recipe.random_state).random(turn[questions].shape).argsort(axis=0)
-    components, results = inference.tier("configuration"), {}
+    components, results = inference.components, {}
     for method in methods:
         predict = makers[method]()
         hits = [
@@ -135,12 +135,9 @@ def droppable_questions(network: ProductNetwork, progress: Progress = silent) ->
     This is the paper's necessity, taken over customers and counted in changed recommendations.
     """
     inference = network.inference
-    tree, questions, components = inference.tree, questions_of(network.nodes), inference.tier("configuration")
+    tree, questions, components = inference.tree, questions_of(network.nodes), inference.components
     count = int(np.clip(_DROPPING_WORK / (tree.cells * len(questions)), 16, 1000))
-    everything = np.ones((tree.states, count))
-    drawn, _ = tree.assignments(inference.potentials, everything, np.random.default_rng(0))
-    answers = np.full_like(drawn, -1)
-    answers[questions] = drawn[questions]
+    answers = tree.stating(questions, inference.drawn(count, 0)[questions])
     predict = baselines.network_predictor(inference)
     before, rows = predict(answers)[components], []
     for done, question in enumerate(questions):
@@ -151,7 +148,7 @@ def droppable_questions(network: ProductNetwork, progress: Progress = silent) ->
     names = pd.Index([network.nodes[at].name for at in questions], name="Question")
     table = pd.DataFrame(rows, names, ["Customers affected", "Low", "High"])
     table["Bits alone"] = information(
-        inference, everything[:, 0], inference.prior, questions, components
+        inference, np.ones(tree.states), inference.prior, questions, components
     ).sum(axis=1)
     table["Could be dropped"] = table["High"] < DROPPABLE_BELOW
     return table.sort_values("Customers affected", ascending=False, kind="stable")
@@ -160,7 +157,7 @@ def droppable_questions(network: ProductNetwork, progress: Progress = silent) ->
 def losses(network: ProductNetwork, table: pd.DataFrame) -> pd.DataFrame:
     """How badly each order's components follow from its other answers. An unknown option counts as one in 1,000."""
     inference, orders = network.inference, read_orders(network.nodes, table)
-    components, predict = inference.tier("configuration"), baselines.network_predictor(inference)
+    components, predict = inference.components, baselines.network_predictor(inference)
     asked = orders.codes.copy()
     asked[components] = -1
     sold, unknown = orders.codes[components], np.zeros(len(table))

@@ -13,6 +13,7 @@ from core.prices._list import PriceLine, PriceList, money
 from core.prices._reading import amounts_in, currency_in
 from core.rules import Variables
 from core.study import Role
+from core.tables import name_words
 
 PRICE_ROLE = Role(
     "price", "Price", "Each order's total, from which prices are estimated.", optional_later=True
@@ -32,7 +33,7 @@ def find_total(table: pd.DataFrame, among: Sequence[str], fewest: int = _FEWEST_
     """The column that holds each order's price, if one does: amounts, under a name or a sign that says money."""
     found = []
     for name in among:
-        words = re.sub(r"[_\W]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()).strip()
+        words = name_words(name)
         is_named = bool(re.search(_TOTAL, words))
         if re.search(_NO_TOTAL, words) or not (is_named or currency_in([name, *table[name].head(3)])):
             continue

@@ -64,11 +64,15 @@ class _Contents:
 _JSON = TypeAdapter(_Contents)
 
 
+def _decimals(amount: Decimal) -> int:
+    return len(f"{amount.normalize():f}".partition(".")[2])
+
+
 @lru_cache(32)
 def _parsed(text: str) -> tuple[_Contents, dict[Choice, PriceLine], int]:
     contents = _JSON.validate_json(text)
     amounts = [contents.base, *(line.amount for line in contents.lines)]
-    decimals = max(len(f"{amount.normalize():f}".partition(".")[2]) for amount in amounts)
+    decimals = max(map(_decimals, amounts))
     return contents, {(line.node, line.option): line for line in contents.lines}, decimals
 
 
@@ -129,7 +133,7 @@ class PriceList:
 
     def show(self, amount: Decimal, *, signed: bool = False) -> str:
         """An amount in this list's currency, such as '€1,250' or '+80.50 CHF'."""
-        decimals = len(f"{amount.normalize():f}".partition(".")[2])
+        decimals = _decimals(amount)
         digits = f"{abs(amount):,.{max(decimals, 2) if decimals else 0}f}"
         sign = "−" if amount < 0 else "+" if signed else ""
         if re.fullmatch(r"\W", self.currency):

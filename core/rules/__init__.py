@@ -9,7 +9,15 @@ from core.rules._rules import (
     allowed_tables,
     read_rules,
 )
-from core.rules._sales import Breaches, Suggestion, breaches, implied_rules, still_new
+from core.rules._sales import (
+    Breaches,
+    Suggestion,
+    breaches,
+    implied_rules,
+    option_bits,
+    shared_orders,
+    still_new,
+)
 from core.rules._validity import Allowed, Outlook, Validity, because, validity_of
 from core.rules._variables import Choice, Variables, rows_of
 
@@ -30,8 +38,10 @@ __all__ = [
     "because",
     "breaches",
     "implied_rules",
+    "option_bits",
     "read_rules",
     "rows_of",
+    "shared_orders",
     "still_new",
     "validity_of",
 ]

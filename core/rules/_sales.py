@@ -1,6 +1,6 @@
 """Rules against past orders, which come as codes: a row for each variable, a column for each order, -1 where empty."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -43,29 +43,33 @@ def breaches(rules: Rules, variables: Variables, codes: np.ndarray) -> Breaches:
     """An order that leaves one side of a rule empty does not break it."""
     by_rule, broken = {}, np.zeros(codes.shape[1], bool)
     for rule in rules:
-        at, other = variables.positions[rule.node], variables.positions[rule.other or rule.node]
-        barred = [variables.slots[choice] - variables.starts[other] for choice in rule.barred(variables)]
-        having = np.flatnonzero(codes[at] == variables.options[rule.node].index(rule.option))
+        (at, code), other = (
+            variables.locate(rule.node, rule.option),
+            variables.positions[rule.other or rule.node],
+        )
+        barred = [variables.locate(*choice)[1] for choice in rule.barred(variables)]
+        having = np.flatnonzero(codes[at] == code)
         breaking = having[np.isin(codes[other, having], barred)]
         by_rule[rule], broken[breaking] = len(breaking), True
     return Breaches(by_rule, int(broken.sum()))
 
 
+def option_bits(codes: np.ndarray, sizes: Iterable[int]) -> np.ndarray:
+    """For each option's slot, the set of the orders that have it, as bits in 64-bit words."""
+    bits = [np.packbits(own == code) for own, size in zip(codes, sizes, strict=True) for code in range(size)]
+    return np.pad(bits, ((0, 0), (0, -len(bits[0]) % 8))).view(np.uint64)
+
+
+def shared_orders(bits: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """For each slot of `option_bits`, how many of a set of orders have it."""
+    return np.bitwise_count(bits & orders).sum(axis=1, dtype=np.int64)
+
+
 def _candidates(variables: Variables, codes: np.ndarray, among: Collection[str]) -> Iterator[Suggestion]:
     spans = [slice(start, end) for start, end in pairwise(variables.starts)]
-    bits = np.array(
-        [
-            np.packbits(own == code)
-            for own, span in zip(codes, spans, strict=True)
-            for code in range(span.stop - span.start)
-        ]
-    )
-    bits = np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)
-    sold, starts, owners = (
-        np.bitwise_count(bits).sum(axis=1, dtype=int),
-        variables.starts[:-1],
-        np.array(variables.owners),
-    )
+    starts, owners = variables.starts[:-1], np.array(variables.owners)
+    bits = option_bits(codes, variables.sizes)
+    sold = shared_orders(bits, bits)
     shares = sold / np.add.reduceat(sold, starts)[owners].clip(1)
     eligible = np.array([name in among for name, _ in variables.choices]) & (sold > 0)
     tried = [slot for slot in np.argsort(-sold, kind="stable")[:_MOST_OPTIONS].tolist() if eligible[slot]]
@@ -73,7 +77,7 @@ def _candidates(variables: Variables, codes: np.ndarray, among: Collection[str])
     enough = np.log(max(len(tried) * eligible.sum() / 2, 1) / _FALSE_ALARMS)
     for slot in tried:
         node, option = variables.choices[slot]
-        together = np.bitwise_count(bits & bits[slot]).sum(axis=1, dtype=int)
+        together = shared_orders(bits, bits[slot])
         stated = np.add.reduceat(together, starts)
         missed = np.where((together == 0) & eligible & (owners != owners[slot]), stated[owners] * shares, 0)
         for at in np.flatnonzero(np.add.reduceat(missed, starts) >= enough).tolist():

@@ -21,7 +21,8 @@ class Variables:
         self.options = {name: tuple(map(str, own)) for name, own in options.items()}
         self.choices = [(name, option) for name, own in self.options.items() for option in own]
         self.slots = {choice: slot for slot, choice in enumerate(self.choices)}
-        self.starts = [0, *accumulate(map(len, self.options.values()))]
+        self.sizes = [len(own) for own in self.options.values()]
+        self.starts = [0, *accumulate(self.sizes)]
         self.owners = [at for at, own in enumerate(self.options.values()) for _ in own]
         self.positions = {name: at for at, name in enumerate(self.options)}
 
@@ -34,6 +35,10 @@ class Variables:
     @cached_property
     def _loose(self) -> dict[Choice, str]:
         return {(name, label_key(option)): option for name, option in self.choices}
+
+    def locate(self, name: str, option: str) -> tuple[int, int]:
+        """The number of a variable, and that of one of its options among them."""
+        return self.positions[name], self.slots[name, option] - self.starts[self.positions[name]]
 
     def spelled(self, name: str, option: str) -> Choice:
         """A choice as it is spelled here. Letter case and spacing may differ; unknown names are refused."""

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from core.network import TIERS, Node
+from core.wording import unique_name
 from pages import live
 from pages.nursing_bed_views import View, blocked
 from pages.nursing_bed_views.advice import additions
@@ -45,9 +46,7 @@ def options(view: View, node: Node, key: str = "in") -> live.Content:
     if len(states) <= 5 and sum(map(len, states)) <= 40:
         control = live.options(key, node.name, states, chosen, choose, labelled=False, **marks)
     else:
-        unknown = _UNKNOWN
-        while unknown in states:
-            unknown = f"({unknown})"
+        unknown = unique_name(_UNKNOWN, states)
         offered = {unknown: None, **{state: state for state in states}}
         control = live.select(key, node.name, offered, chosen or unknown, choose, labelled=False, **marks)
     return [control, blocked.explained(view, node.name, barred, key)]

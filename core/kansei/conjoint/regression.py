@@ -197,7 +197,9 @@ def _with_lack_of_fit(summary: pd.DataFrame, distinct_words: float, allowed: boo
         borrowed = np.minimum(own * (distinct_words - 1), ENOUGH_FREEDOM - own).clip(0)
         borrowed *= usable & (usable.sum() > 1)
         others = np.nan_to_num((ratio[usable].sum() - ratio) / (usable.sum() - 1))
-        pooled = (own * misfit + np.where(borrowed > 0, borrowed * others * noise, 0)) / (own + borrowed)
+        # A word on which all agree can have any ratio, but no product departs by more than the ratings vary.
+        lent = np.minimum(others * noise, (summary["total_squares"] / summary["ratings"]).to_numpy(float))
+        pooled = (own * misfit + np.where(borrowed > 0, borrowed * lent, 0)) / (own + borrowed)
     return summary.assign(
         misfit_ratio=ratio,
         misfit_p=fdtrc(own, summary["test_freedom"].to_numpy(float), ratio),

@@ -31,8 +31,8 @@ def beyond_the_survey(schema: Schema, forms: np.ndarray) -> np.ndarray:
     for column, values in zip(schema.columns, forms.T, strict=True):
         if not column.levels and (outside := (values < column.low) | (values > column.high)).any():
             texts[outside] += [
-                f"{column.name} = {value:,.15g} lies beyond the surveyed {column.show(column.low)} to "
-                f"{column.show(column.high)}, where the answer only extends a straight line. "
+                f"{column.name} = {value:,.15g} lies beyond the surveyed {column.low:,.8g} to "
+                f"{column.high:,.8g}, where the answer only extends a straight line. "
                 for value in values[outside]
             ]
     return texts

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.errors import InputError, Notice, quoted
 from core.network.files import bif, markup, net
-from core.network.inference.nodes import MAX_TABLE_CELLS, Node, parent_states
+from core.network.inference.nodes import MAX_TABLE_CELLS, Node, edges_of, parent_states
 from core.tables import encoding_of
 
 FORMATS = {
@@ -82,7 +82,7 @@ def to_pgmpy(nodes: Sequence[Node]) -> Any:
 
     model = DiscreteBayesianNetwork()
     model.add_nodes_from(node.name for node in nodes)
-    model.add_edges_from((parent, node.name) for node in nodes for parent in node.parents)
+    model.add_edges_from(edges_of(nodes))
     for node, given in zip(nodes, parent_states(nodes), strict=True):
         states = {node.name: node.states, **dict(zip(node.parents, given, strict=True))}
         table = TabularCPD(

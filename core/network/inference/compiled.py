@@ -1,6 +1,6 @@
 """Named nodes and answers on top of the junction tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations, compress, islice
 from math import comb
@@ -45,12 +45,13 @@ class Inference:
         self.variables = variables_of(nodes)
         self.positions, self.validity = self.variables.positions, validity_of(self.rules, self.variables)
         self.names = pd.array(list(self.positions), dtype="str")
-        sizes, families = [len(node.states) for node in nodes], scopes_of(nodes)
+        sizes, families = self.variables.sizes, scopes_of(nodes)
+        self.components = self.tier(TIERS[-1])
         tables = rule_tables(self.rules, self.variables)
         if whole:
             cliques = triangulate(sizes, [*families, *tables])
         else:
-            cliques = quick_cliques(sizes, families, list(tables), set(self.tier(TIERS[-1])))
+            cliques = quick_cliques(sizes, families, list(tables), set(self.components))
         held = {scope: table for scope, table in tables.items() if is_held(scope, cliques)}
         loose = {scope: table for scope, table in tables.items() if scope not in held}
         self.tables = [*(node.table for node in nodes), *(table.astype(float) for table in held.values())]
@@ -97,7 +98,7 @@ class Inference:
 
     @cached_property
     def likeliest_products(self) -> LikeliestProducts:
-        return LikeliestProducts(self.ranker(self.tier(TIERS[-1])))
+        return LikeliestProducts(self.ranker(self.components))
 
     def allowed(self, likelihood: np.ndarray) -> dict[str, list[str]]:
         """The options that are left for each node of which a likelihood rules some out."""
@@ -121,9 +122,8 @@ class Inference:
         return narrowed
 
     def position(self, name: Any) -> int:
-        if (
-            found := find_column(str(name), self.positions) if str(name) not in self.positions else str(name)
-        ) is None:
+        found = str(name) if str(name) in self.positions else find_column(str(name), self.positions)
+        if found is None:
             raise unknown_node(name, list(self.positions))
         return self.positions[found]
 
@@ -136,6 +136,16 @@ class Inference:
 
     def tier(self, tier: str) -> list[int]:
         return [at for at, node in enumerate(self.nodes) if node.tier == tier]
+
+    def named(self, targets: Sequence[int], codes: Iterable[int]) -> dict[str, str]:
+        """The option that each of some nodes has, as rules and prices name it."""
+        choices, starts = self.variables.choices, self.variables.starts
+        return dict(choices[starts[at] + code] for at, code in zip(targets, codes, strict=True))
+
+    def drawn(self, count: int, random_state: int) -> np.ndarray:
+        """The codes of orders drawn at random."""
+        nothing = np.broadcast_to(1.0, (self.tree.states, count))
+        return self.tree.assignments(self.potentials, nothing, np.random.default_rng(random_state))[0]
 
     def marginals(self, likelihoods: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.tree.marginals(self.potentials, likelihoods)

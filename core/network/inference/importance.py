@@ -84,8 +84,7 @@ def information(
 
     Each question's likeliest reply needs no pass: it has what the others leave. Replies that are `rare` join it.
     """
-    tree = inference.tree
-    owners = np.repeat(np.arange(len(tree.sizes)), tree.sizes)
+    tree, owners = inference.tree, inference.tree.owners
     is_reply = np.isin(owners, questions) & (posterior > rare)
     is_reply[np.lexsort((-posterior, owners))[tree.offsets[:-1]]] = False
     replies, floor = np.flatnonzero(is_reply), np.maximum(posterior, 1e-300)[:, None]
@@ -115,7 +114,7 @@ def next_questions(inference: Inference, evidence: Evidence, rare: float = _NEGL
     not told apart from the likeliest.
     """
     posterior, likelihood, answered = inference.posterior(evidence)
-    components = inference.tier("configuration")
+    components = inference.components
     unanswered = [at for at in range(len(inference.nodes)) if at not in answered]
     questions = [at for at in unanswered if at not in components] or unanswered
     bits = information(inference, likelihood, posterior, questions, components, rare)

@@ -33,6 +33,8 @@ class JunctionTree:
         self.clique_cells = [self._cells(clique.members) for clique in self.cliques]
         self.offsets = np.cumsum([0, *sizes])
         self.states = int(self.offsets[-1])
+        self.owners = np.repeat(np.arange(len(sizes)), sizes)
+        """The node of each row of a likelihood matrix."""
         self._lay_out()
         # Few enough lanes to stay in the cache, but enough to vectorise while memory allows.
         wanted = min(max(_CACHED_VALUES // self.cells, 32), 256)
@@ -185,11 +187,14 @@ class JunctionTree:
 
     def indicators(self, codes: np.ndarray) -> np.ndarray:
         """Likelihoods for states given as codes, nodes by sets, where -1 is unknown."""
-        owners = self._owners[: self.states]
-        given = codes[owners]
-        return (given < 0) | (
-            given == (np.arange(self.states) - self.offsets[owners]).astype(np.int16)[:, None]
-        )
+        given, own = codes[self.owners], (np.arange(self.states) - self.offsets[self.owners]).astype(np.int16)
+        return (given < 0) | (given == own[:, None])
+
+    def stating(self, nodes: Sequence[int], codes: np.ndarray) -> np.ndarray:
+        """The codes of all nodes, from those of some (nodes by sets). The others are unknown."""
+        stated = np.full((len(self.sizes), codes.shape[1]), -1, np.int16)
+        stated[list(nodes)] = codes
+        return stated
 
     def span(self, node: int) -> slice:
         """The rows of a likelihood or posterior matrix that belong to a node."""

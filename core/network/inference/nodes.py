@@ -50,6 +50,12 @@ def is_hedged(answer: Any) -> bool:
     return isinstance(answer, str) and answer.strip().casefold().startswith(("not ", "probably "))
 
 
+def split_hedge(answer: Any) -> tuple[str, Any]:
+    """'not', 'probably' or '', and the option that follows."""
+    hedge, option = answer.split(maxsplit=1) if is_hedged(answer) else ("", answer)
+    return hedge.casefold(), option
+
+
 def only_state(weights: np.ndarray) -> np.ndarray:
     """For each row of weights over a node's states, the code of the one state that it allows, or -1."""
     return np.where(
@@ -174,9 +180,9 @@ class Node:
         if code is not None:
             weights[code] = 1.0
             return weights
-        hedge, option = answer.split(maxsplit=1) if is_hedged(answer) else ("", answer)
+        hedge, option = split_hedge(answer)
         code = self.code(option)
-        if hedge.casefold() == "not":
+        if hedge == "not":
             weights[:], weights[code] = 1.0, 0.0
         else:
             share = float(np.clip(prior[code], 1e-9, 0.5))
@@ -224,6 +230,10 @@ def parents_of(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[tuple[int, 
                 f"{cells:,} cells and the limit is {MAX_TABLE_CELLS:,}. Remove edges into it."
             )
     return [tuple(sorted(own)) for own in parents]
+
+
+def edges_of(nodes: Sequence[Node]) -> list[Edge]:
+    return [(parent, node.name) for node in nodes for parent in node.parents]
 
 
 def scopes_of(nodes: Sequence[Node]) -> list[tuple[int, ...]]:

@@ -93,8 +93,7 @@ class Search:
     @cached_property
     def _clashes(self) -> tuple[np.ndarray, np.ndarray]:
         """For each of the layout's slots, the span of rows that has the targets and codes that it cannot go with."""
-        tree, own = self._tree, np.full(self._ranker.tree.states, -1)
-        owners = np.repeat(np.arange(len(tree.sizes)), tree.sizes)
+        tree, owners, own = self._tree, self._tree.owners, np.full(self._ranker.tree.states, -1)
         own[self._slots] = np.where(np.isin(owners, self._ranker.targets), np.arange(tree.states), -1)
         pairs = own[self._ranker.clashes]
         first, second = pairs[(pairs >= 0).all(axis=1)].T

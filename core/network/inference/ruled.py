@@ -15,15 +15,9 @@ _MOST_TRIALS = 20
 
 def rule_tables(rules: Rules, variables: Variables) -> dict[Scope, np.ndarray]:
     """For the one or two nodes of each rule, whether their options may meet."""
-
-    def locate(name: str, option: str) -> tuple[int, int]:
-        at = variables.positions[name]
-        return at, variables.slots[name, option] - variables.starts[at]
-
-    sizes = [len(options) for options in variables.options.values()]
     return {
         scope[: len(set(scope))]: table.diagonal() if scope[0] == scope[1] else table
-        for scope, table in allowed_tables(rules.pairs(variables), locate, sizes).items()
+        for scope, table in allowed_tables(rules.pairs(variables), variables.locate, variables.sizes).items()
     }
 
 

@@ -10,7 +10,7 @@ from core.chunks import chunks
 from core.errors import InputError, Notice, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.junction import JunctionTree
-from core.network.inference.nodes import TIERS, Edge, Node, parents_of, scopes_of
+from core.network.inference.nodes import TIERS, Edge, Node, edges_of, parents_of, scopes_of
 from core.network.learning.parameters import estimate, even_priors, normalised
 from core.network.learning.structure import learn_parents
 from core.store import stored
@@ -43,7 +43,7 @@ def _estimated(
     ], result.history
 
 
-def _wired(nodes: Sequence[Node], parents: Sequence[tuple[int, ...]]) -> list[Node]:
+def wired(nodes: Sequence[Node], parents: Sequence[tuple[int, ...]]) -> list[Node]:
     return [
         replace(node, parents=tuple(nodes[at].name for at in own))
         for node, own in zip(nodes, parents, strict=True)
@@ -65,7 +65,7 @@ def learn_nodes(
     else:
         ranks = [TIERS.index(node.tier) for node in nodes]
         parents = learn_parents(codes, sizes, ranks, recipe.random_state, part_of(progress, 0, 0.6))
-    nodes = _wired(nodes, parents)
+    nodes = wired(nodes, parents)
     tree = JunctionTree(sizes, scopes_of(nodes))
     return _estimated(
         nodes, tree, even_priors(sizes, tree.scopes, recipe.prior), codes, part_of(progress, 0.6, 1)
@@ -92,7 +92,7 @@ def updated_nodes(
 ) -> tuple[list[Node], list[float]]:
     """Learn from new orders with the present posterior as the prior. New states start from the even prior."""
     sizes = [len(node.states) for node in nodes]
-    parents_of(nodes, [(parent, node.name) for node in nodes for parent in node.parents])
+    parents_of(nodes, edges_of(nodes))
     tree = JunctionTree(sizes, scopes_of(nodes))
     priors = even_priors(sizes, tree.scopes, prior)
     for node, counts in zip(nodes, priors, strict=True):
@@ -112,9 +112,7 @@ def projected_nodes(nodes: Sequence[Node], edges: Sequence[Edge]) -> list[Node]:
         shape = [tree.sizes[parent] for parent in parents]
         cases, rows = np.indices(shape).reshape(len(shape), prod(shape)), []
         for some in chunks(prod(shape), 1024):
-            part = cases[:, some]
-            codes = np.full((len(nodes), part.shape[1]), -1, np.int16)
-            codes[list(parents)] = part
+            codes = tree.stating(parents, cases[:, some])
             rows.append(inference.marginals(tree.indicators(codes))[0][inference.spans[at]].T)
         table = normalised(np.vstack(rows)).reshape(*shape, -1)
         result.append(replace(node, parents=names, table=table, support=np.full(shape, node.support.mean())))

@@ -79,16 +79,14 @@ def _offers(
 
     The page sums over open questions, so the product of the likeliest whole order need not be the likeliest product.
     """
-    tree, components = inference.tree, inference.tier("configuration")
+    tree, components = inference.tree, inference.components
     exact = np.ones(evidence.shape[1], bool)
     if evidence.shape[1] == 0:
         return codes, np.empty(0), exact
     total = inference.log_mass(evidence)
 
     def with_products(products: np.ndarray, rows: np.ndarray | slice) -> np.ndarray:
-        fixed = np.full((len(inference.nodes), products.shape[1]), -1, codes.dtype)
-        fixed[components] = products
-        return evidence[:, rows] * tree.indicators(fixed)
+        return evidence[:, rows] * tree.indicators(tree.stating(components, products))
 
     masses = inference.log_mass(with_products(codes[components], slice(None)))
     probabilities = np.exp(masses - total)
@@ -116,10 +114,9 @@ def _searched(
     inference: Inference, prices: PriceList, likelihood: np.ndarray, budget: Decimal | None
 ) -> tuple[np.ndarray, float, bool]:
     """As `_offers` for one customer, by the search that the page makes."""
-    components, likelihood = inference.tier("configuration"), inference.narrowed(likelihood)
+    components, likelihood = inference.components, inference.narrowed(likelihood)
     ranking = Offers(inference, prices, likelihood, components, _SECONDS_EACH).best(1, budget)
-    fixed = np.full((len(inference.nodes), 1), -1, np.int16)
-    fixed[components] = ranking.codes.T
+    fixed = inference.tree.stating(components, ranking.codes.T)
     offered = inference.narrowed(likelihood * inference.tree.indicators(fixed)[:, 0])
     codes = inference.tree.assignments(inference.potentials, offered[:, None])[0][:, 0]
     return codes, min(ranking.probabilities[0] / inference.valid_share(likelihood), 1.0), ranking.exact
@@ -141,8 +138,15 @@ def complete_orders(
     firm, exact = orders.codes.copy(), np.ones(len(table), bool)
     for at, (positions, _) in orders.others.items():
         firm[at] = np.maximum(firm[at], only_state(weights[at])[positions])
+
+    def give_up(row: int, reason: object) -> None:
+        if not lenient:
+            raise InputError(f"Row {row_numbers(table)[row]}: {reason}") from None
+        codes[:, row], probabilities[row] = -1, np.nan
+        problems[row] = f"{problems.get(row, '')}{reason} "
+
     refusals: dict[str, str] = {}
-    components, prices = inference.tier("configuration"), prices or PriceList()
+    components, prices = inference.components, prices or PriceList()
     tariff, budgets = Tariff(inference, prices, components), budgets or [None] * len(table)
     most = np.array([np.inf if budget is None else tariff.most(budget) for budget in budgets])
     searches: dict[tuple[bytes, float], tuple[np.ndarray, float, bool]] = {}
@@ -161,9 +165,7 @@ def complete_orders(
                 refusals[key] = str(
                     inference.refusal(answers, _BRIEF_SEARCH_CELLS) if lenient else inference.refusal(answers)
                 )
-            if not lenient:
-                raise InputError(f"Row {row_numbers(table)[row]}: {refusals[key]}")
-            codes[:, row], problems[row] = -1, f"{problems.get(row, '')}{refusals[key]} "
+            give_up(row, refusals[key])
         possible = np.flatnonzero(is_possible)
         at_rows = rows.start + possible
         if not inference.loose_nodes:
@@ -180,13 +182,7 @@ def complete_orders(
                     searches[search] = _searched(inference, prices, likelihood, budgets[row])
                 codes[:, row], probabilities[row], exact[row] = searches[search]
             except InputError as error:
-                if not lenient:
-                    raise InputError(f"Row {row_numbers(table)[row]}: {error}") from None
-                codes[:, row], probabilities[row], problems[row] = (
-                    -1,
-                    np.nan,
-                    f"{problems.get(row, '')}{error} ",
-                )
+                give_up(row, error)
     return Completion(orders, firm, exact, codes, probabilities, problems)
 
 

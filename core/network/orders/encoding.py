@@ -92,8 +92,13 @@ def banded_node(
     name: str, cuts: Sequence[float], tier: str = TIERS[-1], column: Column | None = None
 ) -> Node:
     """A node without parents for a number that is cut at these places."""
-    even = np.full(len(cuts) + 1, 1 / (len(cuts) + 1))
-    return Node(name, _band_names(cuts), tier, (), even, np.zeros(()), tuple(cuts), column)
+    return _unlearned(name, _band_names(cuts), tier, tuple(cuts), column)
+
+
+def _unlearned(
+    name: str, states: tuple[State, ...], tier: str, cuts: tuple[float, ...], column: Column | None
+) -> Node:
+    return Node(name, states, tier, (), np.full(len(states), 1 / len(states)), np.zeros(()), cuts, column)
 
 
 def _states(
@@ -148,8 +153,7 @@ def describe(
             )
         if isinstance(cells.dtype, pd.CategoricalDtype):
             column = replace(column, kind="named", levels=tuple(map(str, states)))
-        even = np.full(len(states), 1 / len(states))
-        nodes.append(Node(column.name, states, tier, (), even, np.zeros(()), cuts, column))
+        nodes.append(_unlearned(column.name, states, tier, cuts, column))
     if not nodes:
         raise InputError(
             "No column holds options or numbers to learn from. Give one order a row, one question a column."
@@ -166,6 +170,10 @@ def describe(
         )
         notices.append(Notice("binned", text, "info"))
     return nodes, notices
+
+
+def decoded(nodes: Sequence[Node], codes: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({node.name: node.decode(own) for node, own in zip(nodes, codes, strict=True)})
 
 
 def schema_of(nodes: Sequence[Node]) -> Schema:
@@ -231,15 +239,20 @@ def _read_column(orders: Orders, at: int, node: Node, cells: pd.Series) -> None:
         )
 
 
-def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
-    """A node whose column is absent counts as empty in every order."""
-    names = [node.name for node in nodes]
-    columns = [find_column(name, table.columns, names) for name in names]
+def node_columns(names: Sequence[str], header: pd.Index) -> list[str | None]:
+    """Each node's column, or None. A table must have at least one."""
+    columns = [find_column(name, header, names) for name in names]
     if not any(column is not None for column in columns):
         raise InputError(
-            f"The table has none of the network's columns, {quoted(names, 8)}; it has {quoted(table.columns, 8)}. "
+            f"The table has none of the network's columns, {quoted(names, 8)}; it has {quoted(header, 8)}. "
             "Rename its columns."
         )
+    return columns
+
+
+def read_orders(nodes: Sequence[Node], table: pd.DataFrame) -> Orders:
+    """A node whose column is absent counts as empty in every order."""
+    columns = node_columns([node.name for node in nodes], table.columns)
     orders = Orders(np.full((len(nodes), len(table)), -1, np.int16), columns)
     for at, (node, column) in enumerate(zip(nodes, columns, strict=True)):
         if column is not None:

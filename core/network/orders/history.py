@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from core.network.inference.junction import JunctionTree
+from core.rules import option_bits, shared_orders
 
 FEW_ORDERS = 10
 # Where chance alone would have brought two options together this often, none at all has odds of one in twenty.
@@ -38,29 +39,13 @@ def _count_matches(bits: np.ndarray, everyone: np.ndarray, slots: np.ndarray, en
     return counts
 
 
-def _count_shared(bits: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    """For each state, how many of some orders have it."""
-    return np.bitwise_count(bits & orders).sum(axis=1, dtype=np.int64)
-
-
-def _packed(flags: np.ndarray) -> np.ndarray:
-    return np.packbits(np.pad(flags, (0, -len(flags) % 64))).view(np.uint64)
-
-
 class History:
     """Past orders as one bit set for each state."""
 
     def __init__(self, tree: JunctionTree, codes: np.ndarray, components: Sequence[int]) -> None:
         self.tree, self.components, self.size = tree, list(components), codes.shape[1]
-        self.bits = np.array(
-            [
-                _packed(own == code)
-                for own, size in zip(codes, tree.sizes, strict=True)
-                for code in range(size)
-            ]
-        )
-        self.everyone = _packed(np.ones(self.size, bool))
-        self._owners = np.repeat(np.arange(len(tree.sizes)), tree.sizes)
+        self.bits = option_bits(codes, tree.sizes)
+        self.everyone = option_bits(np.zeros((1, self.size), np.int8), [1])[0]
         self._apart: dict[int, np.ndarray] = {}
 
     def similar(self, codes: np.ndarray, enough: int | None = None) -> np.ndarray:
@@ -71,19 +56,19 @@ class History:
     def _apart_from(self, slot: int) -> np.ndarray:
         """The components' states that were never sold with this one, although chance would have had it so."""
         if slot not in self._apart:
-            together = _count_shared(self.bits, self.bits[slot])
+            together = shared_orders(self.bits, self.bits[slot])
             # Only orders that state both components count.
-            owner = self._owners[slot]
+            owner = self.tree.owners[slot]
             sizes, starts = self.tree.sizes, self.tree.offsets[:-1]
             own = np.add.reduceat(together, starts).repeat(sizes)
             others = self._stated_with(owner)
             expected = own * others / np.add.reduceat(others, starts).repeat(sizes).clip(1)
-            apart = (together == 0) & (expected >= _EXPECTED_TOGETHER) & (self._owners > owner)
-            self._apart[slot] = np.flatnonzero(apart & np.isin(self._owners, self.components))
+            apart = (together == 0) & (expected >= _EXPECTED_TOGETHER) & (self.tree.owners > owner)
+            self._apart[slot] = np.flatnonzero(apart & np.isin(self.tree.owners, self.components))
         return self._apart[slot]
 
     def _stated_with(self, node: int) -> np.ndarray:
-        return _count_shared(self.bits, np.bitwise_or.reduce(self.bits[self.tree.span(node)]))
+        return shared_orders(self.bits, np.bitwise_or.reduce(self.bits[self.tree.span(node)]))
 
     def unsold_pair(self, codes: np.ndarray) -> np.ndarray:
         """For each order, two components whose options past orders keep apart; -1 twice if there are none."""
@@ -91,7 +76,7 @@ class History:
         for first in self.components:
             for code in set(codes[first].tolist()) - {-1}:
                 if len(apart := self._apart_from(self.tree.offsets[first] + code)):
-                    rows, seconds = np.flatnonzero(codes[first] == code), self._owners[apart]
+                    rows, seconds = np.flatnonzero(codes[first] == code), self.tree.owners[apart]
                     found = codes[np.ix_(seconds, rows)] == (apart - self.tree.offsets[seconds])[:, None]
                     hit = found.any(axis=0)
                     pairs[rows[hit], 0], pairs[rows[hit], 1] = first, seconds[found.argmax(axis=0)[hit]]

@@ -13,6 +13,7 @@ from core.errors import InputError, quoted
 from core.network.inference.compiled import Inference
 from core.network.inference.nodes import TIERS, Evidence
 from core.network.inference.ranking import Ranking, Search
+from core.network.orders.encoding import decoded
 from core.prices import PriceList, money
 from core.rules import Choice, Rule, Variables
 
@@ -42,11 +43,13 @@ class Tariff:
         """What the options of each product, a row of codes, add up to."""
         return self.costs[codes + self._starts].sum(axis=-1)
 
-    def amount(self, units: float) -> Decimal | None:
-        """The total of a product whose options add up to so much."""
-        return (
-            self.prices.base + Decimal(int(units)).scaleb(-self.prices.decimals) if units < np.inf else None
-        )
+    def totals(self, codes: np.ndarray) -> list[Decimal | None]:
+        """Each product's price, or None where a part has none."""
+        base, decimals = self.prices.base, self.prices.decimals
+        return [
+            base + Decimal(int(each)).scaleb(-decimals) if each < np.inf else None
+            for each in self.units(codes)
+        ]
 
     def most(self, budget: Decimal) -> float:
         """What a budget leaves for the options."""
@@ -82,8 +85,7 @@ class Offers:
         return Ranking(ranking.codes[valid], ranking.probabilities[valid], exact=False)
 
     def _allowing(self, codes: np.ndarray) -> dict[str, list[str]]:
-        nodes = [self.inference.nodes[at] for at in self.targets]
-        return {node.name: [str(node.states[code])] for node, code in zip(nodes, codes, strict=True)}
+        return {name: [option] for name, option in self.inference.named(self.targets, codes).items()}
 
     def _solved(self, costs: np.ndarray) -> Ranking:
         """The solver's valid product of least cost. It knows the rules, but not the network."""
@@ -157,14 +159,12 @@ def top_table(
     _, likelihood, _ = inference.posterior(evidence)
     offers = Offers(inference, prices, likelihood, targets, seconds)
     ranking, chosen = offers.best(k, limit), [inference.nodes[at] for at in targets]
-    frame = pd.DataFrame(
-        {node.name: node.decode(own) for node, own in zip(chosen, ranking.codes.T, strict=True)}
-    )
+    frame = decoded(chosen, ranking.codes.T)
     probabilities = np.minimum(ranking.probabilities / inference.valid_share(likelihood), 1.0)
     frame.insert(len(chosen), "probability", probabilities, allow_duplicates=True)
     frame.attrs["exact"] = ranking.exact
     if prices:
-        totals = [offers.tariff.amount(units) for units in offers.tariff.units(ranking.codes)]
+        totals = offers.tariff.totals(ranking.codes)
         frame.insert(len(chosen) + 1, "price", np.array(totals, dtype=float), allow_duplicates=True)
         if limit is not None and totals[0] is not None:
             frame.attrs["shortfall"] = max(float(totals[0] - limit), 0.0)
@@ -186,20 +186,17 @@ def choices(
     inference: Inference, prices: PriceList, evidence: Evidence, product: Mapping[str, str] | None
 ) -> Choices:
     """Every option against the rules, and against the price of the `product` on offer."""
-    variables, lines = inference.variables, prices.lines
-    costs = Tariff(inference, prices, inference.tier(TIERS[-1])).costs.tolist() if prices else []
+    costs = Tariff(inference, prices, inference.components).costs.tolist() if prices else []
     outlook = inference.validity.outlook(inference.allowed(inference.read(evidence)[0]), product, costs)
-    adds = {}
-    for name, present in (product or {}).items() if prices else ():
-        for option in variables.options[name]:
+    present, adds = product if product and prices else {}, {}
+    for name, chosen in present.items():
+        for option in inference.variables.options[name]:
+            if option == chosen or (name, option) in outlook.blocked:
+                continue
             changes = {name: option, **outlook.forced.get((name, option), {})}
-            new = [lines.get(choice) for choice in changes.items()]
-            old = [lines.get((part, product[part])) for part in changes] if product else []
-            if option != present and (name, option) not in outlook.blocked and all(new) and all(old):
-                adds[name, option] = sum(
-                    (one.amount - other.amount for one, other in zip(new, old, strict=True) if one and other),
-                    Decimal(0),
-                )
+            new, old = prices.total(changes.items()), prices.total((part, present[part]) for part in changes)
+            if new is not None and old is not None:
+                adds[name, option] = new - old
     return Choices(outlook.blocked, outlook.forced, adds)
 
 

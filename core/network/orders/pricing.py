@@ -9,7 +9,6 @@ import pandas as pd
 
 from core.errors import Notice, quoted
 from core.network.model import ProductNetwork
-from core.network.orders.offers import Tariff
 from core.prices import BUDGET
 from core.tables import find_column
 
@@ -50,20 +49,14 @@ def row_prices(
     network: ProductNetwork, products: np.ndarray, which: np.ndarray, budgets: Sequence[Decimal | None] | None
 ) -> tuple[np.ndarray, np.ndarray, pd.Series]:
     """Each row's price, shortfall and notices. `which` says which of the `products`, nodes by products, it has."""
-    components = network.inference.tier("configuration")
-    tariff, nodes = (
-        Tariff(network.inference, network.prices, components),
-        [network.nodes[at] for at in components],
-    )
+    inference = network.inference
 
     @cache
     def priced(at: int, budget: Decimal | None) -> tuple[float, float, str]:
         if products[0, at] < 0:
             return np.nan, np.nan, ""
-        product = {
-            node.name: str(node.states[code]) for node, code in zip(nodes, products[:, at], strict=True)
-        }
-        price = tariff.amount(float(tariff.units(products[:, at])))
+        product = inference.named(inference.components, products[:, at])
+        price = network.prices.total(product.items())
         text = " ".join(notice.text for notice in price_notices(network, product, budget))
         shortfall = np.nan if budget is None else float(shortfall_of(price, budget) or 0)
         return np.nan if price is None else float(price), shortfall, text

@@ -11,12 +11,10 @@ import pandas as pd
 from core.errors import InputError, Notice
 from core.network.inference import importance
 from core.network.inference.compiled import Inference, variables_of
-from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State
+from core.network.inference.nodes import TIERS, Edge, Evidence, Node, State, edges_of
 from core.network.learning.recipe import Recipe
 from core.network.orders.completion import filled_table
-from core.network.orders.encoding import (
-    schema_of,
-)
+from core.network.orders.encoding import decoded, schema_of
 from core.network.orders.history import History
 from core.network.orders.offers import top_table
 from core.prices import PriceList
@@ -66,7 +64,7 @@ class Network(Model):
 
     @cached_property
     def _history(self) -> History:
-        return History(self.inference.tree, self.orders_, self.inference.tier(TIERS[-1]))
+        return History(self.inference.tree, self.orders_, self.inference.components)
 
     @property
     def inference(self) -> Inference:
@@ -82,7 +80,7 @@ class Network(Model):
         """The pairs that a rule excludes."""
 
         def typed(name: str, option: str) -> tuple[str, State]:
-            return name, self.states[name][self.variables.options[name].index(option)]
+            return name, self.states[name][self.variables.locate(name, option)[1]]
 
         excluding = Rules.of(rule for rule in self.rules if rule.kind == "excludes")
         return tuple((typed(*one), typed(*other)) for one, other in excluding.pairs(self.variables))
@@ -93,7 +91,7 @@ class Network(Model):
 
     @property
     def edges(self) -> list[Edge]:
-        return [(parent, node.name) for node in self.nodes for parent in node.parents]
+        return edges_of(self.nodes)
 
     @property
     def states(self) -> dict[str, tuple[State, ...]]:
@@ -147,13 +145,7 @@ class Network(Model):
         inference = self._inference.whole
         if inference.loose_nodes:
             raise InputError("The rules join too many nodes to draw orders from. Remove some of them.")
-        nothing = np.broadcast_to(1.0, (inference.tree.states, count))
-        codes, _ = inference.tree.assignments(
-            inference.potentials, nothing, np.random.default_rng(random_state)
-        )
-        return pd.DataFrame(
-            {node.name: node.decode(own) for node, own in zip(self.nodes, codes, strict=True)}
-        )
+        return decoded(self.nodes, inference.drawn(count, random_state))
 
     def unpriced(self, names: Iterable[str]) -> list[str]:
         """The options of some nodes that can be sold but have no price."""

@@ -7,8 +7,9 @@ import pandas as pd
 
 from core.network.inference.nodes import TIERS, Node
 from core.network.orders.encoding import banded_node, read_orders
-from core.study import Task
+from core.study import GROUP_NUMBER, Task
 from core.tables import Kind, find_column
+from core.wording import unique_name
 
 
 def bands_of(nodes: Sequence[Node]) -> dict[str, tuple[float, ...]]:
@@ -27,9 +28,7 @@ def decoded_orders(nodes: Sequence[Node], orders: np.ndarray, groups: np.ndarray
             table[node.name] = pd.Categorical.from_codes(codes, list(map(str, node.states)))
     roles = {tier: names for tier in TIERS if (names := [node.name for node in nodes if node.tier == tier])}
     if groups is not None:
-        name = "Group number"
-        while name in table.columns:
-            name += " (group)"
+        name = unique_name(GROUP_NUMBER, table.columns)
         table[name], roles["group"] = groups, [name]
     return Task(table, roles, kinds=kinds)
 

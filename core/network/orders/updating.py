@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
-from core.network.inference.nodes import MAX_STATES, Node, is_hedged
-from core.network.orders.encoding import Orders, as_state, misspelt_columns, read_orders
+from core.network.inference.nodes import MAX_STATES, Node, is_hedged, split_hedge
+from core.network.orders.encoding import Orders, as_state, misspelt_columns, node_columns, read_orders
 from core.store import known_rows
-from core.tables import find_column, place
+from core.tables import place
 
 
 def check_header(names: Sequence[str], header: pd.Index) -> None:
@@ -19,10 +19,7 @@ def check_header(names: Sequence[str], header: pd.Index) -> None:
         raise InputError(
             f"The new orders lack the column '{name}' but have '{column}'. Rename it if it means that, or remove it."
         )
-    if not any(find_column(name, header, names) for name in names):
-        raise InputError(
-            f"The new orders have none of the network's columns, {quoted(names, 8)}. Rename their columns."
-        )
+    node_columns(names, header)
 
 
 def _column_notices(nodes: Sequence[Node], orders: Orders, header: pd.Index) -> list[Notice]:
@@ -48,9 +45,7 @@ def _with_new_states(nodes: Sequence[Node], orders: Orders, table: pd.DataFrame)
             grown[at] = replace(grown[at], column=replace(column, low=float(low), high=float(high)))
     for at, (positions, values) in orders.others.items():
         for which, value in enumerate(values):
-            if grown[at].cuts or (
-                is_hedged(value) and grown[at].find(value.split(maxsplit=1)[1]) is not None
-            ):
+            if grown[at].cuts or (is_hedged(value) and grown[at].find(split_hedge(value)[1]) is not None):
                 where = place(table[orders.columns[at]], int((positions == which).argmax()))
                 raise InputError(
                     f"{where}: '{value}' is not what was sold. Give one option or leave the cell empty."
