@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from core.errors import InputError, quoted
-from core.tables import find_column, label_key, row_numbers
+from core.tables import find_column, label_key, row_numbers, spelling
 
 Choice = tuple[str, str]
 """A variable (a network's node, a form's element) and one of its options."""
@@ -56,11 +56,6 @@ class Variables:
 
 def rows_of(table: pd.DataFrame, columns: Iterable[str | None]) -> list[tuple[int, list[str]]]:
     """Each row's number as its user counts, with its cells in some columns as text. None is an empty column."""
-
-    def text(cell: Any) -> str:
-        if pd.isna(cell):
-            return ""
-        return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
-
-    cells = [[""] * len(table) if name is None else list(map(text, table[name].tolist())) for name in columns]
+    given = ([None] * len(table) if name is None else table[name].tolist() for name in columns)
+    cells = [["" if pd.isna(cell) else spelling(cell) for cell in column] for column in given]
     return [(int(number), row) for number, *row in zip(row_numbers(table), *cells, strict=True)]

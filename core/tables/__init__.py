@@ -11,7 +11,7 @@ from core.tables._choices import (
 )
 from core.tables._column import FEW_VALUES, KINDS, Column, Kind, has_unit
 from core.tables._export import to_csv, to_excel
-from core.tables._labels import as_labels, label_key, name_words, spelled_out
+from core.tables._labels import as_labels, label_key, name_words, spelled_out, spelling
 from core.tables._meanings import Reading, append_rows, typed_like
 from core.tables._numbers import as_numbers, holds_numbers, place, row_numbers
 from core.tables._reading import (
@@ -73,6 +73,7 @@ __all__ = [
     "row_numbers",
     "sheet_names",
     "spelled_out",
+    "spelling",
     "stream_cells",
     "suggest_group",
     "suggest_inputs",

@@ -93,12 +93,8 @@ def _row(view: View[Any, Any], ledger: Ledger, choice: Choice, *, with_quantity:
     ]
     if with_quantity:
         change = partial(_set_quantity, view, ledger, choice)
-        cells.append(
-            line
-            and live.number_box(
-                f"quantity:{label}", f"Quantity of {label}", float(line.quantity), change, "1"
-            )
-        )
+        key, name = f"quantity:{label}", f"Quantity of {label}"
+        cells.append(live.number_box(key, name, float(line.quantity), change, "1") if line else None)
     return cells
 
 

@@ -235,6 +235,13 @@ def test_a_survey_that_cannot_give_a_willingness_to_pay_says_why(table, continuo
     assert reason in section.text
 
 
+def test_a_word_on_which_all_agree_does_not_blow_up_the_others_intervals():
+    table = mugs("own")
+    table["Plain–Bold"] = 2 + table["Price"] % 4 + (table.index == 0)
+    worths = uploaded(table).part_worths_.query("word == 'Liking'")
+    assert (worths["high"] - worths["low"]).max() < 4
+
+
 def test_intervals_allow_for_products_that_depart_when_prices_are_drawn():
     covered = []
     for seed in range(40):

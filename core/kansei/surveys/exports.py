@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import Notice
-from core.tables import label_key, row_numbers
+from core.tables import label_key, name_words, row_numbers
 
 RESPONDENT = re.compile(
     r"(respondent|participant|subject|person|rater|judge|panell?ist|consumer|user|resp)s?( ?(id|no|number|#))?"
@@ -28,7 +28,7 @@ METADATA = re.compile(
 )
 _PERSONAL = re.compile(
     r"((your|full|first|last|user|given|family|recipient|respondent|participant) ?)*(name|surname)"
-    r"|.*\be-?mail\b.*|ip ?address|(phone|telephone|mobile) number"
+    r"|.*\be ?mail\b.*|ip ?address|(phone|telephone|mobile) number"
 )
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d_]{2,}")
 _SOURCE = re.compile(r"status|response ?type|distribution ?channel")
@@ -42,8 +42,7 @@ def is_named(name: str, pattern: re.Pattern[str]) -> bool:
 
 def is_personal(cells: pd.Series) -> bool:
     """Whether a column holds people's names or addresses, by its heading or its cells."""
-    heading = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", str(cells.name))
-    if _PERSONAL.fullmatch(label_key(heading).rstrip("?:* ")) and cells.nunique() > 3:
+    if _PERSONAL.fullmatch(name_words(str(cells.name))) and cells.nunique() > 3:
         return True
     return cells.dtype.kind not in "biuf" and any(_ADDRESS.search(str(cell)) for cell in cells.unique()[:200])
 
