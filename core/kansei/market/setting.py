@@ -18,6 +18,7 @@ Goal = Literal["profit", "share", "margin"]
 """The most profit, the most share at a given price, or the most share at a given margin."""
 MOST_RIVALS = 30
 MOST_FORMS = 3
+EXAMPLE = "Example rival"
 _EXAMPLES = 3
 
 
@@ -90,6 +91,5 @@ def _examples(choices: ChoiceModel) -> dict[str, Product]:
     places = np.linspace(0.85, 0.55, _EXAMPLES) * (len(surveyed) - 1)
     picked = dict.fromkeys(np.argsort(appeal)[places.round().astype(int)].tolist())
     return {
-        f"Example rival {number}": design_of(choices.schema_, surveyed[at])
-        for number, at in enumerate(picked, 1)
+        f"{EXAMPLE} {number}": design_of(choices.schema_, surveyed[at]) for number, at in enumerate(picked, 1)
     }

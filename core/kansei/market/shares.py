@@ -1,6 +1,6 @@
-"""Our product's share among the rivals, and how its share and its profit follow its price."""
+"""Our product's share among the rivals."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -13,15 +13,13 @@ from core.errors import InputError, Notice, quoted
 from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.market.contest import Contest
-from core.kansei.market.pricing import Pricing
-from core.kansei.market.setting import Market
+from core.kansei.market.setting import EXAMPLE, Market
 from core.tables import Schema
 from core.wording import counted
 
 OURS, NONE = "Our product", "None of these"
 CAVEAT = (
-    "These are shares of preference, not a sales forecast: they assume that everyone knows every product and can "
-    "buy it."
+    "These are shares of preference, not a sales forecast: everyone is taken to know and find every product."
 )
 _CONFOUNDED = "The survey confounds some elements, and never showed them in this combination."
 _ALONE = "Add a rival under Market: without one there is no share to win."
@@ -51,9 +49,13 @@ def as_share(share: float) -> str:
     return f"{share:.0%}" if 0.0095 <= share < 0.9905 else f"{share:.1%}"
 
 
+def _limits(share: Estimate) -> str:
+    return f"{as_share(share.low).removesuffix('%')} to {as_share(share.high)}"
+
+
 def with_interval(share: Estimate) -> str:
     """Such as '31% (26 to 36%)'."""
-    return f"{as_share(share.value)} ({as_share(share.low)[:-1]} to {as_share(share.high)})"
+    return f"{as_share(share.value)} ({_limits(share)})"
 
 
 def lacking(schema: Schema, product: Mapping[str, Cell]) -> list[str]:
@@ -94,7 +96,8 @@ class Rivals:
     @property
     def text(self) -> str:
         """Such as 'against 3 rivals'."""
-        return f"against {counted(len(self.names), 'rival') if self.names else 'buying nothing'}"
+        noun = EXAMPLE.lower() if all(name.startswith(EXAMPLE) for name in self.names) else "rival"
+        return f"against {counted(len(self.names), noun) if self.names else 'buying nothing'}"
 
     def contest(self, choices: ChoiceModel) -> Contest:
         if not len(self.values):
@@ -161,7 +164,7 @@ def standing(choices: ChoiceModel, market: Market, product: Mapping[str, Cell]) 
     ours = shares[0]
     return Standing(
         f"wins {as_share(ours.value)} {rivals.text}",
-        f"Of people like those surveyed, {as_share(ours.low)[:-1]} to {as_share(ours.high)} would prefer it (95% sure).",
+        f"Of people like those surveyed, {_limits(ours)} would prefer it (95% sure).",
         rivals,
         tuple(shares),
         (*beyond_survey(schema, [OURS], values[None]), *rivals.notices),
@@ -178,79 +181,3 @@ def shares_alone(choices: ChoiceModel, market: Market, values: np.ndarray) -> np
         limits = [choices.share_limits(contest.gains(products[some])) for some in chunks(len(products), 512)]
         found[:, whole] = np.hstack(limits)[:, which]
     return found
-
-
-@dataclass(frozen=True)
-class PriceCurve:
-    """One form of ours at each price, while the rivals keep theirs."""
-
-    pricing: Pricing
-    steps: np.ndarray
-    """The encoded prices."""
-    prices: np.ndarray
-    cost: float
-    """NaN while some costs are missing."""
-    shares: np.ndarray
-    """(3, prices): mean, low and high."""
-    profits: np.ndarray
-    """The same, for the whole market."""
-    notices: tuple[Notice, ...]
-
-    @property
-    def best(self) -> int:
-        """The position of the price with the most profit."""
-        return int(self.profits[0].argmax())
-
-
-def profit_of(shares: np.ndarray, margin: np.ndarray | float, size: float) -> np.ndarray:
-    """Mean, low and high profit from those of a share. At a loss, the highest share is the worst case."""
-    value, *limits = shares * margin * size
-    return np.array([value, np.minimum(*limits), np.maximum(*limits)])
-
-
-def price_curve(contest: Contest, pricing: Pricing, size: float, form: np.ndarray) -> PriceCurve:
-    """Share and profit of an encoded form over the surveyed prices."""
-    steps = pricing.steps()
-    values = np.tile(form, (len(steps), 1))
-    values[:, pricing.at] = steps
-    if not contest.choices.estimable(values).all():
-        raise InputError(
-            f"The survey confounds {pricing.name} with other elements, so its own effect is unknown."
-        )
-    prices, cost, draws = pricing.prices(values), float(pricing.costs(values[0])), contest.gains(values)
-    shares = np.array(contest.choices.share_limits(draws))
-    profits = profit_of(shares, prices - cost, size)
-    notices = _indifference(draws[:, 0] - draws[:, -1])
-    if pricing.missing:
-        notices.append(Notice("missing_costs", pricing.why_no_profit))
-    elif profits[0].max() <= 0:
-        text = f"This form costs {pricing.show(cost)}, so it makes no profit at any surveyed price."
-        notices.append(Notice("no_profit", text))
-    elif not notices:
-        notices += at_the_edge(pricing, [prices[profits[0].argmax()]])
-    return PriceCurve(pricing, steps, prices, cost, shares, profits, tuple(notices))
-
-
-def _indifference(lost: np.ndarray) -> list[Notice]:
-    """A warning unless the draws of the share that is `lost` from the lowest price to the highest are surely above 0."""
-    if estimate_of(lost).low > 0:
-        return []
-    text = (
-        "People did not clearly mind the price: the share at the highest is not surely below that at the lowest. "
-        "Do not set a price from this survey."
-    )
-    return [Notice("price_not_minded", text)]
-
-
-def at_the_edge(pricing: Pricing, best: Iterable[float]) -> list[Notice]:
-    """A warning if one of some best prices is the lowest or the highest that was surveyed."""
-    lowest, highest = pricing.surveyed
-    for price in best:
-        if not lowest < price < highest:
-            end, further = ("lowest", "lower") if price <= lowest else ("highest", "higher")
-            text = (
-                f"The best price, {pricing.show(price)}, is the {end} that was surveyed. "
-                f"A {further} one may do better, but the survey cannot tell."
-            )
-            return [Notice("price_at_edge", text)]
-    return []

@@ -1,0 +1,118 @@
+"""The market's results as titled tables and charts, for the page and the report."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from core.brief import Cell, spelled, values_of
+from core.errors import InputError, Notice
+from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.forms.wishes import Wish
+from core.kansei.market import figures
+from core.kansei.market.best import Line, best_line
+from core.kansei.market.curve import PriceCurve, price_curve
+from core.kansei.market.question import Question
+from core.kansei.market.setting import Market
+from core.kansei.market.shares import CAVEAT, Standing, standing, with_interval
+from core.kansei.model import AnyModel, choices_of
+from core.rules import Rules
+from core.study import Section
+from core.wording import unique_name
+
+NO_PRICE = "No element is the price, so there is no profit to tell."
+
+
+def shares_table(choices: ChoiceModel, told: Standing, product: Mapping[str, Cell]) -> pd.DataFrame:
+    """A row for each product in the market, with its share."""
+    schema = choices.schema_
+    table = schema.decode(np.vstack([values_of(schema, product), told.rivals.values]))
+    added = {
+        "Product": told.names,
+        **dict(zip(("Share", "Low", "High"), np.array(told.shares).T, strict=True)),
+    }
+    for at, (name, cells) in enumerate(added.items()):
+        table.insert(at, unique_name(name, table.columns), cells)
+    return table
+
+
+def price_sections(curve: PriceCurve, values: np.ndarray, share: float, height: int = 340) -> list[Section]:
+    """Our share against price and, if the costs are known, our profit. `values` is our product, and wins `share`."""
+    pricing = curve.pricing
+    price, gain, currency = float(pricing.prices(values)), pricing.gain, pricing.listed.currency
+    across = f"{pricing.name} ({currency})" if currency and currency not in pricing.name else pricing.name
+
+    def table(name: str, limits: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(np.c_[curve.prices, limits.T], columns=["Price", name, "Low", "High"])
+
+    title = "Our share against our price"
+    chart = figures.against_price(
+        curve.prices, curve.shares, title, (across, "Share"), ".0%", (price, share), None, height
+    )
+    text = "The rivals keep their prices. The band is the 95% interval."
+    shares = table("Share", curve.shares)
+    found = [Section(title, shares, chart, text, curve.notices, shares=tuple(shares.columns[1:]))]
+    if pricing.missing:
+        return found
+    profit, best = (price - curve.cost) * share * curve.size, curve.best
+    title, upright = (
+        f"Our {gain} per {curve.size:,.0f} people",
+        f"{gain.capitalize()} ({currency})".removesuffix(" ()"),
+    )
+    chart = figures.against_price(
+        curve.prices, curve.profits, title, (across, upright), ",.3~r", (price, profit), best, height
+    )
+    text = f"{pricing.show(profit, 3)} at our price"
+    if best is not None:
+        text += (
+            f", and at most {pricing.show(curve.profits[0, best], 3)}, at {pricing.show(curve.prices[best])}"
+        )
+    costs = (
+        f"This form costs {pricing.show(curve.cost)} to make."
+        if gain == "profit"
+        else "Profit needs our costs."
+    )
+    return [*found, Section(title, table(gain.capitalize(), curve.profits), chart, f"{text}. {costs}")]
+
+
+def line_section(line: Line) -> Section:
+    """The best forms side by side."""
+    columns = {
+        f"Form {number}": [*map(spelled, offer.product.values()), *(text for _, text in offer.figures)]
+        for number, offer in enumerate(line.offers, 1)
+    }
+    rows = [*line.offers[0].product, *(label for label, _ in line.offers[0].figures)]
+    return Section(line.headline, pd.DataFrame(columns, pd.Index(rows)), notices=line.notices)
+
+
+def sections(
+    model: AnyModel,
+    market: Market,
+    product: Mapping[str, Cell],
+    *,
+    wishes: Mapping[str, Wish],
+    rules: Rules,
+    locked: Mapping[str, Cell],
+) -> list[Section]:
+    """What a report says about an applicable market. A model without choices has nothing to say."""
+    if (choices := choices_of(model)) is None:
+        return []
+    told, pricing = standing(choices, market, product), market.pricing(choices)
+    if not told.shares:
+        return [Section("The market", text=told.detail, notices=told.notices)]
+    table, text = shares_table(choices, told, product), CAVEAT if pricing else f"{CAVEAT} {NO_PRICE}"
+    title = f"Our product wins {with_interval(told.shares[0])} {told.rivals.text}"
+    found = [Section(title, table, None, text, told.notices, shares=tuple(table.columns[1:4]), wide=True)]
+    try:
+        if pricing:
+            values = values_of(choices.schema_, product)
+            curve = price_curve(told.rivals.contest(choices), pricing, market.size, values)
+            found += price_sections(curve, values, told.share)
+        found.append(
+            line_section(best_line(model, Question.of(choices, market, product, wishes, rules, locked)))
+        )
+    except InputError as error:
+        found.append(
+            Section("The form with the most share or profit", notices=(Notice("no_search", str(error)),))
+        )
+    return found
