@@ -1,6 +1,6 @@
 """Kansei engineering: from a survey of feelings to the form that evokes them."""
 
-from core.kansei import market, pictures, questionnaires, sections
+from core.kansei import market, pictures, plans, questionnaires, sections
 from core.kansei.answers import Answer, Recommendation, answer_to, recommendation, segments_of
 from core.kansei.brief import KanseiBrief, Level, spell_lock
 from core.kansei.choices.estimator import ChoiceModel
@@ -10,14 +10,13 @@ from core.kansei.forms.phone import is_phone, phone_svg
 from core.kansei.forms.wishes import Wish
 from core.kansei.model import AnyModel, KanseiModel, choices_of, elements_of, ratings_of, variables_of
 from core.kansei.plans.draft import DraftPlan
-from core.kansei.plans.planning import MOST_PRODUCTS, Plan, plan_survey
+from core.kansei.plans.planning import Plan, plan_survey
 from core.kansei.plans.tasks import ChoicePlan, plan_choices
 from core.kansei.study import STUDY
 from core.kansei.surveys.scales import Scale, parse_range
 from core.kansei.surveys.survey import Survey
 
 __all__ = [
-    "MOST_PRODUCTS",
     "RUNS",
     "STUDY",
     "Answer",
@@ -44,6 +43,7 @@ __all__ = [
     "pictures",
     "plan_choices",
     "plan_survey",
+    "plans",
     "questionnaires",
     "ratings_of",
     "recommendation",

@@ -1,7 +1,7 @@
 """The page put together, with its story."""
 
 from core.kansei import STUDY
-from pages.kansei_views import analyse, forms, plan, rules, upload, wishes
+from pages.kansei_views import analyse, forms, pictures, plan, rules, upload, wishes
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -46,7 +46,7 @@ PAGE = frame.Page(
         "Form": forms.form,
         "Best forms": forms.best_forms,
         "Segments": forms.segments,
-        "Plan a survey": plan.planner,
+        "Plan a survey": {"Plan": plan.planner, "Pictures": pictures.step},
     },
     data={"Rules": rules.tab},
     model={"Part-worths": analyse.part_worths, "KE-PSO": analyse.swarm},

@@ -1,67 +1,141 @@
-"""The view that plans a survey."""
+"""The first step of a survey: what to ask, and about which products."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.kansei import MOST_PRODUCTS, DraftPlan, KanseiBrief, Plan
+from core.kansei import ChoicePlan, DraftPlan, KanseiBrief, Plan, pictures, plans
 from core.tables import to_excel
+from core.wording import counted
 from pages import live
 from pages.kansei_views import KanseiView
+from pages.shared import show
 from pages.shared.widgets import bind
+
+_ASKS = {"ratings": "Ratings", "choices": "Choices", "both": "Both"}
 
 
 def _edit(view: KanseiView, name: str, value: Any) -> None:
     def edited(brief: KanseiBrief) -> KanseiBrief:
         plan = replace(brief.plan_for(view.model), **{name: value})
         # Any number of products answers to an empty size, but emptying it asks for the fewest.
-        return replace(brief, plan=replace(plan, products={}) if name == "size" and value is None else plan)
+        if name == "size" and value is None:
+            plan = replace(plan, products={})
+        try:
+            album = brief.pictures.arranged(plan)
+        except InputError:
+            album = brief.pictures  # What was mistyped is kept, and the view says what is wrong with it.
+        return replace(brief, plan=plan, pictures=album)
 
-    view.change(f"the plan's {name}", edited)
+    view.change(f"the plan's {name.replace('_', ' ')}", edited)
+
+
+def bound(view: KanseiView, name: str) -> dict[str, Any]:
+    """What ties a widget to a field of the plan."""
+    shown = getattr(view.brief.plan_for(view.model), name)
+    return bind(view.key(f"plan-{name}"), shown, partial(_edit, view, name))
 
 
 def planner(view: KanseiView) -> None:
-    """From elements and levels to the products to show, and a questionnaire that the upload reads back."""
-    draft = view.brief.plan_for(view.model)
-
-    def bound(name: str) -> dict[str, Any]:
-        return bind(view.key(f"plan-{name}"), getattr(draft, name), partial(_edit, view, name))
-
+    """From elements and levels to what people are shown, and a questionnaire that the upload reads back."""
+    draft, field = view.brief.plan_for(view.model), partial(bound, view)
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        st.text_area("Elements and their levels, one a line", height=175, **bound("elements"))
-        st.text_area("Word pairs, one a line", height=150, **bound("words"))
-        example = "Shape: Round + Lid: Cork"
-        st.text_area("Never combine, one pair a line", height=68, placeholder=example, **bound("forbidden"))
         with st.container(horizontal=True):
-            st.number_input("Products", 2, MOST_PRODUCTS, None, placeholder="Fewest", **bound("size"))
-            st.number_input("Respondents", 1, 5000, **bound("respondents"))
+            st.segmented_control("Ask for", _ASKS, format_func=_ASKS.get, required=True, **field("asks"))
+            st.number_input("Respondents", 1, 5000, **field("respondents"))
+        st.text_area("Elements and their levels, one a line", height=175, **field("elements"))
+        if draft.rates:
+            words = "Plain–Elegant\nLiking"
+            st.text_area("Words or word pairs, one a line", height=120, placeholder=words, **field("words"))
+        if draft.chooses:
+            label = "Elements of the choices only" if draft.rates else "Elements that pictures do not show"
+            st.text_area(label, height=68, placeholder="Price: $10, $15, $20", **field("choice_elements"))
+        example = "Lid: Tin\nShape: Round + Lid: Cork"
+        st.text_area(
+            "Never show, a level or a pair a line", height=88, placeholder=example, **field("forbidden")
+        )
     with right:
-        if _is_outdated(draft):
-            planned = view.on_request(
-                "plan", "Plan the survey", lambda _: draft.planned(), draft, at_once=True
-            )
-            if planned is None:
-                return
-            view.change("", partial(_with_products, view, draft, planned))
-            st.rerun()
-        products(view)
+        rating, choosing = _places(draft)
+        if draft.rates:
+            with rating, st.container(horizontal=True):
+                st.number_input(
+                    "Products", 2, plans.MOST_PRODUCTS, None, placeholder="Fewest", **field("size")
+                )
+                st.number_input(
+                    "Points of the scale", plans.LEAST_POINTS, plans.MOST_POINTS, **field("points")
+                )
+        if draft.chooses:
+            with choosing, st.container(horizontal=True, vertical_alignment="bottom"):
+                st.number_input("Products a task", 2, plans.MOST_ALTERNATIVES, **field("alternatives"))
+                st.number_input("Tasks a person", 1, plans.MOST_TASKS, **field("tasks_each"))
+                st.number_input("Versions", 1, plans.MOST_VERSIONS, **field("versions"))
+                st.checkbox("Offer “none”", **field("none"))
+        try:
+            ready = up_to_date(view)
+        except InputError as error:
+            ready = False
+            show.error(error)
+        if ready and draft.rates:
+            with rating:
+                products(view)
+        if ready and draft.chooses:
+            with choosing:
+                tasks(view)
+        reading(view)
 
 
-def _is_outdated(draft: DraftPlan) -> bool:
-    try:
-        return draft.outdated
-    except InputError:
-        # Nothing can be planned, and `products` says why.
-        return False
+def _places(draft: DraftPlan) -> list[Any]:
+    """Where the plan of the ratings goes, and that of the choices."""
+    if draft.rates and draft.chooses:
+        return list(st.tabs(["Products to rate", "Choice tasks"]))
+    return [st.container()] * 2
 
 
-def _with_products(view: KanseiView, draft: DraftPlan, planned: DraftPlan, brief: KanseiBrief) -> KanseiBrief:
+def up_to_date(view: KanseiView) -> bool:
+    """Whether the plan answers to what is typed. If not, it is made in the background and the page drawn again."""
+    draft = view.brief.plan_for(view.model)
+    if not view.memo("outdated", lambda: draft.outdated, draft):
+        return True
+    planned = view.on_request("plan", "Plan the survey", draft.planned, draft, at_once=True)
+    if planned is not None:
+        view.change("", partial(_with_plan, view, draft, planned))
+        st.rerun()
+    return False
+
+
+def _with_plan(view: KanseiView, draft: DraftPlan, planned: DraftPlan, brief: KanseiBrief) -> KanseiBrief:
     """Another browser tab may have changed the plan meanwhile."""
     return replace(brief, plan=planned) if brief.plan_for(view.model) == draft else brief
+
+
+@live.part
+def reading(view: KanseiView) -> live.Content:
+    """The levels one by one, so that a comma that was misread is seen."""
+    draft = view.brief.plan_for(view.model)
+    try:
+        elements = draft.levels(choices=draft.chooses)
+    except InputError:
+        return None  # The plan's place says why.
+    lines = (live.node("span", name, map(live.badge, levels)) for name, levels in elements.items())
+    return live.node("div.levels", live.strong("Read as"), lines)
+
+
+def _files(
+    view: KanseiView, draft: DraftPlan, name: str, blank: pd.DataFrame, *others: live.Node
+) -> live.Node:
+    return live.row(
+        live.file_button("Blank table (Excel)", f"{name}.xlsx", partial(to_excel, blank), primary=True),
+        live.download(blank, name, "As CSV"),
+        live.file_button(
+            "Cards to print", f"{name}.html", partial(pictures.cards, draft, view.brief.pictures)
+        ),
+        others,
+    )
 
 
 def _verdict(plan: Plan) -> str:
@@ -76,25 +150,53 @@ def _verdict(plan: Plan) -> str:
 @live.part
 def products(view: KanseiView) -> live.Content:
     """The plan's products, and the files with which to ask about them."""
-    draft = view.brief.plan_for(view.model)
+    draft = replace(view.brief.plan_for(view.model), asks="ratings")
     if (plan := view.memo("standing", draft.standing, draft)) is None:
         return None
     blank = view.memo("blank", partial(plan.questionnaire, draft.word_list, draft.respondents), draft)
-    files = live.row(
-        live.file_button(
-            "Blank questionnaire (Excel)", "questionnaire.xlsx", partial(to_excel, blank), primary=True
-        ),
-        live.download(blank, "questionnaire", "As CSV"),
-        live.download(
-            partial(plan.wide_questionnaire, draft.word_list), "form headings", "Headings for an online form"
-        ),
+    headings = partial(plan.wide_questionnaire, draft.word_list)
+    others = (
+        live.download(headings, "form headings", "Headings for an online form"),
         live.download(plan.products, "products", "Product table"),
     )
-    hint = "Upload the filled questionnaire, or an online form's export, as it is. This plan goes with it."
     return (
         live.heading(_verdict(plan)),
-        live.table(plan.products),
+        live.node("div.planned", live.table(plan.products)),
         live.notices(plan.notices),
-        files,
-        live.caption(hint),
+        _files(view, draft, "questionnaire", blank, *others),
+        live.caption(
+            "Upload the filled table, or an online form's export, as it is. This plan goes with it."
+        ),
+    )
+
+
+def _summary(plan: ChoicePlan) -> str:
+    versions, tasks = plan.forms.shape[:2]
+    return (
+        f"{counted(versions, 'version')} of {counted(tasks, 'task')}, with {plan.efficiency:.0%} D-efficiency"
+    )
+
+
+@live.part
+def tasks(view: KanseiView) -> live.Content:
+    """The first version's tasks, how much they will tell, and the files with which to ask them."""
+    draft = view.brief.plan_for(view.model)
+    if (plan := view.memo("choice plan", draft.choice_plan, draft)) is None:
+        return None
+    blank = view.memo("blank tasks", partial(plan.questionnaire, draft.respondents), draft)
+    first = plan.tasks[: draft.tasks_each * draft.alternatives].iloc[:, 1:].drop(columns=plans.ALTERNATIVE)
+    return (
+        live.heading(_summary(plan)),
+        live.text(plan.precision(draft.respondents).text),
+        live.node("div.planned", live.table(first)),
+        _files(
+            view,
+            replace(draft, asks="choices"),
+            "choices",
+            blank,
+            live.download(plan.tasks, "tasks", "All tasks"),
+        ),
+        live.caption(
+            "Put 1 under Chosen in one row of each task, and upload the table. This plan goes with it."
+        ),
     )

@@ -25,19 +25,28 @@ def uploader(source: Source, key: str, label: str, take: Callable[[str, bytes], 
 
 def drop(key: str, label: str, take: Callable[[str, bytes], object]) -> None:
     """A place to drop a file, whose name and contents are handed to `take`."""
+    drop_many(key, label, lambda chosen: take(*chosen[0]), many=False)
+
+
+def drop_many(
+    key: str, label: str, take: Callable[[list[tuple[str, bytes]]], object], *, many: bool = True
+) -> None:
+    """A place to drop files, whose names and contents are handed to `take` together."""
     widget = f"file-{key}-{st.session_state.get('uploads', 0)}"
 
     def keep() -> None:
-        if (chosen := st.session_state[widget]) is None:
+        if not (value := st.session_state[widget]):
             return
+        chosen = value if many else [value]
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-        take(chosen.name, chosen.getvalue())
+        take([(file.name, file.getvalue()) for file in chosen])
         # Streamlit would otherwise hold every file that was ever chosen until the browser leaves.
         context = get_script_run_ctx()
         if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-            context.uploaded_file_mgr.remove_file(context.session_id, chosen.file_id)
+            for file in chosen:
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
 
-    st.file_uploader(label, key=widget, on_change=keep)
+    st.file_uploader(label, key=widget, on_change=keep, accept_multiple_files=many)
 
 
 @dataclass(frozen=True)

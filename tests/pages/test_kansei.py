@@ -112,7 +112,7 @@ def test_a_mistyped_plan_is_explained_and_kept(visit):
 @pytest.mark.parametrize("online", [False, True])
 def test_a_plan_made_on_the_sample_goes_with_its_survey(visit, file, online):
     page = visit("kansei").run("Plan a survey").set("text_area", ELEMENTS, JARS).settle()
-    page.set("text_area", "Word pairs, one a line", "Plain–Rich\nHard–Soft").set(
+    page.set("text_area", "Words or word pairs, one a line", "Plain–Rich\nHard–Soft").set(
         "number_input", "Respondents", 12
     )
     planned, random = downloaded(page, "Product table"), np.random.default_rng(0)

@@ -3,15 +3,16 @@
 import hashlib
 import io
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Literal, Self
+from functools import cached_property, lru_cache, partial
+from typing import Self
 
 import pandas as pd
 
 from core.kansei.forms.design import level_name
 from core.kansei.forms.phone import phone_drawing
+from core.kansei.plans.draft import DraftPlan
 from core.pictures import Drawing, Size, encoded, resized
 from core.store import Part, stored
 from core.tables import as_numbers
@@ -25,24 +26,32 @@ _stacks: dict[str, bytes] = {}
 _lock = threading.Lock()
 
 
+@stored("kansei.place")
+@dataclass(frozen=True)
+class Place:
+    """What a picture shows. That is levels, never a product's name, which another plan gives to another form."""
+
+    levels: dict[str, str]
+    """It appears in the forms that have all of these. The base layer has none."""
+    whole: bool = False
+    """Whether it is a product, rather than a layer."""
+
+    def is_in(self, form: Form) -> bool:
+        return all(name in form and _is_level(form[name], level) for name, level in self.levels.items())
+
+
 @stored("kansei.picture")
 @dataclass(frozen=True)
 class Picture:
-    """An uploaded file. It is tied to levels, never to a product's name, which another plan gives to another form."""
+    """An uploaded file."""
 
     name: str
     content: Part[bytes]
     """A WebP file."""
     size: Size
     """As uploaded. Layers are stacked in these proportions."""
-    shows: dict[str, str] | None = None
-    """The levels of the forms in which it appears: none for the base layer. None until it has a place."""
-    kind: Literal["product", "layer"] = "layer"
-
-    def appears_in(self, form: Form) -> bool:
-        return self.shows is not None and all(
-            element in form and _is_level(form[element], level) for element, level in self.shows.items()
-        )
+    opaque: bool
+    place: Place | None
 
     def drawing(self) -> Drawing:
         return Drawing(self.content.digest, "image/webp", lambda: self.content.value)
@@ -62,45 +71,68 @@ class Pictures:
 
     def of(self, form: Form) -> Drawing | None:
         """A form's own picture, or else its layers, or else the sample's phone if it is one."""
-        fitting = [picture for picture in self.files if picture.appears_in(form)]
-        visible = form.keys() & set(self.elements)
-        own = [each for each in fitting if each.kind == "product" and visible <= set(each.shows or ())]
-        if own:
-            return max(own, key=lambda each: len(each.shows or ())).drawing()
-        layers = sorted((each for each in fitting if each.kind == "layer"), key=self._height)
-        if not (layers and visible):
+        if own := self._own(form):
+            return own.drawing()
+        if not (layers := self.layers_of(form)):
             return phone_drawing(form)
-        # One canvas for all forms, so that a product does not jump or grow when a level changes.
-        canvas = (max(each.size[0] for each in self.layers), max(each.size[1] for each in self.layers))
+        canvas = self.canvas
         key = hashlib.sha256(repr([canvas, *((each.content.digest, each.size) for each in layers)]).encode())
         return Drawing(key.hexdigest(), "image/webp", partial(_cached_stack, key.hexdigest(), layers, canvas))
+
+    def _own(self, form: Form) -> Picture | None:
+        visible, own = form.keys() & set(self.elements), {}
+        for picture in self.files:
+            if (
+                (place := picture.place)
+                and place.whole
+                and place.is_in(form)
+                and visible <= place.levels.keys()
+            ):
+                own[len(place.levels)] = picture
+        return own[max(own)] if own else None
+
+    def layers_of(self, form: Form) -> list[Picture]:
+        """What is stacked for a form that has no picture of its own."""
+        if self._own(form) or form.keys().isdisjoint(self.elements):
+            return []
+        return [layer for layer in self.layers if layer.place and layer.place.is_in(form)]
 
     def captioned(self, forms: Mapping[str, Form]) -> tuple[tuple[str, Drawing], ...]:
         """The pictures of some forms under their captions, for a `Section`."""
         return tuple((caption, drawing) for caption, form in forms.items() if (drawing := self.of(form)))
 
+    @cached_property
+    def _layers(self) -> list[Picture]:
+        heights = {name: at for at, name in enumerate(self.elements)}
+
+        def height(layer: Picture) -> list[int]:
+            names = layer.place.levels if layer.place else ()
+            return sorted((heights.get(name, len(heights)) for name in names), reverse=True)
+
+        return sorted((each for each in self.files if each.place and not each.place.whole), key=height)
+
     @property
     def layers(self) -> list[Picture]:
-        """Those that have a place, from the bottom up."""
-        placed = (each for each in self.files if each.kind == "layer" and each.shows is not None)
-        return sorted(placed, key=self._height)
+        """From the bottom up."""
+        return self._layers
 
-    def _height(self, layer: Picture) -> list[int]:
-        places = (at for at, element in enumerate(self.elements) if element in (layer.shows or ()))
-        return sorted(places, reverse=True)
+    @property
+    def canvas(self) -> Size:
+        """One size for all forms, so that a product does not jump or grow when a level changes."""
+        return max(each.size[0] for each in self.layers), max(each.size[1] for each in self.layers)
 
-    def arranged(self, elements: Iterable[str]) -> Self:
-        """A copy for a plan with these elements. Those of earlier plans keep their order, for the model in use."""
-        names = tuple(elements)
-        earlier = tuple(name for name in self.elements if name not in names)
-        return replace(self, elements=earlier + names) if self else self
+    def arranged(self, plan: DraftPlan) -> Self:
+        """A copy for a plan's elements. Those of earlier plans keep their order, for the model in use."""
+        if not self:
+            return self
+        planned = plan.levels(choices=True)
+        earlier = (name for name in self.elements if name not in planned)
+        return replace(self, elements=(*earlier, *plan.levels()))
 
     def with_picture(self, picture: Picture) -> Self:
         """A copy with this picture in place of one of the same name. One that had its place is left without."""
         files = {
-            each.name: replace(each, shows=None, kind="layer")
-            if (each.shows, each.kind) == (picture.shows, picture.kind)
-            else each
+            each.name: replace(each, place=None) if each.place == picture.place else each
             for each in self.files
         }
         return replace(self, files=tuple((files | {picture.name: picture}).values()))
