@@ -1,23 +1,26 @@
 """One Markov chain of the hierarchical logit.
 
-Each person's weights are normal about a population mean. The covariance has Huang and Wand's (2013) prior: inverse
-Wishart, with a half-normal scale for each weight, so that the data decide how much people differ.
+Each person's weights are normal about a population mean. Their covariance is inverse Wishart with a scale for each
+weight, after Huang and Wand (2013). The scales scatter about a typical size that is learnt too. So the data decide how
+much people differ, where the usual fixed prior would overstate small differences and inflate the part-worths.
 """
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from core.kansei.choices.likelihood import Likelihood, times
+from core.kansei.choices.likelihood import Likelihood
 
 MEAN_VARIANCE = 25.0
 """The prior variance of a population mean."""
-_SCALE_VARIANCE = 16.0
-_SPARE_FREEDOM = 4
+_SPARE_FREEDOM = 12
+"""The Wishart's degrees of freedom beyond the fewest. More draw the correlations towards zero."""
+_SCALE_FREEDOM = 3
+"""A scale's square is chi-squared with these degrees of freedom, times `Chain._typical`."""
 _ACCEPTED = 0.6
 
 
 class Chain:
-    """Gibbs steps for the population, and Langevin steps that are shaped by each person's own curvature."""
+    """Gibbs steps for the population, and Langevin steps that are shaped by the likelihood's curvature."""
 
     def __init__(self, likelihood: Likelihood, start: np.ndarray, random: np.random.Generator) -> None:
         self._likelihood, self._random = likelihood, random
@@ -29,15 +32,11 @@ class Chain:
         self.tastes = (self.mean + random.normal(0, 0.5, (people, width))).T.astype(np.float32, order="C")
         self._fit, self._gradient = likelihood(self.tastes)
         self._steps, self._common_step = np.ones(people, np.float32), 1.0
+        self._typical = _SPARE_FREEDOM / _SCALE_FREEDOM
 
     def warm_up(self, iterations: int) -> None:
         """Shape the proposals to where the chain stands, and tune their lengths."""
-        curvature = self._likelihood.information(self.tastes)
-        self._pooled = curvature.sum(axis=0)
-        # One draw's curvature is noisy, and nil for someone whose choices it happens to foretell.
-        curvature = 0.7 * curvature + 0.3 * self._pooled / len(curvature) + self.precision
-        lower = np.linalg.cholesky(np.linalg.inv(curvature))
-        self._shape = lower.transpose(1, 2, 0).astype(np.float32, order="C")
+        self._pooled = self._likelihood.information(self.tastes)
         for at in range(iterations):
             own, common = self.step()
             rate = 2 / (at + 10)
@@ -50,22 +49,23 @@ class Chain:
         self._draw_population()
         return accepted, self._move_all()
 
-    def _with_prior(
-        self, tastes: np.ndarray, fit: np.ndarray, gradient: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each person's log posterior, and half a step along its gradient in their proposal's axes."""
-        departure = tastes - self.mean.astype(np.float32)[:, None]
-        pull = self.precision.astype(np.float32) @ departure
-        push = times(self._shape, gradient - pull, True) * (self._steps / 2)
-        return fit - _dots(departure, pull) / 2, push
-
     def _move_each(self) -> np.ndarray:
+        """The proposals follow the covariance as it stands, which can change tenfold where the data say little."""
+        shape = _inverse_root(self._pooled / len(self._steps) + self.precision).astype(np.float32)
+        mean, precision = self.mean.astype(np.float32)[:, None], self.precision.astype(np.float32)
+
+        def weigh(tastes: np.ndarray, fit: np.ndarray, gradient: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """Each person's log posterior, and half a step along its gradient in the proposal's axes."""
+            departure = tastes - mean
+            pull = precision @ departure
+            return fit - _dots(departure, pull) / 2, shape.T @ (gradient - pull) * (self._steps / 2)
+
         noise = self._random.standard_normal(self.tastes.shape, np.float32)
-        before, push = self._with_prior(self.tastes, self._fit, self._gradient)
+        before, push = weigh(self.tastes, self._fit, self._gradient)
         momentum = noise + push
-        tastes = self.tastes + times(self._shape, momentum, False) * self._steps
+        tastes = self.tastes + shape @ momentum * self._steps
         fit, gradient = self._likelihood(tastes)
-        after, push = self._with_prior(tastes, fit, gradient)
+        after, push = weigh(tastes, fit, gradient)
         momentum += push
         gain = after - before + (_dots(noise, noise) - _dots(momentum, momentum)) / 2
         accepted = gain > -self._random.standard_exponential(len(gain))
@@ -85,8 +85,10 @@ class Chain:
         np.fill_diagonal(bartlett, np.sqrt(random.chisquare(freedom + people - np.arange(width))))
         factor = _inverse_root(tastes @ tastes.T + np.diag(self._scales**2)) @ bartlett
         self.precision = factor @ factor.T
-        rates = self.precision.diagonal() + 1 / _SCALE_VARIANCE
-        self._scales = np.sqrt(random.chisquare(freedom + 1, width) / rates)
+        rates = self.precision.diagonal() + 1 / self._typical
+        self._scales = np.sqrt(random.chisquare(freedom + _SCALE_FREEDOM, width) / rates)
+        squares = self._scales @ self._scales + _SPARE_FREEDOM / _SCALE_FREEDOM / 2
+        self._typical = squares / random.chisquare(width * _SCALE_FREEDOM + 1)
 
     def _move_all(self) -> bool:
         """Shift and stretch everyone together. Where people hardly differ, the Gibbs steps alone would crawl."""
@@ -94,7 +96,7 @@ class Chain:
         standard = (self.tastes - self.mean.astype(np.float32)[:, None]) / self._scales.astype(np.float32)[
             :, None
         ]
-        variances = np.array([[MEAN_VARIANCE], [_SCALE_VARIANCE]])
+        variances = np.array([[MEAN_VARIANCE], [self._typical]])
         curvatures = (self._pooled, self._pooled * (standard @ standard.T) / people)
         roots = self._common_step * np.array(
             [
@@ -108,7 +110,9 @@ class Chain:
                 np.array([gradient.sum(axis=1), np.einsum("kn,kn->k", gradient, standard)])
                 - place / variances
             )
-            return fit.sum() - (place**2 / variances).sum() / 2, np.vecmat(slope, roots) / 2
+            slope[1] += (_SCALE_FREEDOM - 1) / place[1]
+            prior = (_SCALE_FREEDOM - 1) * np.log(np.abs(place[1])).sum() - (place**2 / variances).sum() / 2
+            return fit.sum() + prior, np.vecmat(slope, roots) / 2
 
         noise, place = self._random.standard_normal((2, width)), np.array([self.mean, self._scales])
         before, push = weigh(place, self._fit, self._gradient)

@@ -1,13 +1,30 @@
-"""What a user should know about a fitted choice survey."""
+"""The limits on a choice survey, and what a user should know about its fit."""
 
 import numpy as np
 
-from core.errors import Notice, quoted
+from core.errors import InputError, Notice, quoted
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.posterior import Posterior, convergence, has_converged
 from core.kansei.choices.tasks import Choices
 
+MOST_WEIGHTS, MOST_CELLS, MOST_TASTES = 150, 50_000_000, 1_000_000
 _FEW_PEOPLE = 20
+
+
+def check_size(choices: Choices) -> None:
+    """Refuse a survey that would take too long or too much memory."""
+    width = Coding.of(choices).width
+    # A short task takes the room of the longest.
+    rows = len(choices.sizes) * int(choices.sizes.max())
+    for count, most, what in (
+        (width, MOST_WEIGHTS, "free part-worths"),
+        (rows * width, MOST_CELLS, "alternatives times part-worths"),
+        (choices.respondents * width, MOST_TASTES, "respondents times part-worths"),
+    ):
+        if count > most:
+            raise InputError(
+                f"The survey has {count:,} {what}; the limit is {most:,}. Group similar levels, or leave some out."
+            )
 
 
 def notices_about(choices: Choices, coding: Coding, posterior: Posterior) -> list[Notice]:

@@ -29,7 +29,8 @@ class Coding:
     @classmethod
     def of(cls, choices: Choices, bends: Mapping[int, np.ndarray] | None = None) -> Self:
         """Every number is a straight line, but for those that have knots in `bends`."""
-        bases, knots = [], []
+        bases = []
+        knots: list[np.ndarray | None] = []
         for at, column in enumerate(choices.schema.columns):
             if column.levels:
                 bases.append(helmert(len(column.levels)).T)

@@ -83,6 +83,7 @@ class ChoiceModel(Model):
         self, choices: Choices, notices: Iterable[Notice] = (), progress: Progress = silent
     ) -> Self:
         """Fit a survey that is already encoded."""
+        checks.check_size(choices)
         with one_blas_thread():
             coding = Coding.of(choices, {} if self.straight else bends_of(choices))
             posterior = sample(coding.matrix(choices.products), choices, self.random_state, progress)

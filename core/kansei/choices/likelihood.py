@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 
 from core.decay import FARTHEST, decay
-from core.kansei.choices.logit import centred, probabilities
+from core.kansei.choices.logit import centred, information, probabilities
 from core.kansei.choices.tasks import Choices
 
 
@@ -38,15 +38,11 @@ class Likelihood:
         return _evaluate(self._gaps, self._shapes, tastes)
 
     def information(self, tastes: np.ndarray) -> np.ndarray:
-        """(people, weights, weights): the curvature of each person's log likelihood."""
+        """(weights, weights): the curvature of the log likelihood, summed over people."""
         choices = self._choices
-        person = np.repeat(choices.respondent, choices.sizes)
-        own = tastes.T[np.argsort(self.order)[person]]
-        probability = probabilities(np.einsum("rk,rk->r", self._matrix, own), choices.sizes)
-        rows = centred(self._matrix, probability, choices)
-        rows *= np.sqrt(probability)[:, None]
-        each = np.split(rows, np.flatnonzero(np.diff(person)) + 1)
-        return np.array([each[at].T @ each[at] for at in self.order])
+        person = np.argsort(self.order)[np.repeat(choices.respondent, choices.sizes)]
+        probability = probabilities(np.einsum("rk,rk->r", self._matrix, tastes.T[person]), choices.sizes)
+        return information(centred(self._matrix, probability, choices), probability)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -91,15 +87,3 @@ def _evaluate(gaps: np.ndarray, shapes: np.ndarray, tastes: np.ndarray) -> tuple
                 total[i] -= np.log(product[i])
                 product[i] = 1
     return total, gradient
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def times(lower: np.ndarray, vectors: np.ndarray, transposed: bool) -> np.ndarray:
-    """Each person's lower triangle (weights, weights, people), or its transpose, times their vector."""
-    result = np.zeros_like(vectors)
-    for row in range(len(lower)):
-        for column in range(row + 1):
-            target, source = (column, row) if transposed else (row, column)
-            for i in range(vectors.shape[1]):
-                result[target, i] += lower[row, column, i] * vectors[source, i]
-    return result

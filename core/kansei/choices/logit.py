@@ -25,6 +25,11 @@ def centred(matrix: np.ndarray, probability: np.ndarray, choices: Choices) -> np
     return matrix - np.repeat(expected, choices.sizes, axis=0)
 
 
+def information(rows: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    """The curvature of the log likelihood, from `centred` rows."""
+    return (rows.T * probability) @ rows
+
+
 @dataclass(frozen=True)
 class Logit:
     """A fitted plain logit."""
@@ -44,11 +49,11 @@ def fit_logit(matrix: np.ndarray, choices: Choices, prior_variance: float = 1e8)
         trial = weights + step
         probability = probabilities(matrix @ trial, choices.sizes)
         likelihood = float(np.log(probability[chosen] + 1e-300).sum())
-        if (objective := likelihood - trial @ ridge @ trial / 2) < best - 1e-9:
+        if (objective := likelihood - float(trial @ ridge @ trial) / 2) < best - 1e-9:
             step /= 2
             continue
         rows = centred(matrix, probability, choices)
-        covariance = np.linalg.inv((rows.T * probability) @ rows + ridge)
+        covariance = np.linalg.inv(information(rows, probability) + ridge)
         fitted, weights, best = Logit(trial, covariance, likelihood, rows[chosen]), trial, objective
         gradient = fitted.scores.sum(axis=0) - ridge @ weights
         step = covariance @ gradient

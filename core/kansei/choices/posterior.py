@@ -18,12 +18,11 @@ CHAINS = 2
 KEPT = 200
 """Draws of the population that each chain keeps."""
 MOST_R_HAT, FEWEST_EFFECTIVE = 1.05, 100
-MOST_WEIGHTS, MOST_CELLS = 150, 100_000_000
-_WARM_UPS = (25, 75, 150)
-_THINNINGS = (3, 6, 12, 24)
+_WARM_UPS = (20, 50, 130)
+_THINNINGS = (4, 8, 16, 32)
 _TASTES_KEPT = 5_000_000
 # Below this many cells, Python's own work outweighs the kernels', and threads would only wait for each other.
-_CELLS_FOR_THREADS = 400_000
+_CELLS_FOR_THREADS = 300_000
 
 
 @stored("kansei.posterior")
@@ -64,18 +63,11 @@ def has_converged(means: np.ndarray) -> bool:
 
 def is_hierarchical(choices: Choices) -> bool:
     """Differences between people show only where several have each done several tasks."""
-    return np.count_nonzero(np.bincount(choices.respondent) > 1) > 1
+    return bool(np.count_nonzero(np.bincount(choices.respondent) > 1) > 1)
 
 
 def sample(matrix: np.ndarray, choices: Choices, random_state: int, progress: Progress) -> Posterior:
     """Run the chains until they have converged, or for the longest that is allowed."""
-    width = matrix.shape[1]
-    if width > MOST_WEIGHTS or max(matrix.size, choices.respondents * width**2) > MOST_CELLS:
-        raise InputError(
-            f"The survey has {width:,} part-worths, {len(matrix):,} rows and {choices.respondents:,} respondents. The "
-            f"limits are {MOST_WEIGHTS} part-worths, and {MOST_CELLS:,} for rows times part-worths and for "
-            "respondents times their square. Group similar levels, or leave some elements out."
-        )
     known, unknown = directions(matrix, choices)
     if not known.size:
         raise InputError("Within each task the alternatives are alike, so the choices tell nothing.")

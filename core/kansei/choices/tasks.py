@@ -62,4 +62,4 @@ class Choices:
 
 def is_none(products: np.ndarray) -> np.ndarray:
     """Which encoded rows stand for 'none of these'."""
-    return np.isnan(products).all(axis=-1)
+    return np.asarray(np.isnan(products).all(axis=-1))
