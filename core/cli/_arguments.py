@@ -167,10 +167,12 @@ def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
     )
     predict.set_defaults(command="predict")
 
-    best = commands.add_parser("best", help="the best design within a performance model's limits")
+    best = commands.add_parser("best", help="the best design within limits, or the form with most profit")
     best.add_argument(
         "--bolder", action="store_true", help="the best that is predicted, but not sure, to meet them"
     )
+    best.add_argument("--price", metavar="P", help="with choices: the most share at this price")
+    best.add_argument("--forms", type=int, metavar="N", help="with choices: a line of 1 to 3 forms")
     suggest = commands.add_parser("suggest", help="the trials to run next for a performance model's goal")
     suggest.add_argument("--runs", type=int, default=1, metavar="N", help="how many; default: 1")
     suggest.add_argument("--candidates", metavar="FILE", help="choose among this table's rows")

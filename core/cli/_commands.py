@@ -147,17 +147,22 @@ def _predict(arguments: argparse.Namespace) -> None:
     _tell(layout.notices)
 
 
-def _asked(arguments: argparse.Namespace, *inputs: str | None) -> "records.Opened[Any, Any]":
-    """A performance model under its brief, with the formulas, limits and goal of the command."""
+def _opened(arguments: argparse.Namespace, *inputs: str | None) -> "records.Opened[Any, Any]":
+    """The model of a command that searches."""
     _check_output(arguments.out, arguments.model, *filter(None, inputs))
     opened: records.Opened[Any, Any] = records.open_record(records.load_record(arguments.model))
+    if arguments.seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {arguments.seed}.")
+    _tell(opened.brief_notices())
+    return opened
+
+
+def _asked(arguments: argparse.Namespace, opened: "records.Opened[Any, Any]") -> "records.Opened[Any, Any]":
+    """A performance model under its brief, with the formulas, limits and goal of the command."""
     if opened.study.key != "performance":
         raise InputError(
             f"'{arguments.command}' needs a model from 'fit performance'. This one is from 'fit {opened.study.key}'."
         )
-    if arguments.seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {arguments.seed}.")
-    _tell(opened.brief_notices())
     said = opened.model.requirements.defining(arguments.define)
     brief = opened.brief.defining(said, "").limiting(said, arguments.limits)
     brief = replace(brief, goals=said.aims(arguments.goal) or brief.goals)
@@ -175,9 +180,40 @@ def _write(table: pd.DataFrame, out: str | None) -> None:
 
 
 def _best(arguments: argparse.Namespace) -> None:
+    opened = _opened(arguments)
+    if opened.study.key == "kansei":
+        _best_line(arguments, opened)
+    else:
+        _best_designs(arguments, _asked(arguments, opened))
+
+
+def _best_line(arguments: argparse.Namespace, opened: "records.Opened[Any, Any]") -> None:
+    from core import kansei
+
+    if arguments.define or arguments.limits or arguments.goal or arguments.bolder:
+        raise InputError(
+            "A model from 'fit kansei' takes --price and --forms, but no goal, limits or formulas."
+        )
+    model, brief = opened.model, opened.brief
+    if (choices := kansei.choices_of(model)) is None:
+        raise InputError("Share and profit need a choice survey. Fit one, or add it with --choices FILE.")
+    market, product = brief.market, kansei.answer_to(model, brief).design
+    if arguments.forms is not None:
+        market = replace(market, forms=arguments.forms)
+    if arguments.price is not None:
+        market, product = replace(market, goal="share"), product | market.priced(choices, arguments.price)
+    question = kansei.market.Question.of(choices, market, product, brief.stated, brief.rules, brief.locked)
+    line = kansei.market.best_line(model, question, random_state=arguments.seed)
+    _say(f"{line.headline}. {kansei.market.CAVEAT}")
+    _tell(line.notices)
+    _write(line.table(), arguments.out)
+
+
+def _best_designs(arguments: argparse.Namespace, opened: "records.Opened[Any, Any]") -> None:
     from core import performance
 
-    opened = _asked(arguments)
+    if arguments.forms is not None or arguments.price is not None:
+        raise InputError("--price and --forms are for a model from 'fit kansei'. Use --limits and --goal.")
     problem = opened.brief.problem(opened.model)
     found = performance.best_designs(problem, arguments.seed)
     if caution := performance.cost_of_caution(problem, found):
@@ -190,7 +226,7 @@ def _best(arguments: argparse.Namespace) -> None:
 def _suggest(arguments: argparse.Namespace) -> None:
     from core import performance
 
-    opened = _asked(arguments, arguments.candidates, arguments.pending)
+    opened = _asked(arguments, _opened(arguments, arguments.candidates, arguments.pending))
     model, brief, listed, cells = opened.model, opened.brief, None, None
     if arguments.pending:
         brief = brief.starting(model, performance.read_designs(model, read_cells(arguments.pending).table))

@@ -4,7 +4,8 @@ from functools import partial
 
 from core.brief import spelled
 from core.errors import InputError
-from core.kansei import market, ratings_of
+from core.kansei import market, ratings_of, spell_lock
+from core.wording import counted
 from pages import live
 from pages.kansei_views import KanseiView
 from pages.kansei_views.forms import on_show
@@ -25,11 +26,37 @@ def _kept(view: KanseiView, question: market.Question) -> list[market.Line]:
     return view.memo("best line", list, question)
 
 
+def _limits(view: KanseiView) -> live.Content:
+    """The elements that the search must leave as they are, and a reminder of the locks and rules."""
+    brief, kept, ours = view.brief, view.brief.market.kept, on_show(view).design
+
+    def keep(names: tuple[str, ...]) -> None:
+        edit(view, "the elements to keep", "kept", names)
+
+    free = {name: (*kept, name) for name in choices_in(view).schema_.names if name not in kept}
+    chips = [
+        live.button(
+            f"× {name} stays {spelled(ours.get(name))}",
+            partial(keep, tuple(other for other in kept if other != name)),
+            key=f"free {name}",
+        )
+        for name in kept
+    ]
+    others = [spell_lock(lock) for lock in brief.locked.items() if lock[0] not in kept]
+    others += [counted(len(brief.rules), "rule")] if brief.rules else []
+    label = "Leave an element as it is…"
+    return live.row(
+        live.select("kept", label, free, None, keep, placeholder=label, labelled=False),
+        chips,
+        live.caption(f"Also in force: {'; '.join(others)}.") if others else None,
+    )
+
+
 @live.part
 def goal(view: KanseiView) -> live.Content:
     """What to search for."""
     stated = view.brief.market
-    goals = market.goals(stated.pricing(choices_in(view)), view.brief.locked)
+    goals = market.goals(stated.pricing(choices_in(view)), dict.fromkeys([*view.brief.locked, *stated.kept]))
     offered = {label: name for name, label in goals.items()}
     sizes = {
         "One form" if count == 1 else f"Line of {count}": count for count in range(1, market.MOST_FORMS + 1)
@@ -44,7 +71,7 @@ def goal(view: KanseiView) -> live.Content:
         ),
     )
     if not (ratings_of(view.model) and view.brief.stated):
-        return asked
+        return asked, _limits(view)
     near = partial(edit, view, "the feeling to keep", "near")
     wished = ", ".join(
         f"{word} {wish if isinstance(wish, str) else format(wish, 'g')}"
@@ -65,7 +92,7 @@ def goal(view: KanseiView) -> live.Content:
             live.number_box("near", label, stated.near, near, ""),
             "points of the nearest form",
         )
-    return asked, live.row(keep, within)
+    return asked, live.row(keep, within), _limits(view)
 
 
 @live.part

@@ -37,5 +37,4 @@ def against_price(
         fixed_margin={"l": 22 + charts.room_for([widest]), "b": 42},
         yaxis={"tickformat": digits, "rangemode": "tozero"},
         showlegend=True,
-        legend=charts.LEGEND_ABOVE,
     )

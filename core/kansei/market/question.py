@@ -50,6 +50,7 @@ class Question:
         """The price is that of our `product`, and so is the margin unless it is given."""
         pricing = market.pricing(choices)
         held: Cell = margin
+        locked = {**locked, **{name: product.get(name) for name in market.kept}}
         offered = goals(pricing, locked)
         goal = market.goal if market.goal in offered else next(iter(offered))
         if pricing and goal != "share" and pricing.missing:

@@ -8,14 +8,12 @@ import pandas as pd
 
 from core.brief import Cell
 from core.errors import InputError, quoted
-from core.kansei.forms.design import level_name
-from core.kansei.forms.numbers import number_in
 from core.kansei.forms.wishes import Wish
 from core.kansei.market.best import best_line
 from core.kansei.market.files import read_market
 from core.kansei.market.pricing import price_columns
 from core.kansei.market.question import Question, goals
-from core.kansei.market.setting import Goal, Product
+from core.kansei.market.setting import Goal
 from core.kansei.model import AnyModel, choices_of, ratings_of
 from core.tables import as_frame
 
@@ -59,17 +57,8 @@ def best_forms(
         raise InputError("Give the rivals, as a table with a column for each element.")
     goal: Goal = "margin" if margin is not None else "profit" if price is None else "share"
     market = replace(market, price=price_element, size=size, goal=goal, forms=forms, near=near)
-    pricing = market.pricing(choices)
-    if pricing is None and goal != "profit":
-        raise InputError("No element is known to be the price. Name it in `price_element`.")
-
-    locks = dict(locked or {})
-    product: Product = {}
-    if pricing and price is not None:
-        product[pricing.name] = level_name(price) if pricing.column.levels else number_in(price)
-        if product[pricing.name] is None:
-            raise InputError(f"The price must be a number, not '{price}'.")
-    if goal == "margin" and goal not in goals(pricing, locks):
+    locks, product = dict(locked or {}), {} if price is None else market.priced(choices, price)
+    if goal == "margin" and goal not in goals(market.pricing(choices), locks):
         raise InputError("A margin needs costs, and a price that is a number and is not locked.")
     question = Question.of(choices, market, product, wishes or {}, model.rules_, locks, margin)
     return best_line(model, question, random_state=random_state).table()

@@ -8,6 +8,8 @@ import numpy as np
 from core.brief import Cell, applicable_design, design_of
 from core.errors import InputError
 from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.forms.design import level_name
+from core.kansei.forms.numbers import number_in
 from core.kansei.market.pricing import Pricing, cost_variables, price_columns
 from core.prices import PriceList
 from core.store import stored
@@ -38,6 +40,8 @@ class Market:
     goal: Goal = "profit"
     forms: int = 1
     """How many forms our line may have."""
+    kept: tuple[str, ...] = ()
+    """The elements that a search leaves as our product has them, such as the brand."""
     near: float | None = 0.25
     """How many points further from the wished feeling than the nearest form ours may be. None frees it."""
 
@@ -73,7 +77,9 @@ class Market:
         if price and price not in price_columns(choices.schema_):
             dropped.append(f"{price} as the price")
             price = None
-        return replace(self, rivals=rivals, costs=costs, price=price), dropped
+        kept = tuple(name for name in self.kept if name in choices.schema_.names)
+        dropped += [f"keeping {name} as it is" for name in self.kept if name not in kept]
+        return replace(self, rivals=rivals, costs=costs, price=price, kept=kept), dropped
 
     def pricing(self, choices: ChoiceModel) -> Pricing | None:
         """How products are priced and costed. None where no element is the price."""
@@ -81,6 +87,15 @@ class Market:
         if name not in price_columns(choices.schema_):
             return None
         return Pricing(choices.schema_, name, self.costs)
+
+    def priced(self, choices: ChoiceModel, price: object) -> Product:
+        """A price that was typed, as a part of a product."""
+        if (pricing := self.pricing(choices)) is None:
+            raise InputError("No element is known to be the price. Say which is, or give no price.")
+        cell = level_name(price) if pricing.column.levels else number_in(price)
+        if cell is None:
+            raise InputError(f"The price must be a number, not '{price}'.")
+        return {pricing.name: cell}
 
 
 def _examples(choices: ChoiceModel) -> dict[str, Product]:

@@ -202,7 +202,8 @@ class Space:
 
     def same_forms(self, lines: np.ndarray, line: np.ndarray) -> np.ndarray:
         """Which lines have the forms of this one, at whatever prices."""
-        return ~self.differ(lines.reshape(-1, lines.shape[2]), line).reshape(lines.shape[:2]).any(axis=1)
+        new = self.differ(lines.reshape(-1, lines.shape[2]), line).reshape(lines.shape[:2])
+        return new.sum(axis=1) == 0
 
     def _changes(self, form: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each element with each option that this form has not."""

@@ -12,6 +12,7 @@ EMPTY = Stored(
         "size": 1000.0,
         "goal": "profit",
         "forms": 1,
+        "kept": (),
         "near": 0.25,
     },
 )

@@ -34,6 +34,8 @@ def choice_table(levels=KETTLES, *, people=40, tasks=10, minding=0.12, none=True
     return pd.DataFrame({name: cells.ravel() for name, cells in columns.items()})
 
 
-def fitted(table):
+def fitted(table, **more):
     elements = [name for name in table.columns if name not in ("Person", "Task", "Chosen")]
-    return ChoiceModel().fit(table, respondent="Person", task="Task", chosen="Chosen", elements=elements)
+    return ChoiceModel().fit(
+        table, respondent="Person", task="Task", chosen="Chosen", elements=elements, **more
+    )
