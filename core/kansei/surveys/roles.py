@@ -83,7 +83,7 @@ def _with_a_column_a_word(table: pd.DataFrame, given: Roles) -> Roles:
         others = [name for name in numbers if name not in words]
         forms = [*levels, *given.get("elements", [])]
         # A price of its own settles a product's form as its name does.
-        naming = [name for name in texts + others if not (name in quantities and is_named(name, QUANTITY))]
+        naming = [name for name in texts + others if not is_named(name, QUANTITY)]
         product = given["product"] if "product" in given else _product(table, naming, forms, others)
         others = [name for name in others if name not in product and not _numbers_rows(table, name, person)]
         named = [name for name in levels if name not in product]
