@@ -81,7 +81,9 @@ def _check_roles(table: pd.DataFrame, roles: Roles) -> None:
         raise InputError(
             f"{quoted(twice)} has two roles. A column is a word, an element, the respondent or the product."
         )
-    if choice := choice_column(table, roles.get("words", []), _only(roles, "respondent")):
+    # Of two words, each is one row in a set of two, as a chosen alternative is.
+    choice = choice_column(table, roles.get("words", []), _only(roles, "respondent"))
+    if choice and choice != word_column(table, roles):
         raise InputError(
             f"This is a choice survey: column '{choice}' marks one chosen row in each set of alternatives. "
             "Give it the role Chosen (--chosen), or fit it with ChoiceModel."

@@ -94,6 +94,14 @@ def test_a_faulty_cell_is_named_by_its_own_row(jars, column, cell, message):
         uploaded(table)
 
 
+def test_two_words_in_any_order_are_no_choice_between_two(named):
+    table = stacked(named).groupby(level=0).sample(frac=1, random_state=0)
+    worths = [
+        uploaded(each).part_worths_.set_index(["word", "level"]).sort_index() for each in (table, named)
+    ]
+    pd.testing.assert_frame_equal(*worths)
+
+
 @pytest.mark.parametrize("without", [[], ELEMENTS])
 def test_an_update_may_be_stacked(named, without):
     kept = STUDY.task_of(uploaded(named[:80]))
