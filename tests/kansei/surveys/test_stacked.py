@@ -1,6 +1,7 @@
 """Surveys with a row for each answer."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.errors import InputError
