@@ -228,8 +228,6 @@ class Study(ABC, Generic[M, B]):
     extras: tuple[ExtraTable, ...] = ()
     model_suffixes: tuple[str, ...] = ()
     """Foreign model files that `read_model` opens, such as '.bif'."""
-    unit_role: str = GROUP.name
-    """The role of the column whose rows are held out together."""
 
     @abstractmethod
     def sample(self) -> Task:
@@ -302,6 +300,18 @@ class Study(ABC, Generic[M, B]):
         table = task.table[[name for name in task.table.columns if name in used]]
         return replace(task, table=table.set_axis(pd.Index(row_numbers(table), name="row")))
 
+    def unit_column(self, task: Task) -> str | None:
+        """The column whose rows are held out together, and are known or new together."""
+        return task.column(GROUP.name)
+
+    def with_other_kind(self, model: M, task: Task, cells: pd.DataFrame) -> Task | None:
+        """The task with later rows as a table of their own, if they are of a kind that the model has none of."""
+        return None
+
+    def part_for(self, model: M, cells: pd.DataFrame) -> Task | None:
+        """The task of an extra table, if later rows continue that one and not the main table."""
+        return None
+
     def completed(self, model: M, cells: pd.DataFrame) -> pd.DataFrame:
         """Later rows with the cells filled in that the model lets them leave out."""
         return cells
@@ -327,6 +337,10 @@ class Study(ABC, Generic[M, B]):
     def as_written(self) -> list[str]:
         """The extra tables whose cells stay text."""
         return [extra.name for extra in self.extras if extra.as_written]
+
+    def inputs(self, model: M) -> Schema:
+        """The columns that a brief's design can name."""
+        return model.schema_
 
     def also_reads(self, model: M) -> list[str]:
         """The columns beyond `model.schema_` that `answer` reads if a batch has them, such as a budget."""

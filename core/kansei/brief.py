@@ -3,13 +3,25 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from core.brief import Brief, design_of, spelled
+import numpy as np
+
+from core.brief import Brief, Cell, applicable_design, design_of, spelled
 from core.errors import InputError
+from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.choices.tasks import is_none
 from core.kansei.forms.numbers import number_in
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Wish, is_wish
 from core.kansei.market.setting import Market
-from core.kansei.model import KanseiModel
+from core.kansei.model import (
+    AnyModel,
+    choices_of,
+    elements_of,
+    ratings_of,
+    variables_of,
+    with_market,
+    with_rules,
+)
 from core.kansei.pictures.album import Pictures
 from core.kansei.plans.draft import DraftPlan
 from core.rules import Rules, validity_of
@@ -22,8 +34,8 @@ Level = tuple[str, str]
 
 @stored("kansei.brief")
 @dataclass(frozen=True)
-class KanseiBrief(Brief[KanseiModel]):
-    """`design` holds the form that the user picked."""
+class KanseiBrief(Brief[AnyModel]):
+    """`design` holds the form that the user picked, and always the elements that only the choices have."""
 
     wishes: dict[str, Wish] = field(default_factory=dict)
     """By word. One that is left out is free."""
@@ -40,74 +52,103 @@ class KanseiBrief(Brief[KanseiModel]):
     pictures: Pictures = field(default_factory=Pictures)
 
     @classmethod
-    def of(cls, model: KanseiModel) -> Self:
-        survey = model.survey_
-        wishes: dict[str, Wish] = {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
-        if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
-            wishes = dict(PHONE_WISHES)
-        return cls(design_of(model.schema_, survey.forms[0]), wishes=wishes, rules=model.rules_)
+    def of(cls, model: AnyModel) -> Self:
+        ratings, choices = ratings_of(model), choices_of(model)
+        design: dict[str, Cell] = {}
+        wishes: dict[str, Wish] = {}
+        if choices:
+            design = _typical_product(choices)
+        if ratings:
+            survey = ratings.survey_
+            design |= design_of(ratings.schema_, survey.forms[0])
+            wishes = {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
+            if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
+                wishes = dict(PHONE_WISHES)
+        design = {name: design[name] for name in elements_of(model).names}
+        return cls(design, wishes=wishes, rules=model.rules_, market=Market.of(choices))
 
-    def carried_to(self, model: KanseiModel) -> Self:
-        carried = super().carried_to(model)
+    def carried_to(self, model: AnyModel) -> Self:
+        carried, ratings = super().carried_to(model), ratings_of(model)
         # Nothing is wished behind the user's back, unless the survey has none of their words.
-        if self.wishes.keys() & set(model.survey_.words):
+        if ratings and self.wishes.keys() & set(ratings.survey_.words):
             return carried
         return carried.put("wishes", self.of(model).wishes)
 
-    def applicable(self, model: KanseiModel) -> tuple[Self, list[str]]:
-        brief, dropped = super().applicable(model)
-        words, levels = model.survey_.words, model.survey_.design.levels
+    def applicable(self, model: AnyModel) -> tuple[Self, list[str]]:
+        ratings, elements = ratings_of(model), elements_of(model)
+        words, rated = (ratings.survey_.words, ratings.schema_.names) if ratings else ([], [])
+        picking = self.picking or ratings is None
 
         def exists(element: str, level: str) -> bool:
-            if element in model.survey_.design.numbers:
-                return number_in(level) is not None
-            return level in levels.get(element, ())
+            levels = model.schema_[element].levels
+            return level in levels if levels else number_in(level) is not None
 
         wishes = {
             word: wish
             for word, wish in self.wishes.items()
             if word in words and (wish is None or is_wish(wish))
         }
-        locked = {element: level for element, level in self.locked.items() if exists(element, level)}
+        locked = {name: level for name, level in self.locked.items() if name in rated and exists(name, level)}
+        picked, dropped = applicable_design(elements, self.design)
         # The form that is picked matters only while it is the one on show.
-        dropped = dropped if self.picking else []
+        dropped = dropped if picking else []
         dropped += [f"the wish for {word}" for word in self.stated if word not in wishes]
         dropped += [spell_lock(lock) for lock in self.locked.items() if lock[0] not in locked]
-        rules, lost = self.rules.applicable(variables := model.survey_.design.variables)
+        rules, lost = self.rules.applicable(variables := variables_of(model))
         dropped += lost
         try:
             validity_of(rules, variables)
         except InputError as error:
             dropped.append(f"all rules ({error})")
             rules = Rules()
-        picked = {element: level for element, level in brief.design.items() if level is not None}
-        design = self.of(model).design | picked
-        return replace(brief, design=design, wishes=wishes, locked=locked, rules=rules), dropped
+        market, lost = self.market.applicable(choices_of(model))
+        design = self.of(model).design | {name: cell for name, cell in picked.items() if cell is not None}
+        brief = replace(
+            self, design=design, wishes=wishes, locked=locked, rules=rules, picking=picking, market=market
+        )
+        return brief, dropped + lost
 
-    def apply(self, model: KanseiModel) -> KanseiModel:
-        return model if self.rules == model.rules_ else model.with_rules(self.rules)
+    def apply(self, model: AnyModel) -> AnyModel:
+        choices, market = choices_of(model), self.settings().market
+        if choices and market != Market.of(choices):
+            model = with_market(model, market)
+        return model if self.rules == model.rules_ else with_rules(model, self.rules)
 
     def settings(self) -> Self:
-        return type(self)(rules=self.rules)
+        return type(self)(rules=self.rules, market=Market(self.market.rivals, self.market.costs))
 
-    def describe(self, model: KanseiModel) -> list[tuple[str, str]]:
-        if self.picking:
-            return super().describe(model)
-        lines = []
+    def describe(self, model: AnyModel) -> list[tuple[str, str]]:
+        lines, ratings = super().describe(model), ratings_of(model)
+        if self.picking or ratings is None:
+            return lines
+        wished = []
         for word, wish in self.stated.items():
-            scale = model.survey_.scales[model.survey_.position(word)]
-            lines.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
+            scale = ratings.survey_.scales[ratings.survey_.position(word)]
+            wished.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
+        further = [line for line in lines if line[0] not in ratings.schema_.names]
         rules = [*map(spell_lock, self.locked.items()), *(rule.text for rule in self.rules)]
-        return lines + [("Rule", rule) for rule in rules]
+        return wished + further + [("Rule", rule) for rule in rules]
 
     @property
     def stated(self) -> dict[str, float | str]:
         """The wishes of the words that are not free."""
         return {word: wish for word, wish in self.wishes.items() if wish is not None}
 
-    def plan_for(self, model: KanseiModel) -> DraftPlan:
+    def plan_for(self, model: AnyModel) -> DraftPlan:
         """The user's plan, or else the one that the model's survey followed."""
-        return self.plan or DraftPlan.of(model.survey_)
+        ratings, choices = ratings_of(model), choices_of(model)
+        return self.plan or DraftPlan.of(
+            ratings.survey_ if ratings else None, choices.schema_ if choices else None
+        )
+
+
+def _typical_product(choices: ChoiceModel) -> dict[str, Cell]:
+    """Of the first products that were shown, the one nearest to the middle of each number, with its levels."""
+    schema, shown = choices.schema_, choices.choices_.products[:100]
+    middle = np.array([column.middle for column in schema.columns])
+    shown = np.where(np.isnan(shown), middle, shown)[~is_none(shown)]
+    spans = [np.inf if column.levels else column.high - column.low for column in schema.columns]
+    return design_of(schema, shown[(np.abs(shown - middle) / spans).sum(axis=1).argmin()])
 
 
 def spell_lock(lock: Level) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from inspect import signature
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,9 @@ from core.rules import Forbidden, Rules, Variables, read_rules, validity_of
 from core.store import stored
 from core.study import PRESET, Model, Progress, check_columns, silent
 from core.tables import Column, Schema, as_frame
+
+if TYPE_CHECKING:
+    from core.kansei.market import Market
 
 
 @stored("kansei.model")
@@ -197,10 +200,12 @@ class KanseiModel(Model):
         """A model for each segment of respondents, largest first. By default the data decide how many."""
         survey = self.survey_
         labels = panel.segments(survey, self.regression_, count, self.random_state)[survey.respondent]
-        return [
+        segments = [
             KanseiModel(lack_of_fit=self.lack_of_fit).fit_survey(survey.take(labels == label))
             for label in np.unique(labels)
         ]
+        # The choices are everyone's. Rules may name their elements.
+        return [each.with_choices(self.choices_) if self.choices_ else each for each in segments]
 
     def advise(
         self,
@@ -299,6 +304,16 @@ def with_rules(model: _Model, table: Any) -> _Model:
     earlier = (notice for notice in model.notices_ if not notice.name.startswith("rules_"))
     ruled.notices_ = (*earlier, *validity_of(ruled.rules_, variables).notices())
     return ruled
+
+
+def with_market(model: AnyModel, market: "Market") -> AnyModel:
+    """A copy of a model with choices, whose batches compete in this market."""
+    changed = copy(model)
+    if isinstance(changed, KanseiModel):
+        changed.choices_ = copy(changed.choices_)
+    if choices := choices_of(changed):
+        choices.market_ = market
+    return changed
 
 
 def _among(rules: Rules, model: KanseiModel) -> list[Forbidden]:

@@ -1,20 +1,27 @@
 """How well the model foresees products and respondents that it never saw."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from core.errors import Notice, quoted
+from core.kansei.choices import validation as of_choices
+from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.choices.stored import choices_in
 from core.kansei.conjoint import kepso
 from core.kansei.conjoint.regression import by_product
 from core.kansei.forms.design import invert
-from core.kansei.model import KanseiModel
+from core.kansei.model import AnyModel, KanseiModel, choices_of, ratings_of
+from core.kansei.reading import holds_choices
 from core.kansei.surveys.survey import Survey
-from core.study import Progress, Validation, part_of, silent
+from core.study import Progress, Task, Validation, part_of, silent
 from core.validation import Splitter, cross_validate, mean_interval, score_table
 
 FOLDS = 5
+_CHOICES, _HEADLINES = "choices_", "headlines"
 METHODS = (
     "Least squares (default)",
     "KE-PSO, elements only",
@@ -45,7 +52,7 @@ def _held_out_products(model: KanseiModel) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def validate(model: KanseiModel, progress: Progress = silent) -> Validation:
+def validate_ratings(model: KanseiModel, progress: Progress = silent) -> Validation:
     """Leave out one product at a time: the design task is to foresee forms that nobody has rated."""
     progress(0, "Leaving out each product")
     held = _held_out_products(model)
@@ -85,7 +92,7 @@ def _score_split(
     return np.sqrt(np.nanmean(np.hstack(misses) ** 2, axis=1))
 
 
-def compare(model: KanseiModel, progress: Progress = silent) -> Validation:
+def _compare_ratings(model: KanseiModel, progress: Progress) -> Validation:
     """Both presets and two baselines on held-out respondents, and the swarm's stability over 1,000 runs."""
     survey = model.survey_
     units = survey.respondent if survey.respondents > 1 else np.arange(len(survey.form))
@@ -104,3 +111,68 @@ def compare(model: KanseiModel, progress: Progress = silent) -> Validation:
         survey, survey.words[0], True, model.random_state, part_of(progress, 0.3, 1)
     )
     return Validation(headline, {"errors": errors, "stability": stability})
+
+
+def validate(model: AnyModel, progress: Progress = silent) -> Validation:
+    """Held-out products for ratings, and held-out tasks for choices."""
+    return _of_each(model, validate_ratings, of_choices.validate, progress)
+
+
+def compare(model: AnyModel, progress: Progress = silent) -> Validation:
+    """Each survey's model beside its rivals."""
+    return _of_each(model, _compare_ratings, of_choices.compare, progress)
+
+
+def _of_each(
+    model: AnyModel,
+    for_ratings: Callable[[KanseiModel, Progress], Validation],
+    for_choices: Callable[[ChoiceModel, Progress], Validation],
+    progress: Progress,
+) -> Validation:
+    """A version holds one result, so that of two surveys is joined here and `parted` for their sections."""
+    if isinstance(model, ChoiceModel):
+        return for_choices(model, progress)
+    if model.choices_ is None:
+        return for_ratings(model, progress)
+    rated, chosen = (
+        for_ratings(model, part_of(progress, 0, 0.3)),
+        for_choices(model.choices_, part_of(progress, 0.3, 1)),
+    )
+    tables = {_CHOICES + name: table for name, table in chosen.tables.items()}
+    tables[_HEADLINES] = pd.DataFrame({"headline": [rated.headline, chosen.headline]})
+    notices = tuple(replace(notice, name=_CHOICES + notice.name) for notice in chosen.notices)
+    return Validation(f"{rated.headline}. {chosen.headline}", rated.tables | tables, rated.notices + notices)
+
+
+def parted(both: Validation | None) -> tuple[Validation | None, Validation | None]:
+    """The ratings' and the choices' part of a result for a model that has both."""
+    if both is None:
+        return None, None
+
+    def part(of_choices: bool) -> Validation:
+        tables = {
+            name.removeprefix(_CHOICES): table
+            for name, table in both.tables.items()
+            if name.startswith(_CHOICES) == of_choices and name != _HEADLINES
+        }
+        notices = tuple(each for each in both.notices if each.name.startswith(_CHOICES) == of_choices)
+        return Validation(both.tables[_HEADLINES]["headline"].iloc[int(of_choices)], tables, notices)
+
+    return part(False), part(True)
+
+
+def losses(model: AnyModel, task: Task) -> pd.DataFrame:
+    """For each row of later ratings, or on the chosen row of each later task, of people whom the model never met."""
+    ratings, choices = ratings_of(model), choices_of(model)
+    if choices and holds_choices(task):
+        later = choices_in(task, known=choices.schema_)[0]
+        by_task = of_choices.losses(choices, later).set_axis(task.table.index[later.chosen_rows])
+        return by_task.reindex(task.table.index)
+    assert ratings
+    forms = ratings.schema_.encode(task.table).values
+    predicted = ratings.profiles(np.nan_to_num(forms)).estimate
+    predicted[np.isnan(forms).any(axis=1)] = np.nan
+    errors = task.table[task.roles["words"]] - predicted
+    return pd.DataFrame(
+        {"Squared error": (errors**2).mean(axis=1), "Error in points": errors.abs().mean(axis=1)}
+    )

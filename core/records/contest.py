@@ -27,7 +27,8 @@ def contest(opened: Opened[M, B], task: Task, added: int, progress: Progress) ->
     new = task.take(slice(first, None))
     if added == 1:
         return Contest(rival, "neither", "One new row cannot tell the two versions apart.")
-    units = Splitter.of(np.arange(added)[:, None], new.values(study.unit_role)).units
+    unit = study.unit_column(new)
+    units = Splitter.of(np.arange(added)[:, None], new.table[unit] if unit else None).units
     if units.max() == 0:
         units = np.arange(added)
     folds = _folds(new, units)[: contest_folds(task)]

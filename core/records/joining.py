@@ -46,7 +46,7 @@ def joined(opened: Opened[M, B], task: Task, cells: pd.DataFrame, *, all_new: bo
     telling = [name for name in table if name not in (*renumbered, *numbered) and new[name].notna().any()]
     if all_new:
         known, twins = np.zeros(len(new), dtype=bool), np.full(len(new), -1)
-    elif (unit := task.column(study.unit_role)) and unit in renumbered:
+    elif (unit := study.unit_column(task)) and unit in renumbered:
         known, twins = known_units(old[telling], new[telling], old[unit], new[unit]), np.full(len(new), -1)
     else:
         known = known_rows(old[telling], new[telling])

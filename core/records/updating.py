@@ -6,8 +6,8 @@ import pandas as pd
 
 from core.errors import InputError, Notice
 from core.records.contest import contest, contest_folds
-from core.records.data import task_of, with_left_out
-from core.records.fitting import version_of
+from core.records.data import Prepared, task_of, with_left_out
+from core.records.fitting import fit, version_of
 from core.records.joining import joined
 from core.records.opening import Opened
 from core.store.record import Version
@@ -29,6 +29,11 @@ def update(
     study, before = opened.study, task_of(opened)
     # Only a file's rows have row numbers, and only a file has totals.
     cells, totals = without_totals(cells) if cells.index.name == "row" else (cells, [])
+    name = opened.version.data.table.name if opened.version.data.table else source
+    if wider := study.with_other_kind(opened.fitted, before, cells):
+        return replace(fit(study, Prepared(wider, tuple(totals)), name, progress), change=f"Added {source}")
+    part = study.part_for(opened.fitted, cells)
+    before = part or before
     rows = joined(opened, before, cells, all_new=all_new)
     task, added = replace(before, table=rows.table), rows.added
     offered = added + rows.known + rows.corrected
@@ -49,13 +54,14 @@ def update(
     if rows.known:
         text = f"The model already had {rows.known:,} of the {offered:,} rows of {source}. They count once."
         notices.append(Notice("known_rows", text))
-    name = opened.version.data.table.name if opened.version.data.table else source
     done = [
         f"{verb} {counted(count, 'row')}"
         for verb, count in (("added", added), ("corrected", rows.corrected))
         if count
     ]
-    version = version_of(study, model, task, name, *notices, *study.review(task))
+    version = version_of(
+        study, model, study.task_of(model) if part else task, name, *notices, *study.review(task)
+    )
     return replace(
         version,
         data=with_left_out(version.data, opened.version.data),

@@ -15,7 +15,7 @@ from core.tables._numbers import BLANKS
 MOST_ALTERNATIVES = 50
 _FEWEST_TASKS = 10
 _MOST_TRIED = 12
-_ROWS_EXAMINED = 2_000
+_ROWS_EXAMINED, _ROWS_SEARCHED = 2_000, 10_000
 _CHOSEN = re.compile(
     r"(.* )?(choice|chosen|choose|selected|picked|bought|wahl|gewählt)( .*)?|response|answer"
 )
@@ -78,7 +78,8 @@ def yes_or_no(cells: pd.Series) -> np.ndarray:
     if np.count_nonzero(counts) == 2 and np.isnan(meaning[counts > 0]).any():
         # Of two other words, the one that is no 'no' marks the choice, or else the rarer one.
         pair = sorted(
-            np.flatnonzero(counts), key=lambda at: (meaning[at] == 0, round(10 * counts[at] / len(codes)))
+            np.flatnonzero(counts).tolist(),
+            key=lambda at: (meaning[at] == 0, round(10 * counts[at] / len(codes))),
         )
         meaning[pair] = 1, 0
     return meaning[codes]
@@ -123,10 +124,10 @@ def named_rows(table: pd.DataFrame, chosen: str, sets: np.ndarray) -> np.ndarray
     return np.isin(sets * width + own, (sets * width + wanted)[stated])
 
 
-def _share_with_one(chosen: np.ndarray, sets: np.ndarray) -> float:
-    """The share of the sets that have exactly one chosen row, of those that were answered and a few more."""
+def _share_with_one(chosen: np.ndarray, sets: np.ndarray, *, of_answered: bool = False) -> float:
+    """The share of the sets that have exactly one chosen row."""
     marks = np.bincount(sets, chosen)
-    return float(np.sum(marks == 1) / max(np.count_nonzero(marks), 0.3 * len(marks)))
+    return float(np.sum(marks == 1) / max(np.count_nonzero(marks) if of_answered else len(marks), 1))
 
 
 class _Search:
@@ -141,6 +142,10 @@ class _Search:
     def is_called(self, name: str, pattern: re.Pattern[str]) -> bool:
         is_person = pattern is _PERSON and self.is_called(name, _TASK)
         return not is_person and pattern.fullmatch(name_words(name)) is not None
+
+    def is_sure(self, name: str) -> bool:
+        """Whether the user or its heading says that a column tells the choices."""
+        return name in self.taken or self.is_called(name, _CHOSEN)
 
     def candidates(self, role: str, pattern: re.Pattern[str], others: Sequence[str]) -> list[str]:
         if self.given.get(role):
@@ -195,7 +200,7 @@ class _Search:
     def around(self, name: str) -> ChoiceColumns | None:
         """The choice table in which this column tells the choices, if there is one."""
         head, is_last = self.table[name].iloc[:_ROWS_EXAMINED], name == self.table.columns[-1]
-        sure = name in self.taken or self.is_called(name, _CHOSEN)
+        sure = self.is_sure(name)
         if head.nunique() > MOST_ALTERNATIVES:
             return None
         codes, keys = _keys(head)
@@ -208,11 +213,20 @@ class _Search:
             vouched = sure and (task in self.taken or self.is_called(task, _TASK))
             if not sure and (sets.max() < _FEWEST_TASKS or self.is_called(task, _PERSON)):
                 continue
-            for chosen in (marked, None if plain else named_rows(self.table, name, sets)):
-                if chosen is None or _share_with_one(chosen, sets) < (0.5 if vouched else 0.9):
+            chosen = marked
+            if not plain and (marked is None or _share_with_one(marked, sets) < 0.9):
+                # Without a heading to say so, a number that is fixed within sets may be anything, such as an age.
+                others = self.table.drop(columns=[name, task])
+                believed = vouched or (_fixed(self.codes(name), sets) and alternative_column(others, sets))
+                chosen = named_rows(self.table, name, sets) if believed else None
+                if person and not vouched and _fixed(self.codes(name), self.codes(person) - 1):
                     continue
-                if vouched or not self.is_planned(name, chosen, task, sets):
-                    return ChoiceColumns(name, task, person)
+            if chosen is None:
+                continue
+            if vouched and _share_with_one(chosen, sets, of_answered=True) >= 0.75:
+                return ChoiceColumns(name, task, person)
+            if _share_with_one(chosen, sets) >= 0.85 and not self.is_planned(name, chosen, task, sets):
+                return ChoiceColumns(name, task, person)
         return self.without_tasks(name, marked, sure) if marked is not None else None
 
     def without_tasks(self, name: str, chosen: np.ndarray, sure: bool) -> ChoiceColumns | None:
@@ -236,6 +250,11 @@ def choice_columns(table: pd.DataFrame, given: Mapping[str, Sequence[str]]) -> C
     """The columns of a choice table, around those that are `given` by role. None for any other table."""
     if len(table) < 4 or table.shape[1] < 2:
         return None
-    search = _Search(table, given)
-    names = list(dict.fromkeys([table.columns[-1], *table.columns]))
-    return next(filter(None, map(search.around, search.candidates("chosen", _CHOSEN, names))), None)
+    search = _Search(table.iloc[:_ROWS_SEARCHED], given)
+    names = search.candidates("chosen", _CHOSEN, list(dict.fromkeys([table.columns[-1], *table.columns])))
+    found = next(filter(None, map(search.around, names)), None)
+    if found or len(table) <= _ROWS_SEARCHED:
+        return found
+    # In a shuffled table only the whole shows the sets, which is too slow to try for every column.
+    likely = [name for name in names[:1] if search.is_sure(name) or search.table[name].nunique() <= 2]
+    return next(filter(None, map(_Search(table, given).around, likely)), None)

@@ -7,7 +7,7 @@ import streamlit as st
 from core.kansei import RUNS, sections
 from core.study import Progress, Section
 from pages import live
-from pages.kansei_views import KanseiView
+from pages.kansei_views import KanseiView, ratings_in
 from pages.shared import show
 
 _MEASURES = {name: measure for measure, (name, _) in sections.IMPORTANCE.items()}
@@ -15,7 +15,7 @@ _INPUTS = ["Elements and the other words", "Elements only"]
 
 
 def _word(view: KanseiView) -> tuple[live.Node, str]:
-    words = view.model.survey_.words
+    words = ratings_in(view).survey_.words
     return live.choice(view, "word", "Word", words, [*view.brief.stated, *words][0])
 
 
@@ -24,9 +24,9 @@ def part_worths(view: KanseiView) -> live.Content:
     """One word's part-worths with their intervals, and each element's importance."""
     words, word = _word(view)
     measures, name = live.choice(view, "importance", "Importance as", list(_MEASURES), next(iter(_MEASURES)))
-    worths = view.memo("worths", partial(sections.part_worth_section, view.model, word), word)
+    worths = view.memo("worths", partial(sections.part_worth_section, ratings_in(view), word), word)
     importance = view.memo(
-        "importance", partial(sections.importance_section, view.model, _MEASURES[name]), name
+        "importance", partial(sections.importance_section, ratings_in(view), _MEASURES[name]), name
     )
     return live.columns([words, live.section(worths)], [measures, live.section(importance)])
 
@@ -34,12 +34,12 @@ def part_worths(view: KanseiView) -> live.Content:
 @live.part
 def swarm_settings(view: KanseiView) -> live.Content:
     inputs = live.choice(view, "inputs", "Inputs of the linear model", _INPUTS, _INPUTS[0])[0]
-    return live.row(_word(view)[0], inputs if len(view.model.survey_.words) > 1 else None)
+    return live.row(_word(view)[0], inputs if len(ratings_in(view).survey_.words) > 1 else None)
 
 
 def swarm(view: KanseiView) -> None:
     """The flight, convergence, stability and Table IV, with or without the other words as inputs."""
-    model, word, others = view.model, _word(view)[1], False
+    model, word, others = ratings_in(view), _word(view)[1], False
     if not view.presenting:
         swarm_settings(view)
         others = len(model.survey_.words) > 1 and view.shown("inputs", _INPUTS, _INPUTS[0]) == _INPUTS[0]

@@ -1,53 +1,55 @@
-"""The answer and the views of it: the form on show, the best forms side by side, and each segment's own."""
+"""The answer and the views of it: the form on show, and the best forms side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from urllib.parse import quote
-
-import streamlit as st
 
 from core.kansei import (
     Answer,
     Recommendation,
     answer_to,
-    is_phone,
-    most_segments,
-    phone_svg,
+    noun_for,
+    ratings_of,
     recommendation,
     sections,
-    segments_of,
+    validate_ratings,
+    with_share,
 )
+from core.wording import percent
 from pages import live
-from pages.kansei_views import KanseiView
-from pages.shared.widgets import bind
-
-_SUGGESTED = "As the data suggest"
+from pages.kansei_views import KanseiView, ratings_in
+from pages.kansei_views.pictures import portrait
 
 
 def _best(view: KanseiView) -> Recommendation:
     brief = view.brief
     asked = (brief.wishes, brief.locked, brief.rules)
-    return view.memo("best", partial(recommendation, view.model, brief), *asked)
+    return view.memo("best", partial(recommendation, ratings_in(view), brief), *asked)
 
 
-def _on_show(view: KanseiView) -> Answer:
-    return answer_to(view.model, view.brief, None if view.brief.picking else _best(view))
+def on_show(view: KanseiView) -> Answer:
+    """Our product: the best form for the wishes, or the picked one."""
+    brief = view.brief
+    asked = (
+        brief.wishes,
+        brief.locked,
+        brief.rules,
+        brief.picking,
+        brief.rank,
+        brief.design,
+        brief.market.rivals,
+    )
+    return view.memo(
+        "on show", lambda: answer_to(view.model, brief, None if brief.picking else _best(view)), *asked
+    )
 
 
 @live.part
 def answer(view: KanseiView) -> live.Content:
-    """How the form on show will feel, and how sure that is."""
-    shown = _on_show(view)
+    """How the form on show will be rated and what it will win, and how sure that is."""
+    shown, ratings = on_show(view), ratings_of(view.model)
     warnings = [notice for notice in shown.notices if notice.severity == "warning"]
-    doubts = view.memo("doubts", lambda: view.study.validate(view.model).notices)
+    doubts = view.memo("doubts", lambda: validate_ratings(ratings).notices if ratings else ())
     return live.headline(shown.headline), live.caption(shown.detail), live.notices([*warnings[:1], *doubts])
-
-
-def _picture(view: KanseiView, levels: dict[str, str], height: int) -> live.Node | None:
-    if not is_phone(view.model.survey_.design.levels):
-        return None
-    source = f"data:image/svg+xml,{quote(phone_svg(levels))}"
-    return live.node("img.portrait", src=source, alt=", ".join(levels.values()), style=f"height:{height}rem")
 
 
 def _choose(view: KanseiView, rank: int) -> None:
@@ -56,38 +58,50 @@ def _choose(view: KanseiView, rank: int) -> None:
 
 @live.part
 def form(view: KanseiView) -> live.Content:
-    """The form, what each of its levels adds, and its profile beside the wishes."""
-    shown, ranks = _on_show(view), None
-    result = sections.answer_section(view.model, shown)
-    if result.figure is None or result.table is None:
-        return live.facts(shown.levels.items())
+    """The form and what each of its levels adds, beside its ratings or else its share with other levels."""
+    shown, ranks = on_show(view), None
+    result = sections.answer_section(view.model, view.brief, shown)
+    if not shown.design:
+        return None
     if not view.brief.picking:
         answers = _best(view).answers
         offered = {each.name: rank for rank, each in enumerate(answers, 1)}
         ranks = live.options("rank", "Form", offered, shown.name, partial(_choose, view), labelled=False)
     notes = " ".join(notice.text for notice in shown.notices if notice.severity == "info")
+    heading = "The form"
+    if shown.named:
+        heading = f"The levels, and the points that each adds to a {noun_for(ratings_in(view).survey_)}"
     parts = [
-        _picture(view, shown.levels, 10 if view.presenting else 13),
-        live.heading("The levels, and the points that each adds to a feeling"),
+        portrait(view, shown.design, 10 if view.presenting or shown.standing else 13),
+        live.heading(heading),
         live.table(sections.level_table(view.model, shown)),
     ]
-    feeling = [live.chart(result.figure), live.download(result.table, "profile")]
-    return live.row(ranks, live.caption(notes)), live.columns(parts, feeling)
+    if result.figure is None or result.table is None:
+        return parts
+    chart = [live.chart(result.figure), live.download(result.table, "profile" if shown.named else "shares")]
+    return live.row(ranks, live.caption(notes)) if ranks or notes else None, live.columns(parts, chart)
 
 
-def _cards(view: KanseiView, answers: Sequence[Answer], titles: Sequence[live.Content]) -> live.Node:
-    """Forms side by side. Levels in which one differs from the first stand out."""
-    cards, first = [], answers[0].levels
-    for title, each in zip(titles, answers, strict=True):
-        levels = [
+def differences(levels: Mapping[str, str], first: Mapping[str, str]) -> live.Node:
+    """A form's levels. Those in which it differs from the first stand out."""
+    return live.facts(
+        [
             (name, level if level == first.get(name) else live.badge(level, "blue"))
-            for name, level in each.levels.items()
+            for name, level in levels.items()
         ]
-        ratings = [(word, live.strong(f"{each.ratings[word]:.1f}")) for word in each.wished]
-        cards.append(
-            live.card(title, _picture(view, each.levels, 10), live.facts(levels), live.facts(ratings))
-        )
-    return live.node("div.forms", cards)
+    )
+
+
+def cards(view: KanseiView, answers: Sequence[Answer], titles: Sequence[live.Content]) -> live.Node:
+    """Forms side by side, with their wished ratings and any share."""
+    drawn = []
+    for title, each in zip(titles, answers, strict=True):
+        results = [(word, live.strong(f"{each.ratings[word]:.1f}")) for word in each.wished]
+        if each.standing and each.standing.shares:
+            results.append(("Share", live.strong(percent(each.standing.share))))
+        levels = differences(each.levels, answers[0].levels)
+        drawn.append(live.card(title, portrait(view, each.design, 10), levels, live.facts(results)))
+    return live.node("div.forms", drawn)
 
 
 @live.part
@@ -108,54 +122,12 @@ def best_forms(view: KanseiView) -> live.Content:
     ]
     return (
         live.notices(warnings if view.brief.picking else warnings[1:]),
-        _cards(view, best.answers, titles),
+        cards(view, [with_share(view.model, view.brief, each) for each in best.answers], titles),
         live.row(
             live.caption("Marked levels differ from the best form's."),
-            live.download(partial(advice.table, view.model.survey_), "best forms"),
+            live.download(partial(advice.table, ratings_in(view).survey_), "best forms"),
         ),
         live.more(
-            "Every word, and how the forms rank", live.table(sections.advice_table(view.model, advice))
+            "Every word, and how the forms rank", live.table(sections.advice_table(ratings_in(view), advice))
         ),
     )
-
-
-def _counts(view: KanseiView) -> tuple[list[str], str, int | None]:
-    """The numbers of segments on offer, and the chosen one as a label and as a number."""
-    offered = [_SUGGESTED, *map(str, range(2, most_segments(view.model.survey_) + 1))]
-    chosen = view.shown("segments", offered, _SUGGESTED)
-    return offered, chosen, None if chosen == _SUGGESTED else int(chosen)
-
-
-def segments(view: KanseiView) -> None:
-    """Find groups of respondents with tastes of their own."""
-    model, (offered, chosen, count) = view.model, _counts(view)
-    st.selectbox(
-        "Groups of respondents with tastes of their own",
-        offered,
-        width=320,
-        **bind(view.key("segments"), chosen, partial(view.show, "segments")),
-    )
-    found = view.on_request(
-        "segments", "Find segments", lambda _: segments_of(model, count), count, at_once=True
-    )
-    if found is not None:
-        view.memo("found segments", lambda: found, count)
-        segment_forms(view)
-
-
-@live.part
-def segment_forms(view: KanseiView) -> live.Content:
-    """Each segment's own best form for the wishes."""
-    count = _counts(view)[2]
-    found = view.memo("found segments", partial(segments_of, view.model, count), count)
-    if isinstance(found, str):
-        return live.text(found)
-    answers = [recommendation(segment, view.brief, 1).answers[0] for segment in found]
-    if idle := [each for each in answers if each.profile is None]:
-        return live.text(f"{idle[0].headline}. {idle[0].detail}")
-    titles = [
-        live.heading(f"Segment {at} · {each.survey_.respondents:,} people")
-        for at, each in enumerate(found, 1)
-    ]
-    tastes = view.memo("tastes", partial(sections.taste_section, found), count)
-    return live.columns(_cards(view, answers, titles), live.section(tastes))

@@ -1,7 +1,18 @@
 """The page put together, with its story."""
 
-from core.kansei import STUDY
-from pages.kansei_views import analyse, forms, pictures, plan, rules, upload, wishes
+from core.kansei import STUDY, AnyModel, choices_of, ratings_of
+from pages.kansei_views import (
+    analyse,
+    forms,
+    market,
+    market_search,
+    pictures,
+    plan,
+    rules,
+    segments,
+    upload,
+    wishes,
+)
 from pages.shared import frame
 from pages.shared.story import Step
 
@@ -36,7 +47,19 @@ STORY = [
         "says both.",
         {"wishes": {"Simple–Complex": None, "Formal–Sportive": "high"}},
     ),
+    Step(
+        "Share",
+        "Would people pick it? A second synthetic panel chose among priced phones. Drag the price, and our elegant "
+        "phone's share against three rivals follows. It is a share of preference, not a sales forecast.",
+        tab="Shares",
+    ),
 ]
+
+
+def _lacks(model: AnyModel) -> list[str]:
+    of_ratings = [] if ratings_of(model) else ["Best forms", "Part-worths", "KE-PSO"]
+    return of_ratings + ([] if choices_of(model) else ["Market", "Rivals"])
+
 
 PAGE = frame.Page(
     STUDY,
@@ -45,11 +68,17 @@ PAGE = frame.Page(
     {
         "Form": forms.form,
         "Best forms": forms.best_forms,
-        "Segments": forms.segments,
+        "Market": {
+            "Shares": market.shares,
+            "Most share or profit": market_search.search,
+            "Costs": market.costs,
+        },
+        "Segments": segments.tab,
         "Plan a survey": {"Plan": plan.planner, "Pictures": pictures.step},
     },
-    data={"Rules": rules.tab},
+    data={"Rules": rules.tab, "Rivals": market.rivals_tab},
     model={"Part-worths": analyse.part_worths, "KE-PSO": analyse.swarm},
     steps=STORY,
     confirm=upload.confirm,
+    lacks=_lacks,
 )

@@ -1,5 +1,6 @@
 """Which levels can be built together."""
 
+from core.kansei import variables_of
 from pages import live
 from pages.kansei_views import KanseiView
 from pages.selling import rules
@@ -8,10 +9,10 @@ from pages.selling import rules
 @live.part
 def editor(view: KanseiView) -> live.Content:
     """The rules that every form must keep."""
-    return rules.editor(view, view.model.survey_.design.variables)
+    return rules.editor(view, variables_of(view.model))
 
 
 def tab(view: KanseiView) -> None:
     """The editor, and a place to upload rules."""
     editor(view)
-    rules.uploader(view, view.model.survey_.design.variables)
+    rules.uploader(view, variables_of(view.model))

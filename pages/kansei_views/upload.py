@@ -1,5 +1,6 @@
 """The questions that a survey raises before it can be fitted."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,12 +8,26 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core import records
+from core import records, samples
 from core.errors import quoted
-from core.kansei import STUDY, DraftPlan, KanseiBrief, Survey, parse_range
+from core.kansei import (
+    STUDY,
+    KanseiBrief,
+    Survey,
+    Surveys,
+    choices_of,
+    holds_choices,
+    parse_range,
+    product_table,
+    ratings_of,
+    surveys_in,
+)
 from core.store import drafts
 from core.store.record import Record
-from pages.shared import files, show
+from core.tables import find_column, holds_numbers
+from core.wording import counted
+from pages.shared import files, fits, show
+from pages.shared.source import Source
 from pages.shared.upload import Form
 from pages.shared.widgets import bind, editor
 
@@ -21,37 +36,126 @@ _LOW, _HIGH = "Low end means", "High end means"
 
 
 def confirm(form: Form) -> None:
-    """Show how the survey was read, and take corrections to its product table, its ranks and its scales."""
+    """Show how the survey was read, and take corrections to its product table, numbers, ranks and scales."""
     _take_plan(form)
     _product_elements(form)
-    survey, notices = form.memo("survey", partial(STUDY.read, form.task))
-    show.notices(notice for notice in notices if notice.name != "ranking")
-    _best_rank(form, survey)
-    _scales(form, survey)
+    surveys = form.memo("survey", partial(surveys_in, form.task))
+    told = (*surveys.about_ratings, *surveys.about_choices)
+    show.notices(notice for notice in told if notice.name not in ("ranking", "quantities", "continuous"))
+    if surveys.choices:
+        st.markdown(
+            _summary(surveys.choices.respondents, len(surveys.choices.sizes), surveys.choices.offers_none)
+        )
+    _quantities(form, surveys)
+    if surveys.ratings:
+        _best_rank(form, surveys.ratings)
+        _scales(form, surveys.ratings)
+    if not (surveys.ratings and surveys.choices):
+        _offer_both(form, surveys)
 
 
-def _plan_of(form: Form) -> DraftPlan | None:
-    """The plan that this survey followed: the draft's own, or the visitor's latest from another source."""
-    source = form.source
-    for name in (source.name, *drafts.listed(source.draft.visitor, STUDY.key)):
-        state = replace(source.draft, name=name).read()
-        brief = state and state.record.brief
-        if isinstance(brief, KanseiBrief) and brief.plan and brief.plan.asked_in(form.task.table):
-            return brief.plan
+def _summary(people: int, tasks: int, offers_none: bool) -> str:
+    who = f" by {people:,} people" if people > 1 else ""
+    none = "with" if offers_none else "without"
+    return f"**A choice survey:** {counted(tasks, 'choice')}{who}, {none} “none of these”."
+
+
+def _work(form: Form) -> Iterator[tuple[str, Record]]:
+    """The visitor's drafts under their labels: this one, and then the others, latest first."""
+    draft = form.source.draft
+    yield "", form.source.record
+    for name, label in drafts.listed(draft.visitor, STUDY.key).items():
+        if name != draft.name and (state := replace(draft, name=name).read()):
+            yield label, state.record
+
+
+def _brief_with_plan(form: Form) -> KanseiBrief | None:
+    """The brief that holds the plan which this survey followed."""
+    for _, record in _work(form):
+        if (
+            isinstance(brief := record.brief, KanseiBrief)
+            and brief.plan
+            and brief.plan.asked_in(form.task.table)
+        ):
+            return brief
     return None
 
 
+def _other_survey(form: Form, surveys: Surveys) -> tuple[str, Record] | None:
+    """The visitor's latest model with the other kind of survey about the same elements."""
+    other_kind = ratings_of if surveys.choices else choices_of
+    for label, record in _work(form):
+        if record.versions and record.version.id != samples.sample(STUDY.key).version.id:
+            other = other_kind(record.version.estimator.value)
+            if other and any(find_column(name, other.schema_.names) for name in surveys.schemas[0].names):
+                return f"'{label}'" if label else "this model", record
+    return None
+
+
+def _offer_both(form: Form, surveys: Surveys) -> None:
+    source, found = form.source, form.memo("other survey", partial(_other_survey, form, surveys))
+    if found is None or fits.running(source):
+        return
+    (label, other), kind = found, "ratings" if surveys.choices else "choices"
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        pressed = st.button(f"Fit together with the {kind}", type="primary")
+        text = f"There are {kind} of the same product in {label}. Together, each form has both a rating and a share."
+        st.markdown(show.literal(text), width="stretch")
+    if pressed:
+        prepared = records.Prepared(STUDY.beside(form.task, other.version.estimator.value), ())
+        if not source.record.versions:
+            # The wishes, rules and rivals come along with their survey.
+            source.change("", partial(_with_brief_of, other))
+        name = form.data.table.name if form.data.table else "the rows"
+        fits.start(Source.of(STUDY, source.space, source.name), partial(records.fit, STUDY, prepared, name))
+
+
+def _with_brief_of(other: Record, record: Record) -> Record:
+    brief, own = other.brief, record.brief
+    if isinstance(brief, KanseiBrief) and isinstance(own, KanseiBrief):
+        brief = replace(brief, plan=own.plan or brief.plan, pictures=own.pictures or brief.pictures)
+    return replace(record, brief=brief)
+
+
+def _quantities(form: Form, surveys: Surveys) -> None:
+    """Each element that is a number is a quantity or a set of levels."""
+    columns = [column for schema in surveys.schemas for column in schema.columns]
+    numbers = [each.name for each in columns if not each.levels or holds_numbers(pd.Series(each.levels))]
+    if not numbers:
+        return
+
+    def store(names: list[str]) -> None:
+        surveys_in(replace(form.task, options={**form.task.options, "continuous": names}))
+        form.set_options("the quantities", continuous=names)
+
+    st.pills(
+        "**Numbers that are quantities.** A marked one has a slope, and a slider. The others are levels.",
+        list(dict.fromkeys(numbers)),
+        selection_mode="multi",
+        format_func=show.literal,
+        **bind(
+            f"quantities-{form.source.name}",
+            surveys.quantities,
+            lambda names: form.source.attempt(partial(store, names)),
+        ),
+    )
+
+
 def _take_plan(form: Form) -> None:
-    source, plan = form.source, form.memo("plan", partial(_plan_of, form))
-    if plan is None:
+    source, planned = form.source, form.memo("plan", partial(_brief_with_plan, form))
+    if planned is None or (plan := planned.plan) is None:
         return
 
     def with_plan(record: Record) -> Record:
         brief = record.brief if isinstance(record.brief, KanseiBrief) else KanseiBrief()
-        return replace(record, brief=replace(brief, plan=brief.plan or plan))
+        return replace(
+            record, brief=replace(brief, plan=brief.plan or plan, pictures=brief.pictures or planned.pictures)
+        )
 
     if with_plan(source.record).brief != source.record.brief:
         source.change("", with_plan)
+    if holds_choices(form.task) or not plan.rates:
+        return
     table = plan.product_table()
     if "products" not in form.task.extras and not set(table.columns[1:]) <= set(form.task.table.columns):
         use = partial(
@@ -63,7 +167,7 @@ def _take_plan(form: Form) -> None:
 
 
 def _product_elements(form: Form) -> None:
-    if (products := STUDY.product_table(form.task)) is None:
+    if (products := product_table(form.task)) is None:
         return
     columns = list(products.table.columns)
     if isinstance(chosen := form.task.options.get("product_elements"), list) and not set(chosen) <= set(
@@ -125,7 +229,7 @@ def _scales(form: Form, survey: Survey) -> None:
             options["scale"][word] = list(parse_range(scale))
             options["ends"][word] = [high, low] if swap else [low, high]
         # A scale that the answers do not fit is refused here, while there is still a table to correct it in.
-        STUDY.read(replace(form.task, options={**form.task.options, **options}))
+        surveys_in(replace(form.task, options={**form.task.options, **options}))
         form.set_options("the scales", **options)
 
     st.markdown("**Confirm what each end of a scale means.** Edit a cell, or tick to swap the two.")

@@ -1,55 +1,91 @@
 """The designer's inputs: a wish for each word with the rules that a form must keep, or a form of their own."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
-from core.brief import spelled, values_of
-from core.kansei import KanseiBrief, Level, Scale, Wish, answer_to, spell_lock
+from core.brief import spelled, value_of
+from core.kansei import (
+    KanseiBrief,
+    Level,
+    Scale,
+    Wish,
+    elements_of,
+    noun_for,
+    number_column,
+    ratings_of,
+    spell_lock,
+    variables_of,
+)
 from core.rules import because, validity_of
-from core.tables import Column
+from core.tables import Column, Schema
 from pages import live
-from pages.kansei_views import KanseiView
+from pages.kansei_views import KanseiView, ratings_in
+from pages.kansei_views.forms import on_show
 from pages.selling import rules
 
-_MODES = {"Wish a feeling": False, "Pick a form": True}
 _MOST_IN_SIGHT = 4
 
 
 @live.part
 def inputs(view: KanseiView) -> live.Content:
-    """The inputs of the chosen direction: from feelings to a form, or back."""
-    model, brief = view.model, view.brief
-    mode = list(_MODES)[brief.picking]
-    switch = live.options("mode", "Start from", _MODES, mode, partial(_turn, view), labelled=False)
+    """The inputs of the chosen direction: from wishes to a form, or back. Choices alone have only the second."""
+    ratings, brief, elements = ratings_of(view.model), view.brief, _elements(view)
+    if ratings is None:
+        return _picker(view, elements.columns)
+    survey = ratings.survey_
+    modes = {f"Wish a {noun_for(survey)}": False, "Pick a form": True}
+    switch = live.options(
+        "mode", "Start from", modes, list(modes)[brief.picking], partial(_turn, view), labelled=False
+    )
     if brief.picking:
-        return switch, _picker(view)
-    sliders = [_slider(view, *each) for each in zip(model.survey_.words, model.survey_.scales, strict=True)]
+        return switch, _picker(view, elements.columns)
+    sliders = [_slider(view, *each) for each in zip(survey.words, survey.scales, strict=True)]
     reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no lock")
-    numbers = [_number_lock(view, column) for column in model.schema_.columns if not column.levels]
-    return switch, sliders, numbers, _rules(view), None if view.presenting else reset
+    numbers = [_number_lock(view, column) for column in ratings.schema_.columns if not column.levels]
+    unrated = elements.columns[len(ratings.schema_.columns) :]
+    picker = _picker(view, unrated) if unrated else None
+    return switch, sliders, numbers, picker, _rules(view), None if view.presenting else reset
 
 
-def _picker(view: KanseiView) -> live.Content:
-    """A list for each element, without the levels that no valid form has, and the rules that this form breaks."""
-    schema, brief = view.model.schema_, view.brief
-    validity = validity_of(brief.rules, variables := view.model.survey_.design.variables)
+def _elements(view: KanseiView) -> Schema:
+    """A quantity's slider also stops between the few values that a choice survey showed."""
+
+    def with_steps(column: Column) -> Column:
+        if column.levels or not column.stepped:
+            return column
+        return replace(column, stops=number_column(column.name, np.array(column.stops)).stops)
+
+    return view.memo("elements", lambda: Schema(tuple(map(with_steps, elements_of(view.model).columns))))
+
+
+def _picker(view: KanseiView, columns: Sequence[Column]) -> live.Content:
+    """An input for some elements, without the levels that no valid form has, and the rules that the form breaks."""
+    brief = view.brief
+    validity = validity_of(brief.rules, variables := variables_of(view.model))
     lists = []
-    for column, value in zip(schema.columns, values_of(schema, brief.design), strict=True):
+    for column in columns:
         dead = {
             level: because(why) for (element, level), why in validity.dead.items() if element == column.name
         }
-        lists.append(live.column_input(view, column, value, blocked=dead))
-    broken = validity.against({element: [str(brief.design[element])] for element in variables.options})
+        lists.append(
+            live.column_input(view, column, value_of(column, brief.design[column.name]), blocked=dead)
+        )
+    form = brief.design if brief.picking else on_show(view).design
+    broken = validity.against(
+        {element: [str(form[element])] for element in variables.options if element in form}
+    )
     return lists, live.node("p.warning", f"This form breaks a rule: {because(broken)}.") if broken else None
 
 
 def _turn(view: KanseiView, picking: bool) -> None:
     def turned(brief: KanseiBrief) -> KanseiBrief:
         # Until a form has been picked, picking starts from the one on show.
-        if picking and view.brief.design == KanseiBrief.of(view.model).design:
-            brief = brief.put("design", answer_to(view.model, view.brief).design)
+        first = KanseiBrief.of(view.model).design
+        if picking and all(view.brief.design[name] == first[name] for name in view.model.schema_.names):
+            brief = brief.put("design", on_show(view).design)
         return replace(brief, picking=picking)
 
     view.change("the direction", turned)
@@ -98,8 +134,9 @@ def _number_lock(view: KanseiView, column: Column) -> live.Node:
 
 def _rules(view: KanseiView) -> live.Content:
     """The locks and the first few rules, which are always in sight, and the means to add one."""
-    brief, variables = view.brief, view.model.survey_.design.variables
-    levels = {f"{element}: {level}": (element, level) for element, level in variables.choices}
+    brief, variables = view.brief, variables_of(view.model)
+    rated = ratings_in(view).survey_.design.variables
+    levels = {f"{element}: {level}": (element, level) for element, level in rated.choices}
     if not levels:
         return None
     locks = {element: [level] for element, level in brief.locked.items() if element in variables.options}

@@ -188,7 +188,7 @@ def _following(source: Source, base: Record, link: Mapping[str, str]) -> Source:
         text = "The link was made with a version that is not saved here, so the answer may differ from the sender's."
         source.space.messages.append(Notice("changed_model", text))
     opened: Opened[Any, Any] = records.open_record(sent)
-    brief, unread = links.brief_in(asked, opened.brief, opened.fitted.schema_)
+    brief, unread = links.brief_in(asked, opened.brief, opened.study.inputs(opened.fitted))
     linked = records.open_record(replace(sent, brief=brief), opened)
     if unread := [*unread, *linked.dropped]:
         text = f"The link's {'; '.join(unread[:5])} does not fit this model and was not used."

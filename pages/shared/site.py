@@ -61,7 +61,8 @@ PAGES = {
         "Shape a product",
         "Kansei phone",
         "kansei",
-        "Which form evokes these feelings?",
-        "A row is one person's ratings of one product, or a respondent as a survey tool exports them.",
+        "Which form do people like, and what share would it win?",
+        "A row is one person's ratings of one product, a respondent as a survey tool exports them, "
+        "or one alternative of a choice task.",
     ),
 }

@@ -41,7 +41,7 @@ def of_own(view: View[Any, Any]) -> list[Step]:
     if problem[-1].isalnum():
         problem += "."
     asked = [f"{label} ({value})" for label, value in view.brief.describe(view.model)]
-    columns = view.model.schema_.columns
+    columns = view.study.inputs(view.model).columns
     inputs = _some([column.name for column in columns])
     rows = f"It learned from {version.rows:,} rows" if version.rows else "It was read from a file"
     if validation:
@@ -70,7 +70,7 @@ def _limits(view: View[Any, Any]) -> str:
     warnings = [notice.text for notice in view.opened.notices if notice.severity == "warning"]
     spans = [
         f"{column.name} from {column.show(column.low)} to {column.show(column.high)}"
-        for column in view.model.schema_.columns
+        for column in view.study.inputs(view.model).columns
         if column.kind == "number"
     ]
     known = _some(spans, 3) if spans else "the options that appear in them"

@@ -82,7 +82,7 @@ def batch(view: View[Any, Any]) -> None:
     """Answers for every row of a file."""
     slot = files.Slot.working(view.source, "batch")
     label = "A row is one case to answer, with the model's inputs as columns. It may have a name and other columns."
-    file = slot.uploader(label, view.model.schema_.example())
+    file = slot.uploader(label, view.study.inputs(view.model).example())
     if file is None:
         st.caption("Your columns come back unchanged, followed by the answer and its uncertainty.")
         return

@@ -10,8 +10,7 @@ from sklearn.base import clone
 
 from benchmarks.kansei_surveys import generate
 from core import load_model
-from core.kansei import KanseiBrief, KanseiModel, recommendation, sections, segments_of
-from core.kansei.answers import form_answer
+from core.kansei import KanseiBrief, KanseiModel, answer_to, recommendation, sections, segments_of
 from core.kansei.conjoint import kepso
 from core.kansei.forms.phone import PHONE_LEVELS, is_phone, phone_svg
 from core.kansei.study import STUDY
@@ -154,7 +153,7 @@ def test_a_recommended_a_picked_and_a_scored_form_feel_alike(phone_model):
     first = best.answers[0]
     scored = STUDY.answer(phone_model, pd.DataFrame([first.levels]))
     assert first.levels["Thickness"] == "Thick"
-    for profile in (first.profile, form_answer(phone_model, best.advice.forms[0]).profile):
+    for profile in (first.profile, answer_to(phone_model, KanseiBrief(first.design, picking=True)).profile):
         for column, values in (("predicted", profile.estimate), ("low", profile.low), ("high", profile.high)):
             np.testing.assert_allclose(scored.filter(regex=f" {column}$"), values)
 

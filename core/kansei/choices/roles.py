@@ -19,7 +19,11 @@ _NONE_FLAG = re.compile(r"(is )?(none|no ?choice|opt ?out|outside)( ?(option|alt
 def suggest(table: pd.DataFrame, given: Roles) -> Roles | None:
     """Roles for a tidied choice table, around those that are `given`. None for a table of ratings."""
     if given.get("words") and not given.get("chosen"):
-        return None
+        # `--target` names the words, and for choices it is the mark that is predicted.
+        found = choice_columns(table.iloc[:_TASKS_EXAMINED], {})
+        if found is None or [found.chosen] != given["words"]:
+            return None
+        given = given | {"words": [], "chosen": [found.chosen]}
     if found := choice_columns(table, given):
         named = {"chosen": found.chosen, "task": found.task, "respondent": found.respondent}
         roles = {role: [name] for role, name in named.items() if name} | given

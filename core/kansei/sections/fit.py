@@ -87,7 +87,7 @@ def fit_section(model: KanseiModel) -> Section:
         ["Word", "Ratings", "R²", "R², means", "Spare", "F", "p", "Departure"], axis=1
     )
     text = (
-        "F tests lack of fit: a small p says that products feel other than the sum of their parts. The departure is "
+        "F tests lack of fit: a small p says that ratings are other than the sum of the parts. The departure is "
         "the size of that, in rating points. With few spare products, R² of the product means is high by design."
     )
     return Section(

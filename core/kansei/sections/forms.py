@@ -1,27 +1,72 @@
-"""The best forms, for everyone and for each segment."""
+"""The form on show and the best forms."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from core.brief import spelled, values_of
+from core.charts import intervals
+from core.figure import Figure
 from core.kansei import figures
 from core.kansei.answers import Answer
+from core.kansei.brief import KanseiBrief
+from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.conjoint.prediction import Profiles
 from core.kansei.forms.wishes import Advice
-from core.kansei.model import KanseiModel
+from core.kansei.market import shares_alone
+from core.kansei.model import AnyModel, KanseiModel, choices_of, ratings_of
+from core.kansei.sentences import has_feelings
 from core.kansei.surveys.scales import feeling
+from core.kansei.surveys.survey import Survey
+from core.rules import Variables
 from core.study import Section
 
-MOST_DRAWN_TASTES = 8
+MOST_DRAWN_CHANGES = 14
 
 
-def answer_section(model: KanseiModel, answer: Answer) -> Section:
-    """An answer with all that a report needs to stand alone."""
-    survey, profile = model.survey_, answer.profile
+def answer_section(model: AnyModel, brief: KanseiBrief, answer: Answer) -> Section:
+    """An answer with all that a report needs to stand alone. Its chart is of the ratings, or else of the share."""
+    ratings, choices = ratings_of(model), choices_of(model)
     form = "; ".join(f"{element}: {level}" for element, level in answer.levels.items())
     text = f"{form}. {answer.detail}".strip() if form else answer.detail
-    if profile is None:
-        return Section(answer.headline, text=text, notices=answer.notices)
+    pictures = brief.pictures.captioned({answer.name or "The form": answer.design}) if form else ()
+    section = Section(answer.headline, text=text, notices=answer.notices, pictures=pictures)
+    if ratings and answer.profile:
+        table, chart = _profile(ratings.survey_, answer, answer.profile)
+        return replace(section, table=table, figure=chart)
+    if choices and answer.standing and answer.standing.shares:
+        table, title = _changes(choices, brief, answer), "The share if one element were changed"
+        if len(table):
+            largest = (table["Share"] - answer.standing.share).abs().rank(method="first", ascending=False)
+            drawn, now = 100 * table[largest <= MOST_DRAWN_CHANGES], 100 * answer.standing.share
+            chart = intervals(
+                drawn, title, "Share of preference (%). The line is this form's", marks=[now], digits=".0f"
+            )
+            return replace(section, table=table, figure=chart, shares=tuple(table.columns))
+    return section
+
+
+def _changes(choices: ChoiceModel, brief: KanseiBrief, answer: Answer) -> pd.DataFrame:
+    """The share with each other level that the rules allow, and with each number at its surveyed ends."""
+    schema, forms = choices.schema_, {}
+    variables = Variables({column.name: column.levels for column in schema.columns if column.levels})
+    barred = brief.rules.applicable(variables)[0].pairs(variables)
+    for column in schema.columns:
+        for cell in column.levels or (column.low, column.high):
+            form = answer.design | {column.name: cell}
+            clashes = (pair for pair in barred if (column.name, cell) in pair)
+            if form != answer.design and not any(
+                all(form[name] == level for name, level in pair) for pair in clashes
+            ):
+                forms[f"{column.name}: {cell if isinstance(cell, str) else column.show(cell)}"] = values_of(
+                    schema, form
+                )
+    shares = shares_alone(choices, brief.market, np.reshape(list(forms.values()), (-1, len(schema.columns))))
+    return pd.DataFrame(shares.T, pd.Index(list(forms), name="Change"), ["Share", "Low", "High"]).dropna()
+
+
+def _profile(survey: Survey, answer: Answer, profile: Profiles) -> tuple[pd.DataFrame, Figure]:
     columns = {
         "Predicted": profile.estimate[0],
         "Low": profile.low[0],
@@ -32,23 +77,36 @@ def answer_section(model: KanseiModel, answer: Answer) -> Section:
     table, position = pd.DataFrame(columns, index=pd.Index(survey.words, name="Word")), profile.surveyed[0]
     name = "A new form" if position < 0 else f"Surveyed as {survey.products[position]}"
     height = max(min(170 + 52 * len(table), 420), 130 + 18 * len(table))
-    chart = figures.profile(table, survey.scales, f"{name}: how it will feel", height)
-    return Section(answer.headline, table, chart, text, answer.notices)
+    title = f"{name}: how it will {'feel' if has_feelings(survey) else 'be rated'}"
+    return table, figures.profile(table, survey.scales, title, height)
 
 
-def level_table(model: KanseiModel, answer: Answer) -> pd.DataFrame:
+def level_table(model: AnyModel, answer: Answer) -> pd.DataFrame:
     """A form's levels, and the points that each adds to the words that its answer speaks of."""
-    survey, design = model.survey_, model.survey_.design
-    form = values_of(model.schema_, answer.design)[None]
-    tangled = [at for group in design.confounded(model.regression_.unknown) for at in group]
-    rows, headings = [list(choice) for choice in answer.levels.items()], ["Element", "Level"]
-    for at in map(survey.position, answer.named):
-        scale = survey.scales[at]
-        headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
-        for element, worth in enumerate(design.contributions(form, model.regression_.worths[at])[0].round(1)):
-            points = f"{worth:+.1f}".replace("-", "−") if worth else "0"
-            rows[element].append("" if element in tangled else points)
-    return pd.DataFrame(rows, columns=headings, dtype=object)
+    rows, headings = (
+        {element: [element, level] for element, level in answer.levels.items()},
+        ["Element", "Level"],
+    )
+    if isinstance(model, KanseiModel) and answer.named:
+        survey, design = model.survey_, model.survey_.design
+        form = values_of(model.schema_, answer.design)[None]
+        tangled = [
+            design.elements[at] for group in design.confounded(model.regression_.unknown) for at in group
+        ]
+        for at in map(survey.position, answer.named):
+            scale, added = (
+                survey.scales[at],
+                design.contributions(form, model.regression_.worths[at])[0].round(1),
+            )
+            headings.append(feeling(scale.high_word) if scale.paired else survey.words[at])
+            points = {
+                element: f"{worth:+.1f}".replace("-", "−") if worth else "0"
+                for element, worth in zip(design.elements, added, strict=True)
+                if element not in tangled
+            }
+            for element, row in rows.items():
+                row.append(points.get(element, ""))
+    return pd.DataFrame(list(rows.values()), columns=headings, dtype=object)
 
 
 def _with_limits(profiles: Profiles, form: int, word: int) -> str:
@@ -72,28 +130,3 @@ def advice_table(model: KanseiModel, advice: Advice) -> pd.DataFrame:
     ]
     names, cells = zip(*rows, strict=True)
     return pd.DataFrame(list(cells), pd.Index(names), ["Best", *(f"Form {form + 1}" for form in forms[1:])])
-
-
-def taste_section(segments: list[KanseiModel]) -> Section:
-    """The part-worths on which the segments differ most."""
-    survey, worths, title = segments[0].survey_, segments[0].part_worths_, "Where the segments differ most"
-    table = pd.DataFrame(
-        {f"Segment {at}": each.part_worths_["estimate"] for at, each in enumerate(segments, 1)}
-    )
-    spread = (
-        (table.max(axis=1) - table.min(axis=1)).round(9).dropna().sort_values(ascending=False, kind="stable")
-    )
-    # One level speaks for an element: the second of two only mirrors the first.
-    shown = worths.loc[spread.index].drop_duplicates(["word", "element"]).head(MOST_DRAWN_TASTES)
-    ends = {word: scale.high_word for word, scale in zip(survey.words, survey.scales, strict=True)}
-    table = table.loc[shown.index].set_axis(
-        pd.Index(
-            shown["element"] + ": " + shown["level"] + ", " + shown["word"].map(ends),
-            name="Level and feeling",
-        )
-    )
-    text = (
-        "The points that a level adds to a feeling. Segments are found and described on the same answers, so they "
-        "look somewhat more distinct than they are."
-    )
-    return Section(title, table, text=text)

@@ -19,7 +19,7 @@ def map_section(model: KanseiModel) -> Section:
     if space is None:
         return Section(title, text="A map needs at least two words and three products.")
     table = pd.concat([space.products.assign(Kind="Product"), space.words.assign(Kind="Word")])
-    text = "Products near each other feel alike. Words whose lines run together were answered alike."
+    text = "Products near each other were rated alike. Words whose lines run together were answered alike."
     return Section(
         title, table.rename_axis("Name"), figures.semantic_map(space, model.survey_.scales, title), text
     )

@@ -15,10 +15,9 @@ from core.errors import InputError, Notice, quoted
 from core.kansei.surveys import headings
 from core.kansei.surveys.exports import tidied
 from core.kansei.surveys.products import ProductTable
-from core.kansei.surveys.roles import choice_column
 from core.kansei.surveys.stacked import unstacked, word_column
 from core.study import Roles, check_columns
-from core.tables import as_labels, find_columns, label_key, place, row_numbers
+from core.tables import as_labels, choice_columns, find_columns, label_key, place, row_numbers
 
 
 @dataclass(frozen=True)
@@ -81,12 +80,10 @@ def _check_roles(table: pd.DataFrame, roles: Roles) -> None:
         raise InputError(
             f"{quoted(twice)} has two roles. A column is a word, an element, the respondent or the product."
         )
-    # Of two words, each is one row in a set of two, as a chosen alternative is.
-    choice = choice_column(table, roles.get("words", []), _only(roles, "respondent"))
-    if choice and choice != word_column(table, roles):
+    if (choice := choice_columns(table.iloc[:2000], {})) and choice.chosen in names:
         raise InputError(
-            f"This is a choice survey: column '{choice}' marks one chosen row in each set of alternatives. "
-            "Give it the role Chosen (--chosen), or fit it with ChoiceModel."
+            f"This is a choice survey: column '{choice.chosen}' marks one chosen row in each set of alternatives. "
+            "Give it the role 'Chosen' (--chosen), or in Python fit a ChoiceModel."
         )
     if not roles.get("words"):
         raise InputError(

@@ -4,7 +4,6 @@ Structure decides: what is fixed within a product describes its form, what is fi
 person, and what merely numbers rows describes nothing. Headings speak only where the structure is silent.
 """
 
-import itertools
 import re
 from collections.abc import Sequence
 
@@ -21,7 +20,6 @@ from core.tables import FEW_VALUES
 ROWS_EXAMINED = 20_000
 MOST_PLANNED_LEVELS = 9
 _ID = re.compile(r"(response )?id")
-_CHOICE = re.compile(r"(is |was )?(choice|chosen|selected|picked)")
 _ANSWER = re.compile(r"(rating|score|value|answer|response)s?")
 _PERHAPS_WORD = re.compile(r"item|scale|dimension|measure|aspect|term|name|key")
 _OCCASION = re.compile(
@@ -104,32 +102,6 @@ def _with_a_column_a_word(table: pd.DataFrame, given: Roles) -> Roles:
         roles = roles | {"words": blank} if blank else around((_without_metadata(numbers) or numbers)[-1:])
         roles["words"] = roles["words"] or numbers[-1:]
     return roles | {"respondent": respondent} | given
-
-
-def choice_column(table: pd.DataFrame, words: Sequence[str], respondent: str | None) -> str | None:
-    """The column that marks one chosen row in each set of alternatives, if this is a choice survey."""
-    table = table.iloc[:2000]
-    for name in table.columns:
-        answered = name in words or name == table.columns[-1] or is_named(name, _CHOICE)
-        if not answered or table[name].nunique() != 2:
-            continue
-        for mark, task in itertools.product(table[name].dropna().unique(), table.columns.drop(name)):
-            if _one_in_each_set(table[name] == mark, table[[task, *filter(None, [respondent])]]):
-                return name
-    return None
-
-
-def _one_in_each_set(chosen: pd.Series, keys: pd.DataFrame) -> bool:
-    """Whether each run of rows with the same keys has one chosen row, or now and then none."""
-    keys = keys.astype("str").fillna("")
-    runs = chosen.groupby((keys != keys.shift()).any(axis=1).cumsum().to_numpy())
-    # An element that alternates through a plan is marked once in each run too, but always at the same place.
-    if runs.cumcount()[chosen].nunique() < 2:
-        return False
-    sets = runs.agg(["sum", "size"])
-    sets = sets[sets["size"] > 1]
-    covering = len(sets) >= 10 and sets["size"].sum() > 0.9 * len(chosen)
-    return bool(covering and sets["sum"].max() == 1 and sets["sum"].mean() >= 0.7)
 
 
 def _respondent(table: pd.DataFrame, free: Sequence[str]) -> list[str]:
