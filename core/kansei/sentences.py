@@ -30,7 +30,7 @@ def _topic(word: str, scale: Scale, alone: bool) -> str:
         return f" on {word}"
     if alone and (scale.ranks or _NO_TOPIC.fullmatch(word)):
         return ""
-    if re.fullmatch(r"[A-Za-z][a-z]+( [a-z]+){0,2}", word):
+    if re.fullmatch(r"[A-Za-z][a-z]+( [a-z]+)?", word):
         return f" for {word.lower()}"
     return f" for “{word}”" if " " in word else f" for {word}"
 

@@ -87,12 +87,12 @@ def test_a_large_table_sorted_by_product_is_examined_all_through(jars, monkeypat
 
 @pytest.mark.parametrize("marks", [(0, 1), ("No", "Yes")])
 @pytest.mark.parametrize("alternatives", [2, 4])
-def test_a_choice_survey_is_refused_as_one(jars, marks, alternatives):
+def test_a_choice_survey_is_not_taken_for_ratings(jars, marks, alternatives):
     random, at = np.random.default_rng(0), np.arange(160)
     chosen = at % alternatives == random.integers(alternatives, size=160)[at // alternatives]
     table = jars.iloc[:, :4].assign(Screen=at % 8 // alternatives + 1, Bought=np.where(chosen, *marks[::-1]))
     with pytest.raises(InputError, match="choice survey: column 'Bought'"):
-        uploaded(table)
+        KanseiModel().fit(table)
 
 
 def test_yes_or_no_for_each_product_is_no_choice(jars):

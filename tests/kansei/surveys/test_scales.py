@@ -109,7 +109,7 @@ def test_a_question_with_a_scale_of_its_own_keeps_it(phones):
             "It is rich",
             "Strongly disagree",
             "Strongly agree",
-            "scores 7.0 on It is rich (1 = Strongly disagree, 7",
+            "scores 7.0 for “It is rich” (1 = Strongly disagree, 7",
         ),
         ("Plain–Rich", "Strongly disagree", "Strongly agree", "feels very Rich (7.0)"),
         ("Look", "Very plain", "Very rich", "feels very rich (7.0)"),
