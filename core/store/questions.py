@@ -57,6 +57,14 @@ class Questions:
         """How many screens each person answers."""
         return len(self.products) + self.tasks
 
+    @property
+    def every_card(self) -> list[Card]:
+        """The products to rate, and then the alternatives of every version."""
+        return [
+            *self.products.values(),
+            *(card for tasks in self.versions for task in tasks for card in task),
+        ]
+
     def deal(self, version: int, random: Random) -> list[Screen]:
         """One person's screens. Ratings come first, so that a first impression is not coloured by comparisons."""
         ratings = [Screen(product) for product in self.products]

@@ -3,6 +3,7 @@
 from core.kansei import STUDY, AnyModel, choices_of, ratings_of
 from pages.kansei_views import (
     analyse,
+    ask,
     forms,
     market,
     market_search,
@@ -74,7 +75,7 @@ PAGE = frame.Page(
             "Costs": market.costs,
         },
         "Segments": segments.tab,
-        "Plan a survey": {"Plan": plan.planner, "Pictures": pictures.step},
+        "Plan a survey": {"Plan": plan.planner, "Pictures": pictures.step, "Ask people": ask.step},
     },
     data={"Rules": rules.tab, "Rivals": market.rivals_tab},
     model={"Part-worths": analyse.part_worths, "KE-PSO": analyse.swarm},

@@ -1,8 +1,8 @@
 """Put text, notices, tables and charts on a page. A user's words stay words."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -78,11 +78,13 @@ def table(cells: pd.DataFrame, *, exact: bool = False, shares: Collection[str] =
         )
 
 
-def download(cells: pd.DataFrame, name: str, key: str, label: str = "Numbers") -> None:
+def download(
+    cells: pd.DataFrame | Callable[[], pd.DataFrame], name: str, key: str, label: str = "Numbers"
+) -> None:
     """A quiet button that downloads a table as `name`.csv."""
     st.download_button(
         label,
-        partial(csv_bytes, cells),
+        lambda: csv_bytes(cells() if callable(cells) else cells),
         csv_name(name),
         "text/csv",
         key=key,
