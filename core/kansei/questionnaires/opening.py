@@ -72,7 +72,7 @@ def open_questionnaire(
     if len(introduction) > MOST_INTRODUCTION:
         raise InputError(f"Shorten the introduction to {MOST_INTRODUCTION:,} characters.")
     questions, drawings = questions_of(plan, pictures)
-    files = {}
+    files: dict[str, questionnaires.Picture] = {}
     for key, drawing in drawings.items():
         progress(len(files) / len(drawings), "Drawing the products")
         files[key] = drawing.media_type, drawing.content()
