@@ -14,15 +14,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from random import Random
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from core.errors import InputError
 from core.store._database import transaction
+from core.store._packing import pack, unpack
 from core.store._parts import Part
 from core.store.migrations import VERSION
 from core.store.questions import Questions, Screen
-from core.store.record import Record, as_json, from_json
 
 MOST_PEOPLE = 10_000
 # Whoever has been silent for longer has probably left, so their version of the choices is dealt again.
@@ -31,7 +32,7 @@ _TABLES = (
     "CREATE TABLE questionnaires (key TEXT PRIMARY KEY, maker TEXT NOT NULL, opened TEXT NOT NULL,"
     " is_open INTEGER NOT NULL, address TEXT NOT NULL)",
     "CREATE TABLE contents (key TEXT PRIMARY KEY, questions TEXT NOT NULL, version INTEGER NOT NULL,"
-    " record TEXT NOT NULL)",
+    " origin TEXT NOT NULL)",
     "CREATE TABLE parts (key TEXT NOT NULL, digest TEXT NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (key, digest))",
     "CREATE TABLE pictures (key TEXT NOT NULL, picture TEXT NOT NULL, media_type TEXT NOT NULL,"
     " content BLOB NOT NULL, PRIMARY KEY (key, picture))",
@@ -113,11 +114,11 @@ class Questionnaire:
     def questions(self) -> Questions:
         return _questions(self.key)
 
-    def record(self) -> Record:
-        """What it was made from, such as a plan and pictures. The record's study must have been imported."""
+    def origin(self) -> dict[str, Any]:
+        """The fields of the brief that it was made from. Their study must have been imported."""
         with _transaction(writing=False) as database:
-            text, version = _row(database, "SELECT record, version FROM contents WHERE key = ?", self.key)
-        return from_json(text, lambda digest: Part(digest, partial(self._sealed, digest)), version)
+            text, version = _row(database, "SELECT origin, version FROM contents WHERE key = ?", self.key)
+        return unpack(json.loads(text), lambda digest: Part(digest, partial(self._sealed, digest)), version)
 
     def _sealed(self, digest: str) -> bytes:
         with _transaction(writing=False) as database:
@@ -246,12 +247,13 @@ class Questionnaire:
 
 
 def create(
-    visitor: str, questions: Questions, pictures: Mapping[str, Picture], record: Record
+    visitor: str, questions: Questions, pictures: Mapping[str, Picture], origin: dict[str, Any]
 ) -> Questionnaire:
     """Open a new questionnaire, which belongs to this visitor."""
     key, today = secrets.token_hex(12), datetime.now(UTC).date().isoformat()
-    asked, (text, parts) = _QUESTIONS.dump_json(questions).decode(), as_json(record)
-    sealed = [(key, part.digest, part.sealed()) for part in parts]
+    parts: list[Any] = []
+    asked, text = _QUESTIONS.dump_json(questions).decode(), json.dumps(pack(origin, parts))
+    sealed = [(key, part.digest, part.sealed()) for part in set(parts)]
     with _transaction(writing=True) as database:
         database.execute("INSERT INTO questionnaires VALUES (?, ?, ?, 1, '')", (key, _digest(visitor), today))
         database.execute("INSERT INTO contents VALUES (?, ?, ?, ?)", (key, asked, VERSION, text))

@@ -10,7 +10,6 @@ from starlette.testclient import TestClient
 from core.service import Gate
 from core.store import questionnaires
 from core.store.questions import Card, Questions, Word
-from core.store.record import Record
 from tests.service.respondents import forms_shown, hidden_fields, scales
 
 CARDS = [Card({"Shape": shape}, "ab12") for shape in ("Round", "Tall", "Square")]
@@ -25,7 +24,7 @@ QUESTIONS = Questions(
 
 
 def opened():
-    return questionnaires.create("maker", QUESTIONS, {"ab12": ("image/png", b"picture")}, Record("kansei"))
+    return questionnaires.create("maker", QUESTIONS, {"ab12": ("image/png", b"picture")}, {})
 
 
 @pytest.fixture
@@ -171,7 +170,7 @@ def test_a_full_questionnaire_lets_those_inside_finish(asked, monkeypatch):
 
 @pytest.mark.parametrize("token", ["secret", None])
 def test_the_key_opens_its_questionnaire_and_nothing_else(asked, token):
-    other = questionnaires.create("maker", QUESTIONS, {"cd34": ("image/png", b"other")}, Record("kansei"))
+    other = questionnaires.create("maker", QUESTIONS, {"cd34": ("image/png", b"other")}, {})
     phone = Phone(asked, token).start()
     assert phone.client.get(f"{phone.path}/pictures/ab12").content == b"picture"
     for path in ("/", "/kansei", "/api/models", "/live/download", f"/?token={asked.key}"):

@@ -1,7 +1,6 @@
 """From a plan and its pictures to a questionnaire, which later edits to either leave as it is."""
 
 from dataclasses import replace
-from typing import cast
 
 from core.errors import InputError
 from core.kansei.brief import KanseiBrief
@@ -13,7 +12,6 @@ from core.rules import Variables
 from core.store import questionnaires
 from core.store.questionnaires import Questionnaire
 from core.store.questions import Card, Questions, Word
-from core.store.record import Record
 from core.study import Progress, silent
 
 MOST_TITLE, MOST_INTRODUCTION = 100, 2000
@@ -76,7 +74,7 @@ def open_questionnaire(
     for key, drawing in drawings.items():
         progress(len(files) / len(drawings), "Drawing the products")
         files[key] = drawing.media_type, drawing.content()
-    frozen = Record("kansei", brief=KanseiBrief(plan=plan, pictures=pictures), title=title)
+    frozen = {"plan": plan, "pictures": pictures}
     return questionnaires.create(
         visitor, replace(questions, title=title, introduction=introduction), files, frozen
     )
@@ -84,11 +82,11 @@ def open_questionnaire(
 
 def frozen_brief(questionnaire: Questionnaire, current: KanseiBrief) -> KanseiBrief:
     """The plan and pictures that it was opened with, and what the current brief wishes of its words and levels."""
-    frozen = cast(KanseiBrief, questionnaire.record().brief)
-    plan = cast(DraftPlan, frozen.plan)
+    origin = questionnaire.origin()
+    plan: DraftPlan = origin["plan"]
     levels = plan.levels(choices=plan.chooses)
-    return replace(
-        frozen,
+    return KanseiBrief(
+        **origin,
         wishes={word: wish for word, wish in current.stated.items() if plan.rates and word in plan.word_list},
         locked={name: level for name, level in current.locked.items() if level in levels.get(name, ())},
         rules=current.rules.applicable(Variables(levels))[0],
