@@ -15,13 +15,13 @@ def test_a_phone_answers_by_keyboard_and_resumes_while_the_researcher_watches(da
         phone.goto(link)
         phone.get_by_role("button", name="Start").click()
         phone.get_by_role("button", name="Next").click()
-        expect(phone.get_by_text("1 of 8")).to_be_visible()
+        expect(phone.get_by_text("1 of 18")).to_be_visible()
         phone.get_by_role("radio", name="1, Plain").focus()
         for _ in range(phone.get_by_role("radiogroup").count()):
             phone.keyboard.press("ArrowRight")
             phone.keyboard.press("Tab")
         phone.keyboard.press("Enter")
-        expect(phone.get_by_text("2 of 8")).to_be_visible()
+        expect(phone.get_by_text("2 of 18")).to_be_visible()
         assert phone.evaluate("document.documentElement.scrollWidth") == 360
         assert phone.get_by_role("img").evaluate("picture => picture.decode().then(() => true)")
         kept = before.storage_state()
@@ -29,7 +29,7 @@ def test_a_phone_answers_by_keyboard_and_resumes_while_the_researcher_watches(da
     with browser.new_context(storage_state=kept, **small) as after:
         phone = after.new_page()
         phone.goto(link)
-        expect(phone.get_by_text("2 of 8")).to_be_visible()
+        expect(phone.get_by_text("2 of 18")).to_be_visible()
 
     expect(page.get_by_test_id("stMetricValue")).to_have_text(["1", "0", "0"])
     page.get_by_role("button", name="Delete").click()

@@ -47,7 +47,7 @@ def test_answers_are_counted_fitted_and_fitted_again_with_nobody_twice(opened):
     page, asked = opened
     assert page.app.code[0].value.endswith(f"/q/{asked.key}") and "this machine only" in page.text
     answer(asked, 11)
-    answer(asked, 1, same=4)
+    answer(asked, 1, same=2)
     answer(asked, 1, screens=1)
     page.run("Plan a survey").set("text_area", ELEMENTS, "Size: S, L\nLid: Tin, Cork").settle().run(STEP)
     assert counts(page) == [13, 12, 1] and "more people should settle" in page.text
