@@ -82,6 +82,12 @@ def brief_in(link: Mapping[str, str], base: B, schema: Schema) -> tuple[B, list[
     return brief, unread
 
 
+def with_unsent(link: Mapping[str, str], brief: B, own: B) -> B:
+    """What a link could not carry stays as the visitor has it, so that an old bookmark takes no pictures away."""
+    unsent = set(link.get(UNSENT, "").split(",")) & {field.name for field in fields(brief)}
+    return replace(brief, **{name: getattr(own, name) for name in unsent})
+
+
 def _parsed(text: str) -> Any:
     value = json.loads(text)
     json.dumps(value, allow_nan=False)  # No record can hold NaN or infinity.

@@ -115,12 +115,13 @@ class Draft:
             changed = make(state.record)
             if changed == state.record and origin in (None, state.origin):
                 return
-            self._keep_parts(changed)
+            packed = as_json(changed)
+            self._keep_parts(packed[1])
             with _transaction(writing=True) as database:
                 draft, head = self._find(database) or self._create(database, state)
                 if what:
                     head = _next_step(database, draft, head, what)
-                _write(database, draft, head, changed, what)
+                _write(database, draft, head, changed, what, packed)
                 if origin is not None:
                     database.execute("UPDATE drafts SET origin = ? WHERE id = ?", (origin, draft))
 
@@ -169,9 +170,9 @@ class Draft:
         _write(database, draft, 0, state.record)
         return draft, 0
 
-    def _keep_parts(self, record: Record) -> None:
+    def _keep_parts(self, parts: list[Part[Any]]) -> None:
         """Write the parts that are not on disk yet, if there is room. Only undo steps are given up for it."""
-        new = {part.digest: part.sealed() for part in as_json(record)[1] if not _path(part.digest).exists()}
+        new = {part.digest: part.sealed() for part in _missing(parts)}
         if not new:
             return
         size = sum(map(len, new.values()))
@@ -238,6 +239,12 @@ def _path(digest: str) -> Path:
     return _folder() / digest
 
 
+def _missing(parts: list[Part[Any]]) -> list[Part[Any]]:
+    """Without `Path`, which for hundreds of pictures would slow every drag."""
+    folder = os.fspath(_folder())
+    return [part for part in parts if not os.access(f"{folder}/{part.digest}", os.F_OK)]
+
+
 @contextmanager
 def _transaction(*, writing: bool) -> Iterator[sqlite3.Connection]:
     if writing:
@@ -280,12 +287,18 @@ def _next_step(database: sqlite3.Connection, draft: int, head: int, what: str) -
     return head if goes_on else head + 1
 
 
-def _write(database: sqlite3.Connection, draft: int, number: int, record: Record, what: str = "") -> None:
+def _write(
+    database: sqlite3.Connection,
+    draft: int,
+    number: int,
+    record: Record,
+    what: str = "",
+    packed: tuple[str, list[Part[Any]]] | None = None,
+) -> None:
     """Make a record the draft's head. Without `what`, the step keeps its name."""
-    text, parts = as_json(record)
-    for part in parts:
-        if not _path(part.digest).exists():
-            _keep(part.digest, part.sealed())
+    text, parts = packed or as_json(record)
+    for part in _missing(parts):
+        _keep(part.digest, part.sealed())
     digests, now = json.dumps([part.digest for part in parts]), time.time()
     database.execute(
         "INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (draft, number) DO UPDATE"

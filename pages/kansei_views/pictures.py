@@ -4,16 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+import streamlit as st
+
 from core.kansei import KanseiBrief, pictures
 from core.kansei.pictures import Picture, Place
+from core.pictures import MOST_BYTES
 from pages import live
 from pages.kansei_views import KanseiView
 from pages.kansei_views.plan import up_to_date
 from pages.shared import files
 
 _HINT = (
-    "Name a file for its product, 'Product 3.jpg', or for a level, 'Lid Cork.png'. Levels are transparent layers of "
-    "one size. They stack into any form in the order of the elements, over 'Base.png' if there is one."
+    "Name each file for its product ('Product 3.jpg') or for a level ('Lid Cork.png'). Levels are transparent layers "
+    "of one size, and stack into any form in the order of the elements, over 'Base.png' if there is one. "
+    f"PNG, JPEG, GIF or WebP, up to {MOST_BYTES // 2**20} MB each."
 )
 _UNUSED = "Not used"
 _A_PAGE, _MOST_PREVIEWS = 24, 12
@@ -28,28 +32,29 @@ def portrait(view: KanseiView, form: Mapping[str, object], height: float) -> liv
 def step(view: KanseiView) -> None:
     """Take many files at once, and show where each went."""
     if up_to_date(view):
-        files.drop_many("pictures", _HINT, lambda chosen: view.source.attempt(partial(_take, view, chosen)))
+        with st.container(key="pictures"):
+            files.drop_many(
+                "pictures", _HINT, lambda chosen: view.source.attempt(partial(_take, view, chosen))
+            )
         album(view)
 
 
 def _take(view: KanseiView, chosen: list[tuple[str, bytes]]) -> None:
     plan = view.brief.plan_for(view.model)
-    read, refused = pictures.read_pictures(chosen, plan, view.brief.pictures)
-    view.space.messages += refused
+    upload = pictures.Upload.of(chosen, plan, view.brief.pictures)
+    view.space.messages += upload.refused
 
     def add(brief: KanseiBrief) -> KanseiBrief:
         # An upload of the answers finds the pictures through their plan.
-        return replace(brief, plan=brief.plan or plan, pictures=pictures.added(brief.pictures, read, plan))
+        return replace(brief, plan=brief.plan or plan, pictures=upload.added_to(brief.pictures))
 
-    if read:
+    if upload.pictures:
         view.change("adding pictures", add)
 
 
-def _place(view: KanseiView, picture: Picture, place: Place | None) -> None:
-    moved = replace(picture, place=place)
+def _place(view: KanseiView, name: str, place: Place | None) -> None:
     view.change(
-        f"what {picture.name} shows",
-        lambda brief: replace(brief, pictures=brief.pictures.with_picture(moved)),
+        f"what {name} shows", lambda brief: replace(brief, pictures=brief.pictures.placed(name, place))
     )
 
 
@@ -64,11 +69,11 @@ def _file(view: KanseiView, picture: Picture, places: Mapping[str, Place]) -> li
         # A form that this plan does not show, or a layer for several levels.
         label = " + ".join(picture.place.levels.values())
         offered = {label: picture.place} | offered
-    place = partial(_place, view, picture)
+    place = partial(_place, view, picture.name)
     remove = partial(_remove, view, picture.name, picture.name)
     return live.node(
         "div.file",
-        live.picture(view, picture.drawing(), picture.name, 4.5),
+        live.picture(view, view.brief.pictures.drawing(picture), picture.name, 4.5),
         live.node(
             "div.line",
             live.node("span", picture.name, title=picture.name),

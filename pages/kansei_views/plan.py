@@ -43,37 +43,39 @@ def bound(view: KanseiView, name: str) -> dict[str, Any]:
 def planner(view: KanseiView) -> None:
     """From elements and levels to what people are shown, and a questionnaire that the upload reads back."""
     draft, field = view.brief.plan_for(view.model), partial(bound, view)
+
+    def number(place: Any, label: str, name: str, **more: Any) -> None:
+        place.number_input(label, *plans.RANGES[name], **more, **field(name))
+
     left, right = st.columns([2, 3], gap="medium")
     with left:
         with st.container(horizontal=True):
             st.segmented_control("Ask for", _ASKS, format_func=_ASKS.get, required=True, **field("asks"))
-            st.number_input("Respondents", 1, 5000, **field("respondents"))
-        st.text_area("Elements and their levels, one a line", height=175, **field("elements"))
-        if draft.rates:
-            words = "Plain–Elegant\nLiking"
-            st.text_area("Words or word pairs, one a line", height=120, placeholder=words, **field("words"))
+            number(st, "Respondents", "respondents")
+        st.text_area("Elements and their levels, one a line", height=170, **field("elements"))
+        reading(view)
         if draft.chooses:
             label = "Elements of the choices only" if draft.rates else "Elements that pictures do not show"
             st.text_area(label, height=68, placeholder="Price: $10, $15, $20", **field("choice_elements"))
         example = "Lid: Tin\nShape: Round + Lid: Cork"
         st.text_area(
-            "Never show, a level or a pair a line", height=88, placeholder=example, **field("forbidden")
+            "Never show, a level or a pair a line", height=68, placeholder=example, **field("forbidden")
         )
     with right:
         rating, choosing = _places(draft)
         if draft.rates:
-            with rating, st.container(horizontal=True):
-                st.number_input(
-                    "Products", 2, plans.MOST_PRODUCTS, None, placeholder="Fewest", **field("size")
-                )
-                st.number_input(
-                    "Points of the scale", plans.LEAST_POINTS, plans.MOST_POINTS, **field("points")
-                )
+            words, numbers = rating.columns([2, 1])
+            example = "Plain–Elegant\nLiking"
+            words.text_area(
+                "Words or word pairs, one a line", height=150, placeholder=example, **field("words")
+            )
+            number(numbers, "Points of the scale", "points")
+            number(numbers, "Products", "size", value=None, placeholder="Fewest")
         if draft.chooses:
             with choosing, st.container(horizontal=True, vertical_alignment="bottom"):
-                st.number_input("Products a task", 2, plans.MOST_ALTERNATIVES, **field("alternatives"))
-                st.number_input("Tasks a person", 1, plans.MOST_TASKS, **field("tasks_each"))
-                st.number_input("Versions", 1, plans.MOST_VERSIONS, **field("versions"))
+                number(st, "Products a task", "alternatives")
+                number(st, "Tasks a person", "tasks_each")
+                number(st, "Versions", "versions")
                 st.checkbox("Offer “none”", **field("none"))
         try:
             ready = up_to_date(view)
@@ -86,7 +88,6 @@ def planner(view: KanseiView) -> None:
         if ready and draft.chooses:
             with choosing:
                 tasks(view)
-        reading(view)
 
 
 def _places(draft: DraftPlan) -> list[Any]:
@@ -184,7 +185,7 @@ def tasks(view: KanseiView) -> live.Content:
     if (plan := view.memo("choice plan", draft.choice_plan, draft)) is None:
         return None
     blank = view.memo("blank tasks", partial(plan.questionnaire, draft.respondents), draft)
-    first = plan.tasks[: draft.tasks_each * draft.alternatives].iloc[:, 1:].drop(columns=plans.ALTERNATIVE)
+    first = plan.tasks[: draft.tasks_each * draft.alternatives][["Task", *plan.elements]]
     return (
         live.heading(_summary(plan)),
         live.text(plan.precision(draft.respondents).text),

@@ -197,7 +197,8 @@ def _following(source: Source, base: Record, link: Mapping[str, str]) -> Source:
         names = quoted(name.replace("_", " ") for name in unsent[:200].split(","))
         text = f"The sender's {names} did not fit in a link, so what you see may differ. Ask for the model to be saved."
         source.space.messages.append(Notice("unsent_settings", text))
-    if source.edited and source.name != STORY and linked.brief != own.brief:
+    brief = links.with_unsent(asked, linked.brief, own.brief) if source.edited else linked.brief
+    if source.edited and source.name != STORY and brief != own.brief:
         source.space.messages.append(
             Notice(
                 "link_applied",
@@ -210,7 +211,7 @@ def _following(source: Source, base: Record, link: Mapping[str, str]) -> Source:
         versions = {each.id: each for each in (*record.versions, *sent.versions)}
         ordered = tuple(sorted(versions.values(), key=lambda each: each.date))
         data = record.data if record.current == sent.current else sent.data
-        return replace(record, versions=ordered, current=sent.current, data=data, brief=linked.brief)
+        return replace(record, versions=ordered, current=sent.current, data=data, brief=brief)
 
     source.change("opening the link", follow)
     return Source.of(source.study, source.space, source.name)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from core.errors import InputError, Notice, quoted
-from core.kansei.pictures.album import SIDE, Picture, Pictures, Place
+from core.kansei.pictures.album import SIDE, Picture, Pictures, Place, with_picture
 from core.kansei.plans.draft import DraftPlan
 from core.pictures import decoded, encoded
 from core.store import Part
@@ -98,38 +98,44 @@ class _Names:
         return Place(levels, whole=several or any(meanings[0].whole for meanings in found))
 
 
-def read_pictures(
-    files: Sequence[tuple[str, bytes]], plan: DraftPlan, album: Pictures
-) -> tuple[list[Picture], list[Notice]]:
-    """Named files as pictures in the places that their names suggest, and a message for each that is none."""
-    if (count := len(album.files) + len(files)) > MOST_PICTURES:
-        raise InputError(
-            f"That would make {count:,} pictures; the limit is {MOST_PICTURES}. "
-            "Remove some, or upload a layer for each level."
-        )
-    names, pictures, refused = _Names.of(plan), [], []
-    for name, content in files:
-        try:
-            pixels, size = decoded(content, name, (SIDE, SIDE))
-        except InputError as error:
-            refused.append(Notice("not_a_picture", str(error)))
-        else:
-            opaque = pixels.getchannel("A").getextrema()[0] == 255
-            pictures.append(
-                Picture(name, Part.of(encoded(pixels, "WEBP")), size, opaque, names.place_of(name))
+@dataclass(frozen=True)
+class Upload:
+    """Files that have been read, in the places that their names suggest."""
+
+    pictures: list[tuple[Picture, Part[bytes]]]
+    refused: list[Notice]
+    """A message for each file that is no picture."""
+    plan: DraftPlan
+
+    @classmethod
+    def of(cls, files: Sequence[tuple[str, bytes]], plan: DraftPlan, album: Pictures) -> "Upload":
+        """From each file's name and contents. This is the slow step, so it changes nothing."""
+        if (count := len({each.name for each in album.files} | dict(files).keys())) > MOST_PICTURES:
+            raise InputError(
+                f"That would make {count:,} pictures; the limit is {MOST_PICTURES}. "
+                "Remove some, or upload a layer for each level."
             )
-    return pictures, refused
+        names, upload = _Names.of(plan), cls([], [], plan)
+        for name, content in files:
+            try:
+                pixels, size = decoded(content, name, (SIDE, SIDE))
+            except InputError as error:
+                upload.refused.append(Notice("not_a_picture", str(error)))
+            else:
+                part, opaque = Part.of(encoded(pixels, "WEBP")), pixels.getchannel("A").getextrema()[0] == 255
+                upload.pictures.append((Picture(name, part.digest, size, opaque, names.place_of(name)), part))
+        return upload
 
-
-def added(album: Pictures, pictures: Sequence[Picture], plan: DraftPlan) -> Pictures:
-    """A file takes over from the one of its name, unless that shows something else, as after a new plan."""
-    for picture in pictures:
-        held = {each.name: each.place for each in album.files}
-        before, name = held.get(picture.name), picture.name
-        if before and picture.place not in (None, before):
-            name = unique_name(name, held)
-        album = album.with_picture(replace(picture, name=name, place=picture.place or before))
-    return album.arranged(plan)
+    def added_to(self, album: Pictures) -> Pictures:
+        """A file takes over from the one of its name, unless that shows something else, as after a new plan."""
+        files = list(album.files)
+        for picture, _ in self.pictures:
+            held = {each.name: each.place for each in files}
+            before, name = held.get(picture.name), picture.name
+            if before and picture.place not in (None, before):
+                name = unique_name(name, held)
+            files = with_picture(files, replace(picture, name=name, place=picture.place or before))
+        return album.holding(files, (part for _, part in self.pictures)).arranged(self.plan)
 
 
 def review(album: Pictures, plan: DraftPlan) -> list[Notice]:
@@ -157,13 +163,14 @@ def review(album: Pictures, plan: DraftPlan) -> list[Notice]:
     ]
     if empty:
         notices.append(Notice("levels_without_layer", f"Nothing is drawn for {quoted(empty)}.", "info"))
-    if odd := [layer.name for layer in layers if layer.size != album.canvas]:
+    canvas = album.canvas if layers else (0, 0)
+    if odd := [layer.name for layer in layers if layer.size != canvas]:
         text = (
-            f"Layers line up when they have one size. These are smaller than {album.canvas[0]} × "
-            f"{album.canvas[1]} pixels, so they are centred: {quoted(odd)}."
+            f"Layers line up when they have one size. These are smaller than {canvas[0]} × "
+            f"{canvas[1]} pixels, so they are centred: {quoted(odd)}."
         )
         notices.append(Notice("unequal_layers", text))
-    opaque = [layer.name for layer in layers[1:] if layer.opaque and layer.size == album.canvas]
+    opaque = [layer.name for layer in layers[1:] if layer.opaque and layer.size == canvas]
     if opaque and len({tuple(layer.place.levels) for layer in layers if layer.place}) > 1:
         text = f"These layers have no transparent background, so they hide those below: {quoted(opaque)}."
         notices.append(Notice("opaque_layers", text))

@@ -15,7 +15,7 @@ def cards(plan: DraftPlan, album: Pictures) -> bytes:
         """A canvas, and the keys of what is stacked on it."""
         canvas, parts = (SIDE, SIDE), []
         if layers := album.layers_of(form):
-            canvas, parts = album.canvas, [(layer.drawing(), layer.size) for layer in layers]
+            canvas, parts = album.canvas, [(album.drawing(layer), layer.size) for layer in layers]
         elif drawing := album.of(form):
             parts = [(drawing, canvas)]
         named = {f"p{drawing.key[:16]}-{size[0]}": (drawing, size) for drawing, size in parts}

@@ -21,7 +21,15 @@ from core.store import Part, stored
 from core.study import Progress, silent
 from core.tables import Schema
 
-LEAST_POINTS, MOST_POINTS = 2, 11
+RANGES = {
+    "size": (2, MOST_PRODUCTS),
+    "respondents": (1, 5000),
+    "points": (2, 11),
+    "alternatives": (2, tasks.MOST_ALTERNATIVES),
+    "tasks_each": (1, tasks.MOST_TASKS),
+    "versions": (1, tasks.MOST_VERSIONS),
+}
+"""The least and the most of each of a plan's numbers."""
 _MOST_STOPS = 7
 
 
@@ -53,6 +61,14 @@ class DraftPlan:
     introduction: str = ""
     """What respondents read first."""
 
+    def __post_init__(self) -> None:
+        # The page's boxes keep to these, but a link may hold anything.
+        for name, (least, most) in RANGES.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                raise InputError(
+                    f"The plan's {name.replace('_', ' ')}: expected {least} to {most:,}, found {value}."
+                )
+
     @classmethod
     def of(cls, survey: Survey | None, choices: Schema | None = None) -> Self:
         """The plan that a ratings survey followed, with the elements of a choice survey."""
@@ -77,7 +93,7 @@ class DraftPlan:
             "\n".join(survey.words),
             products=products,
             asks="both" if choices else "ratings",
-            points=points if LEAST_POINTS <= points <= MOST_POINTS else cls.points,
+            points=points if RANGES["points"][0] <= points <= RANGES["points"][1] else cls.points,
             choice_elements=spell_elements({name: offered[name] for name in offered if name not in levels}),
         )
 

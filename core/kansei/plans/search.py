@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import block_diag, helmert
 
 from core.errors import InputError, quoted
 from core.kansei.forms.design import Design, invert, level_name
 from core.plans import exchange
 from core.rules import Forbidden
+from core.tables import as_labels
 
 
 def allowed_design(
@@ -26,6 +28,11 @@ def allowed_design(
             raise InputError(
                 f"'{name}' needs two or more different levels, but has {quoted(levels) or 'none'}. "
                 "Put a comma and a space, or a semicolon, between them."
+            )
+        if (blank := as_labels(pd.Series(levels)).isna()).any():
+            raise InputError(
+                f"The level {quoted(compress(levels, blank))} of '{name}' would be read back as an empty cell. "
+                "Call it something else, such as 'None'."
             )
     clash = design.clashes(forbidden)
     kept = ~clash.diagonal()

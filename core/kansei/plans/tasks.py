@@ -103,8 +103,11 @@ class ChoicePlan:
         coding = orthonormal_coding(self.design)[:, 0 if self.none else 1 :]
         coded = _centred(np.pad(self._coded(coding), ((0, 0), (0, 0), (0, int(self.none)), (0, 0))))
         rows = coded.reshape(-1, coding.shape[1])
-        # Clear favourites make real tasks about half as telling as tasks between equals.
-        one_person = rows.T @ rows / (2 * self.versions * coded.shape[2])
+        # Clear favourites make real tasks about half as telling as tasks between equals. They tell less still where
+        # a person makes fewer comparisons than there are part-worths. Both factors come from simulated surveys.
+        _, tasks, alternatives, _ = self.forms.shape
+        loss = 2 * max(1, (self.design.parameters - 1) / (tasks * (alternatives - 1))) ** 2
+        one_person = rows.T @ rows / (loss * self.versions * coded.shape[2])
         covariance = coding @ np.linalg.inv(one_person) @ coding.T
         own = covariance.diagonal()
         differences = own[:, None] + own - 2 * covariance + _TASTES**2

@@ -2,4 +2,4 @@
 
 from core.store.migrations._change import Stored
 
-EMPTY = Stored("kansei.pictures", {"files": (), "elements": ()})
+EMPTY = Stored("kansei.pictures", {"contents": (), "listing": None, "elements": ()})
