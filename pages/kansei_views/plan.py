@@ -130,7 +130,9 @@ def _files(
     view: KanseiView, draft: DraftPlan, name: str, blank: pd.DataFrame, *others: live.Node
 ) -> live.Node:
     return live.row(
-        live.file_button("Blank questionnaire (Excel)", f"{name}.xlsx", partial(to_excel, blank), primary=True),
+        live.file_button(
+            "Blank questionnaire (Excel)", f"{name}.xlsx", partial(to_excel, blank), primary=True
+        ),
         live.download(blank, name, "As CSV"),
         live.file_button(
             "Cards to print", f"{name}.html", partial(pictures.cards, draft, view.brief.pictures)

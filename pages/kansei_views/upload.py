@@ -156,6 +156,9 @@ def _take_plan(form: Form) -> None:
         source.change("", with_plan)
     if holds_choices(form.task) or not plan.rates:
         return
+    if not form.task.options.get("scale") and (scales := plan.scales_in(form.task.table)):
+        form.set_options("", scale=scales)
+        st.rerun()
     table = plan.product_table()
     if "products" not in form.task.extras and not set(table.columns[1:]) <= set(form.task.table.columns):
         use = partial(

@@ -17,7 +17,11 @@ def png(colour):
 
 
 def planning(visit, asks):
-    page = visit("kansei").run("Plan").set("text_area", ELEMENTS, "Lid: Cork, Tin\nCost: $900, $1,200\nJar: Low, High")
+    page = (
+        visit("kansei")
+        .run("Plan")
+        .set("text_area", ELEMENTS, "Lid: Cork, Tin\nCost: $900, $1,200\nJar: Low, High")
+    )
     page.settle().widget("button_group", "Ask for").set_value(asks)
     return page.run().settle()
 

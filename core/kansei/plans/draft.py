@@ -146,6 +146,15 @@ class DraftPlan:
         named = all(name in headings for name in self.products) or PRODUCT in columns
         return set(forms[0]) <= columns or (named and any(word in headings for word in self.word_list))
 
+    def scales_in(self, table: pd.DataFrame) -> dict[str, list[float]]:
+        """The scale of each word whose answers fit it. The default may never have been looked at, so it says nothing."""
+        if self.points == DraftPlan.points:
+            return {}
+        answers = table[[word for word in self.word_list if word in table]].select_dtypes("number")
+        return {
+            word: [1, self.points] for word in answers if answers[word].dropna().between(1, self.points).all()
+        }
+
     def standing(self) -> Plan | None:
         """The plan of its products, or None if it has none that answer to what is typed."""
         if not self.rates:
