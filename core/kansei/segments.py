@@ -1,5 +1,6 @@
 """Groups of respondents with tastes of their own, found from their own part-worths in ratings or in choices."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def most_segments(model: AnyModel) -> int:
     return panel.most_clusters(people_in(model))
 
 
-def segments_of(model: AnyModel, count: int | None) -> list[KanseiModel] | list[ChoiceModel] | str:
+def segments_of(model: AnyModel, count: int | None) -> Sequence[AnyModel] | str:
     """The segments' models, largest first, or the reason why there are none."""
     if people_in(model) < FEWEST_CLUSTERS:
         return f"Segments need at least {FEWEST_CLUSTERS} respondents' own answers."

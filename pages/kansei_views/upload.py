@@ -86,7 +86,7 @@ def _other_survey(form: Form, surveys: Surveys) -> tuple[str, Record] | None:
     other_kind = ratings_of if surveys.choices else choices_of
     for label, record in _work(form):
         if record.versions and record.version.id != samples.sample(STUDY.key).version.id:
-            other = other_kind(record.version.estimator.value)
+            other = other_kind(STUDY.model_of(record.version.estimator.value))
             if other and any(find_column(name, other.schema_.names) for name in surveys.schemas[0].names):
                 return f"'{label}'" if label else "this model", record
     return None
@@ -102,7 +102,9 @@ def _offer_both(form: Form, surveys: Surveys) -> None:
         text = f"There are {kind} of the same product in {label}. Together, each form has both a rating and a share."
         st.markdown(show.literal(text), width="stretch")
     if pressed:
-        prepared = records.Prepared(STUDY.beside(form.task, other.version.estimator.value), ())
+        prepared = records.Prepared(
+            STUDY.beside(form.task, STUDY.model_of(other.version.estimator.value)), ()
+        )
         if not source.record.versions:
             # The wishes, rules and rivals come along with their survey.
             source.change("", partial(_with_brief_of, other))

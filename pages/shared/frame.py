@@ -202,7 +202,7 @@ def _groups(page: Page[M, B], view: View[M, B]) -> dict[str, dict[str, Draw[M, B
     }
     if view.study.measured(view.model):
         data["Readings"] = readings.tab
-    groups = _views(page) | {
+    groups: dict[str, Mapping[str, Draw[M, B]]] = _views(page) | {
         "Data": data | dict(page.data),
         "Model": {_CHECKS: partial(below, "Model", tabs.model), **page.model},
         "Method": {"Method": tabs.method},

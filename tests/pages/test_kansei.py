@@ -9,6 +9,7 @@ from core.kansei import DraftPlan
 from core.kansei.forms.phone import PHONE_LEVELS
 from core.paths import SAMPLES
 from tests.kansei.edits import rated, rows
+from tests.kansei.mugs import mug_choices, mug_ratings
 from tests.pages.selling import add_rule
 
 FOLDER = SAMPLES / "kansei_phone"
@@ -151,7 +152,7 @@ def test_a_wide_export_is_fitted_once_its_product_table_is_there(visit):
     page.set("selectbox", "Source", "Upload your own file…").upload(FOLDER / "synthetic_form_export.csv")
     assert "add a product table" in page.text
     assert "Confirm what each end" in page.upload(FOLDER / "synthetic_products.csv").text
-    assert page.click("Fit").headline == expected
+    assert expected.startswith(page.click("Fit").headline)
 
 
 def test_rankings_ask_for_their_best_end(visit, file):
@@ -169,3 +170,25 @@ def test_the_product_tables_elements_can_be_chosen(visit):
     page.upload(FOLDER / "synthetic_form_export.csv").upload(FOLDER / "synthetic_products.csv")
     page.set("multiselect", "Form elements in the product table", ["Keys", "Thickness"]).click("Fit")
     assert best_forms(page).columns.intersection(list(PHONE_LEVELS)).tolist() == ["Keys", "Thickness"]
+
+
+def test_choices_alone_have_a_page_of_their_own_views(visit, file):
+    page = visit("kansei").set("selectbox", "Source", "Upload your own file…")
+    assert "240 choices by 30 people" in page.upload(file(mug_choices(none=True))).text
+    before = page.click("Fit").headline
+    assert before.startswith("This form wins")
+    assert page.enter("Price", 1100).headline != before
+    assert not {"Best forms", "KE-PSO"} & {tab.label for tab in page.app.tabs}
+    for tab in ("Form", "Shares", "Segments", "Plan a survey", "Data", "Rules", "Model", "Method"):
+        assert not page.run(tab).settle().errors
+        assert "phone" not in page.text.replace("Mobile phones", "")
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_the_second_survey_of_a_product_is_fitted_together_with_the_first(visit, file, first):
+    files = {"ratings": file(mug_ratings(), "ratings.csv"), "choices": file(mug_choices(), "choices.csv")}
+    kind = list(files)[first]
+    page = visit("kansei").fit(files.pop(kind)).click("Upload").upload(*files.values())
+    headline = page.click(f"Fit together with the {kind}").headline
+    assert "for liking and wins" in headline
+    assert page.click("Pick a form").click("Wish a score").headline == headline

@@ -66,7 +66,7 @@ def none_rows(table: pd.DataFrame) -> np.ndarray:
     A row of zeros is a product like any other if each of its zeros also occurs in products, as with 0/1 elements.
     """
     nothing = _say_nothing(table)
-    void = nothing.all(axis=1)
+    void = np.asarray(nothing.all(axis=1))
     return void if not nothing[~void].any(axis=0).all() else table.isna().all(axis=1).to_numpy()
 
 
@@ -82,7 +82,7 @@ def products_in(schema: Schema, table: pd.DataFrame, rows: TaskRows | None = Non
         for column in schema.columns
     )
     if has_no_zero and (none := _say_nothing(table).all(axis=1)).any():
-        table = _emptied(table, none)
+        table = _emptied(table, np.asarray(none))
     encoded = schema.encode(table)
     for row, at in np.argwhere(encoded.unseen)[:1]:
         cells = table.iloc[:, at]
