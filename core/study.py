@@ -102,6 +102,8 @@ class ExtraTable:
     """The columns of its template. By default they are the model's inputs."""
     as_written: bool = False
     """Whether its cells stay text under the file's row numbers, because a column mixes names and numbers."""
+    beside: str = ""
+    """The role without which an upload has no use for it, and so does not offer it."""
 
 
 PRESET = Option(

@@ -18,6 +18,7 @@ from core.kansei.surveys.survey import Survey
 
 MOST_NAMED = 3
 BEST_FORMS = 5
+_NO_FORECAST = "A share is no sales forecast."
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,9 @@ def with_share(model: AnyModel, brief: KanseiBrief, answer: Answer) -> Answer:
     ours = standing(choices, brief.market, design)
     won = f"{ours.clause} ({as_share(ours.low)[:-1]} to {as_share(ours.high)})"
     if answer.profile is not None and ours.shares:
-        headline, detail = f"{answer.headline} and {won}", answer.detail
+        headline, detail = f"{answer.headline} and {won}", f"{answer.detail} {_NO_FORECAST}"
     elif ours.shares:
-        headline, detail = f"This form {won}", answer.detail or ours.detail
+        headline, detail = f"This form {won}", f"{answer.detail or ours.detail} {_NO_FORECAST}"
     else:
         headline = answer.headline or "No share can be told for this form"
         detail = f"{answer.detail} {ours.detail}".strip()

@@ -39,7 +39,7 @@ def _shares(choices: ChoiceModel, rows: pd.DataFrame) -> pd.DataFrame:
         [_INCOMPLETE, "A share needs a rival. Add one, and save the model.", _CONFOUNDED],
         beyond_the_survey(choices.schema_, encoded.values),
     ).astype(object)
-    columns = {"prediction": share, "low": low, "high": high, "against": "; ".join(rivals.names)}
+    columns = {"prediction": share, "low": low, "high": high, "against": " / ".join(rivals.names)}
     return pd.DataFrame(columns, rows.index).assign(notices=encoded.notices + reasons)
 
 

@@ -1,5 +1,7 @@
 """The study's roles, options and extra tables, declared once for the page's widgets and the command's flags."""
 
+from dataclasses import replace
+
 from core.kansei.market import COSTS_TABLE, RIVALS_TABLE
 from core.rules import RULES_TABLE
 from core.study import PRESET, SEED, ExtraTable, Option, Role
@@ -84,6 +86,7 @@ EXTRAS = (
         "Product table",
         "A row a product: its name, then its form elements. A wide survey needs it.",
         headings=("Product", "Shape", "Colour"),
+        beside="words",
     ),
     ExtraTable(
         "choices",
@@ -91,8 +94,9 @@ EXTRAS = (
         "Beside ratings: choices among the same product's forms. A row an alternative, with its task and a mark.",
         headings=("Respondent", "Task", "Shape", "Price", "Chosen"),
         as_written=True,
+        beside="words",
     ),
     RULES_TABLE,
-    RIVALS_TABLE,
-    COSTS_TABLE,
+    replace(RIVALS_TABLE, beside="chosen"),
+    replace(COSTS_TABLE, beside="chosen"),
 )

@@ -74,7 +74,11 @@ def cards(view: KanseiView) -> live.Content:
         liked = view.memo("favourites", lambda: list(map(sections.favourite_form, choosers)), count)
         drawn = [_card(view, *each, liked[0]) for each in zip(titles, choosers, liked, strict=True)]
         return live.columns(
-            [live.node("div.forms", drawn), live.caption("The levels that each likes best.")], tastes
+            [
+                live.node("div.forms", drawn),
+                live.caption("The levels that each likes best, and its share for the form on show."),
+            ],
+            tastes,
         )
     answers = [
         recommendation(each, view.brief, 1).answers[0] for each in found if isinstance(each, KanseiModel)
@@ -88,5 +92,5 @@ def _card(
     view: KanseiView, title: live.Node, segment: ChoiceModel, liked: dict[str, str], first: dict[str, str]
 ) -> live.Node:
     ours = market.standing(segment, view.brief.market, forms.on_show(view).design)
-    share = [("Our form's share", live.strong(percent(ours.share)))] if ours.shares else []
+    share = [("Form on show", live.strong(percent(ours.share)))] if ours.shares else []
     return live.card(title, portrait(view, liked, 10), forms.differences(liked, first), live.facts(share))

@@ -22,7 +22,7 @@ from core.kansei import (
 from core.rules import because, validity_of
 from core.tables import Column, Schema
 from pages import live
-from pages.kansei_views import KanseiView, ratings_in
+from pages.kansei_views import KanseiView
 from pages.kansei_views.forms import on_show
 from pages.selling import rules
 
@@ -34,7 +34,7 @@ def inputs(view: KanseiView) -> live.Content:
     """The inputs of the chosen direction: from wishes to a form, or back. Choices alone have only the second."""
     ratings, brief, elements = ratings_of(view.model), view.brief, _elements(view)
     if ratings is None:
-        return _picker(view, elements.columns)
+        return _picker(view, elements.columns), _rules(view)
     survey = ratings.survey_
     modes = {f"Wish a {noun_for(survey)}": False, "Pick a form": True}
     switch = live.options(
@@ -135,10 +135,12 @@ def _number_lock(view: KanseiView, column: Column) -> live.Node:
 def _rules(view: KanseiView) -> live.Content:
     """The locks and the first few rules, which are always in sight, and the means to add one."""
     brief, variables = view.brief, variables_of(view.model)
-    rated = ratings_in(view).survey_.design.variables
-    levels = {f"{element}: {level}": (element, level) for element, level in rated.choices}
-    if not levels:
+    if not variables.options:
         return None
+    ratings = ratings_of(view.model)
+    levels = {
+        ": ".join(level): level for level in (ratings.survey_.design.variables.choices if ratings else ())
+    }
     locks = {element: [level] for element, level in brief.locked.items() if element in variables.options}
     outlook = validity_of(brief.rules, variables).outlook(locks)
     blocked = {
@@ -163,8 +165,8 @@ def _rules(view: KanseiView) -> live.Content:
     locking = live.select("lock", "Lock a level", levels, None, lock, placeholder="Choose…", blocked=blocked)
     return [
         live.more(
-            "Rules: lock or rule out a level",
-            locking,
+            "Rules: lock or rule out a level" if levels else "Rules: rule out a level",
+            locking if levels else None,
             rules.ruling_out(view, variables, "Rule out a level", brief.locked.items()),
             rules.editor(view, variables),
             live.caption("Data > Rules takes a table of them."),

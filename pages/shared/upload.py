@@ -167,6 +167,7 @@ def _prepare(source: Source, table: Table, confirm: Confirm | None) -> None:
         extra.name: found
         for extra in study.extras
         if not (extra.in_brief and source.record.brief)
+        and (not extra.beside or roles.get(extra.beside) or extra.name in data.extras)
         and (found := _extra(source, extra, roles.get("inputs", [])))
     }
     with st.expander("Expert settings"), st.container(horizontal=True):

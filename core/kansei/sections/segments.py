@@ -7,6 +7,7 @@ import pandas as pd
 from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.model import AnyModel, KanseiModel
 from core.kansei.sentences import noun_for
+from core.kansei.willingness import is_price
 from core.study import Section
 
 MOST_DRAWN_TASTES = 8
@@ -28,8 +29,9 @@ def _worths(segment: AnyModel) -> pd.DataFrame:
 
 
 def favourite_form(segment: ChoiceModel) -> dict[str, str]:
-    """The level of each element that a segment likes best."""
-    worths = _worths(segment).query("element != ''")
+    """The level of each element that a segment likes best. Every segment likes the lowest price."""
+    worths = _worths(segment)
+    worths = worths[(worths["element"] != "") & ~worths["element"].map(is_price)]
     best = worths.loc[worths.groupby("element", sort=False)["estimate"].idxmax()]
     return dict(zip(best["element"], best["level"], strict=True))
 
