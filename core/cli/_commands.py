@@ -197,7 +197,7 @@ def _best_line(arguments: argparse.Namespace, opened: "records.Opened[Any, Any]"
     model, brief = opened.model, opened.brief
     if (choices := kansei.choices_of(model)) is None:
         raise InputError("Share and profit need a choice survey. Fit one, or add it with --choices FILE.")
-    market, product = brief.market, kansei.answer_to(model, brief).design
+    market, product = brief.market, brief.design | kansei.answer_to(model, brief).design
     if arguments.forms is not None:
         market = replace(market, forms=arguments.forms)
     if arguments.price is not None:

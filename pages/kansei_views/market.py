@@ -31,6 +31,15 @@ def choices_in(view: KanseiView) -> ChoiceModel:
     return choices
 
 
+def our_product(view: KanseiView) -> market.Product:
+    """The form on show or, while nothing is wished for, the one that was last picked."""
+    return view.brief.design | on_show(view).design
+
+
+def _standing(view: KanseiView) -> market.Standing:
+    return on_show(view).standing or market.standing(choices_in(view), view.brief.market, our_product(view))
+
+
 def _with(brief: KanseiBrief, **fields: Any) -> KanseiBrief:
     return replace(brief, market=replace(brief.market, **fields))
 
@@ -76,7 +85,7 @@ def _remove(view: KanseiView, name: str) -> None:
 
 def _add(view: KanseiView) -> None:
     schema = choices_in(view).schema_
-    ours = {name: cell for name, cell in on_show(view).design.items() if name in schema.names}
+    ours = {name: cell for name, cell in our_product(view).items() if name in schema.names}
     _change_rivals(view, "adding a rival", lambda rivals: rivals | {unique_name("New rival", rivals): ours})
 
 
@@ -152,8 +161,9 @@ def show(view: KanseiView, product: market.Product) -> None:
 @live.part
 def shares(view: KanseiView) -> live.Content:
     """Every product's share, the rivals to edit, and what another price would do."""
-    choices, product = choices_in(view), on_show(view).design
-    told = market.standing(choices, view.brief.market, product)
+    choices, product = choices_in(view), our_product(view)
+    told = _standing(view)
+    in_headline = [notice for notice in on_show(view).notices if notice.severity == "warning"][:1]
     numbers = partial(market.shares_table, choices, told, product)
     return (
         _products(view, told, product),
@@ -164,7 +174,7 @@ def shares(view: KanseiView) -> live.Content:
             live.caption(market.CAVEAT),
             live.download(numbers, "shares") if told.shares else None,
         ),
-        live.notices(told.notices),
+        live.notices(notice for notice in told.notices if notice not in in_headline),
         _against_price(view, told, product) if told.shares else live.text(told.detail),
     )
 
@@ -172,10 +182,10 @@ def shares(view: KanseiView) -> live.Content:
 @live.part
 def rivals(view: KanseiView) -> live.Content:
     """The rivals to edit, and to download as a table that can be uploaded again."""
-    choices, stated, product = choices_in(view), view.brief.market, on_show(view).design
+    choices, stated, product = choices_in(view), view.brief.market, our_product(view)
     listed = stated.rivals or {"Rival 1": product}
     return (
-        _products(view, market.standing(choices, stated, product), product),
+        _products(view, _standing(view), product),
         live.row(
             live.button("+ Add a rival", partial(_add, view), look="quiet"),
             live.download(

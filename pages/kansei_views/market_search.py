@@ -8,8 +8,7 @@ from core.kansei import market, ratings_of, spell_lock
 from core.wording import counted
 from pages import live
 from pages.kansei_views import KanseiView
-from pages.kansei_views.forms import on_show
-from pages.kansei_views.market import choices_in, edit, show
+from pages.kansei_views.market import choices_in, edit, our_product, show
 from pages.kansei_views.pictures import portrait
 
 
@@ -17,7 +16,7 @@ def _question(view: KanseiView) -> market.Question:
     brief = view.brief
     wishes = brief.stated if ratings_of(view.model) else {}
     return market.Question.of(
-        choices_in(view), brief.market, on_show(view).design, wishes, brief.rules, brief.locked
+        choices_in(view), brief.market, our_product(view), wishes, brief.rules, brief.locked
     )
 
 
@@ -28,7 +27,7 @@ def _kept(view: KanseiView, question: market.Question) -> list[market.Line]:
 
 def _limits(view: KanseiView) -> live.Content:
     """The elements that the search must leave as they are, and a reminder of the locks and rules."""
-    brief, kept, ours = view.brief, view.brief.market.kept, on_show(view).design
+    brief, kept, ours = view.brief, view.brief.market.kept, our_product(view)
 
     def keep(names: tuple[str, ...]) -> None:
         edit(view, "the elements to keep", "kept", names)
@@ -104,7 +103,7 @@ def found(view: KanseiView) -> live.Content:
         kept = []  # Streamlit is about to run again, and will say why.
     if not kept:
         return None
-    line, ours, cards = kept[0], on_show(view).design, []
+    line, ours, cards = kept[0], our_product(view), []
     for at, offer in enumerate(line.offers):
         levels = [
             (name, spelled(cell) if cell == ours.get(name) else live.badge(spelled(cell), "blue"))
