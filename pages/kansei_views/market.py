@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.brief import Cell, cell_of, spelled, values_of
 from core.errors import InputError
-from core.kansei import ChoiceModel, KanseiBrief, choices_of, market
+from core.kansei import ChoiceModel, KanseiBrief, choices_of, market, ratings_of
 from core.prices import COST_HEADINGS
 from core.tables import Column, read_cells
 from core.wording import unique_name
@@ -144,13 +144,21 @@ def _against_price(view: KanseiView, told: market.Standing, product: market.Prod
         )
     except InputError as error:
         return live.text(str(error))
-    by_share, *by_profit = market.price_sections(curve, values, told.share, _CHART_HEIGHT)
-    use = None
-    if curve.best is not None and curve.steps[curve.best] != values[pricing.at]:
-        best = product | {pricing.name: cell_of(pricing.column, curve.steps[curve.best])}
-        use = live.button("Use the best price", partial(show, view, best), look="quiet")
-    charts = [live.section(replace(each, notices=())) for each in (by_share, *by_profit)]
-    return live.notices(curve.notices), live.columns(*charts), use
+    drawn = market.price_sections(curve, values, told.share, _CHART_HEIGHT)
+    charts = [live.section(replace(each, notices=())) for each in drawn]
+    if curve.best is not None:
+        step = float(curve.steps[curve.best])
+        ratings = ratings_of(view.model)
+        # A price that was rated too is a part of the wished form, and so can only be set on a picked one.
+        use = partial(view.move, pricing.column, step)
+        if ratings and pricing.name in ratings.schema_.names:
+            use = partial(show, view, product | {pricing.name: cell_of(pricing.column, step)})
+        button = live.button(
+            "Use the best price", use, look="quiet.link", disabled=step == float(values[pricing.at])
+        )
+        numbers = None if drawn[1].table is None else live.download(drawn[1].table, drawn[1].title)
+        charts[1][-1] = live.row(live.caption(drawn[1].text), button, numbers)
+    return live.notices(curve.notices), live.columns(*charts)
 
 
 def show(view: KanseiView, product: market.Product) -> None:
@@ -169,7 +177,7 @@ def shares(view: KanseiView) -> live.Content:
         _products(view, told, product),
         live.row(
             live.button(
-                "+ Add a rival", partial(_add, view), look="quiet", hint="It starts as a copy of ours"
+                "+ Add a rival", partial(_add, view), look="quiet.link", hint="It starts as a copy of ours"
             ),
             live.caption(market.CAVEAT),
             live.download(numbers, "shares") if told.shares else None,
@@ -187,7 +195,7 @@ def rivals(view: KanseiView) -> live.Content:
     return (
         _products(view, _standing(view), product),
         live.row(
-            live.button("+ Add a rival", partial(_add, view), look="quiet"),
+            live.button("+ Add a rival", partial(_add, view), look="quiet.link"),
             live.download(
                 partial(market.rivals_table, listed, choices.schema_),
                 "rivals",

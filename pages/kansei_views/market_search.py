@@ -44,7 +44,7 @@ def _limits(view: KanseiView) -> live.Content:
     others = [spell_lock(lock) for lock in brief.locked.items() if lock[0] not in kept]
     others += [counted(len(brief.rules), "rule")] if brief.rules else []
     label = "Leave an element as it is…"
-    return live.row(
+    return (
         live.select("kept", label, free, None, keep, placeholder=label, labelled=False),
         chips,
         live.caption(f"Also in force: {'; '.join(others)}.") if others else None,
@@ -68,9 +68,10 @@ def goal(view: KanseiView) -> live.Content:
         live.options(
             "forms", "Forms", sizes, size, partial(edit, view, "the line's length", "forms"), labelled=False
         ),
+        _limits(view),
     )
     if not (ratings_of(view.model) and view.brief.stated):
-        return asked, _limits(view)
+        return asked
     near = partial(edit, view, "the feeling to keep", "near")
     wished = ", ".join(
         f"{word} {wish if isinstance(wish, str) else format(wish, 'g')}"
@@ -89,9 +90,9 @@ def goal(view: KanseiView) -> live.Content:
             "div.line",
             "within",
             live.number_box("near", label, stated.near, near, ""),
-            "points of the nearest form",
+            "points of the best form for it",
         )
-    return asked, live.row(keep, within), _limits(view)
+    return asked, live.row(keep, within)
 
 
 @live.part
@@ -111,10 +112,11 @@ def found(view: KanseiView) -> live.Content:
         ]
         shown = offer.product.items() <= ours.items()
         button = live.button(
-            "On show" if shown else "Show this form",
+            "On show" if shown else "Show",
             partial(show, view, offer.product),
             key=f"show {at}",
             disabled=shown,
+            hint="Make this the form on show",
         )
         cards.append(
             live.card(

@@ -6,10 +6,11 @@ from core.kansei.market.files import COSTS_TABLE, RIVALS_TABLE, read_market, rea
 from core.kansei.market.pricing import cost_variables, price_columns
 from core.kansei.market.question import Question, goals
 from core.kansei.market.recommend import best_forms
-from core.kansei.market.report import NO_PRICE, price_sections, sections, shares_table
+from core.kansei.market.report import price_sections, sections, shares_table
 from core.kansei.market.setting import MOST_FORMS, Market, Product
 from core.kansei.market.shares import (
     CAVEAT,
+    NO_PRICE,
     NONE,
     OURS,
     Estimate,

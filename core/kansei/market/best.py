@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.brief import spelled
 from core.errors import Notice
+from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.market.contest import Contest
 from core.kansei.market.curve import NOT_MINDED, at_the_edge, price_curve
 from core.kansei.market.pricing import Pricing
@@ -15,6 +16,7 @@ from core.kansei.market.search import gains_of, search
 from core.kansei.market.setting import Product
 from core.kansei.market.shares import (
     CAVEAT,
+    NO_PRICE,
     Estimate,
     Rivals,
     as_share,
@@ -23,10 +25,13 @@ from core.kansei.market.shares import (
     estimates,
     with_interval,
 )
-from core.kansei.market.space import Space
+from core.kansei.market.space import Space, distinct_rows
 from core.kansei.model import AnyModel, choices_of
 from core.study import Progress, part_of, silent
 from core.wording import counted, percent, unique_name
+
+# Two options that chance would have put together in this many surveyed products were kept apart on purpose.
+_EXPECTED_TOGETHER = 3
 
 
 @dataclass(frozen=True)
@@ -89,20 +94,28 @@ def best_line(
     contest, free = rivals.contest(choices), Space(model, question, rng)
     space = free.keeping_feeling(market.near) if free.wished and market.near is not None else free
     found = search(contest, space, market.forms, rng, part_of(progress, 0, 1 if space is free else 0.5))
-    best = found.lines[0]
-    draws, notices = gains_of(contest, space, best[None])[:, 0], []
-    if len(best) < market.forms:
-        notices.append(
-            Notice("few_forms", f"Only {counted(len(best), 'form')} can be had, so the line is shorter.")
-        )
+    lines, notices = found.lines, []
+
+    def gains(line: np.ndarray) -> np.ndarray:
+        return gains_of(contest, space, line[None])[:, 0]
+
     if space is not free:
-        unbound = search(contest, free, len(best), rng, part_of(progress, 0.5, 1)).lines[:1]
-        notices.append(_cost_of_feeling(space, gains_of(contest, free, unbound)[:, 0] - draws, unbound[0]))
-    if len(others := found.lines[~space.same_forms(found.lines, best)]):
-        notices.append(_lead(space, best, others[0], draws - gains_of(contest, space, others[:1])[:, 0]))
+        unbound = search(contest, free, market.forms, rng, part_of(progress, 0.5, 1)).lines[0]
+        lost, text = gains(unbound) - gains(lines[0]), "Keeping the feeling costs nothing."
+        if lost.mean() > 0 and space.allows(unbound).all():
+            lines = np.concatenate([unbound[None], lines])
+        elif lost.mean() > 0:
+            text = f"Keeping the feeling costs {_gain(space, lost)}."
+        notices.append(Notice("cost_of_feeling", text, "info"))
+    best = lines[0]
+    if len(best) < market.forms:
+        bounds = "The locks and rules" if space is free else "The feeling, locks and rules"
+        notices.insert(0, Notice("few_forms", f"{bounds} leave only {counted(len(best), 'form')}."))
+    if len(others := lines[~space.same_forms(lines, best)]):
+        notices.append(_lead(space, best, others[0], gains(best) - gains(others[0])))
     text = "Every allowed form was tried." if len(best) == 1 else "Every allowed line was tried."
     if not found.proven:
-        text = "There are too many to try them all: this is the best found, and is not proven."
+        text = "There are too many to try them all, so this is the best found, and not proven."
     notices.append(Notice("proven" if found.proven else "not_proven", text, "info"))
     line = _described(contest, space, rivals, best, proven=found.proven)
     return replace(line, notices=(*line.notices, *notices))
@@ -131,9 +144,12 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
     profit = estimate_of(profits.sum(axis=1)) if pricing and not pricing.missing else None
     subject = "form" if len(forms) == 1 else f"line of {len(forms)}"
     headline = (
-        f"The best {subject}{_holding(space.question, pricing)} wins {with_interval(share)} {rivals.text}"
+        f"The {subject} with most {_aim(space.question, pricing)} wins {with_interval(share)} {rivals.text}"
     )
-    notices = [*rivals.notices, *beyond_survey(choices.schema_, ["The best form"], values)]
+    notices = [*rivals.notices, *beyond_survey(choices.schema_, ["The form found"], values)]
+    notices += _never_shown(choices, values)
+    if pricing is None:
+        notices.append(Notice("no_price", NO_PRICE, "info"))
     if pricing and profit:
         value, low, high = (pricing.show(amount, 3) for amount in profit)
         headline += f", for a {pricing.gain} of {value} ({low} to {high}) per {size:,.0f} people"
@@ -151,11 +167,13 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
     return Line(headline, offers, share, profit, proven, tuple(notices))
 
 
-def _holding(question: Question, pricing: Pricing | None) -> str:
-    if pricing is None or question.held is None:
-        return ""
+def _aim(question: Question, pricing: Pricing | None) -> str:
+    if pricing is None:
+        return "share"
+    if question.held is None:
+        return pricing.gain
     amount = question.held if isinstance(question.held, str) else pricing.show(question.held)
-    return f" at a {'margin' if question.goal == 'margin' else 'price'} of {amount}"
+    return f"share at a {'margin' if question.goal == 'margin' else 'price'} of {amount}"
 
 
 def _gain(space: Space, draws: np.ndarray) -> str:
@@ -168,11 +186,18 @@ def _gain(space: Space, draws: np.ndarray) -> str:
     return f"{value} points of share ({low} to {high})"
 
 
-def _cost_of_feeling(space: Space, lost: np.ndarray, unbound: np.ndarray) -> Notice:
-    text = "Keeping the feeling costs nothing: no better form lies further from it."
-    if lost.mean() > 1e-9 and not space.allows(unbound).all():
-        text = f"Keeping the feeling costs {_gain(space, lost)}."
-    return Notice("cost_of_feeling", text, "info")
+def _never_shown(choices: ChoiceModel, values: np.ndarray) -> list[Notice]:
+    """Names two options of a form that the survey kept apart, as surveys do with those that cannot go together."""
+    shown, columns = distinct_rows(choices.choices_.products)[0], choices.schema_.columns
+    for form in values:
+        has = (shown == form).astype(np.float32)
+        together = has.T @ has
+        by_chance = np.outer(together.diagonal(), together.diagonal()) / len(shown)
+        for pair in np.argwhere((together == 0) & (by_chance >= _EXPECTED_TOGETHER))[:1]:
+            first, second = (f"{columns[at].name}: {columns[at].show(form[at])}" for at in pair)
+            text = f"Nobody was shown {first} with {second}. If they cannot go together, rule that out."
+            return [Notice("never_shown", text)]
+    return []
 
 
 def _lead(space: Space, best: np.ndarray, second: np.ndarray, lead: np.ndarray) -> Notice:
@@ -182,7 +207,9 @@ def _lead(space: Space, best: np.ndarray, second: np.ndarray, lead: np.ndarray) 
     if len(theirs) == 1:
         own, other = space.product(ours[0]), space.product(theirs[0])
         changes = [f"{name}: {spelled(cell)}" for name, cell in other.items() if cell != own[name]]
-        which = f", with {', '.join(changes)}," if len(changes) <= 3 else ""
+        which = (
+            f" ({'one form ' if len(best) > 1 else ''}with {', '.join(changes)})" if len(changes) <= 3 else ""
+        )
     text = (
         f"The next best{which} is behind by {_gain(space, lead)}, so the lead is {percent((lead > 0).mean())} sure. "
         "The best is chosen on the same estimates that describe it, which flatters it slightly."

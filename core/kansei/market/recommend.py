@@ -30,14 +30,14 @@ def best_forms(
     size: float = 1000,
     locked: Mapping[str, Any] | None = None,
     wishes: Mapping[str, Wish] | None = None,
-    near: float = 0.25,
+    near: float = 0.5,
     random_state: int = 0,
 ) -> pd.DataFrame:
     """A row for each form of the line with the most profit against a table of `rivals`, under the model's rules.
 
     Given a `price` or a `margin` for every form, or where no element is the price, it has the most share instead.
     `costs` is a table with the columns Element, Level and Cost. Both tables default to those that the model was fitted
-    with. With `wishes`, each form is at most `near` points further from them than the nearest form.
+    with. With `wishes`, each form is at most `near` points further from each than the nearest form.
     """
     if (choices := choices_of(model)) is None:
         raise InputError("Shares need a choice survey, and this model has only ratings.")

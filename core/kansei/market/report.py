@@ -14,13 +14,12 @@ from core.kansei.market.best import Line, best_line
 from core.kansei.market.curve import PriceCurve, price_curve
 from core.kansei.market.question import Question
 from core.kansei.market.setting import Market
-from core.kansei.market.shares import CAVEAT, Standing, standing, with_interval
+from core.kansei.market.shares import CAVEAT, NO_PRICE, Standing, standing, with_interval
 from core.kansei.model import AnyModel, choices_of
+from core.kansei.pictures import Pictures
 from core.rules import Rules
 from core.study import Section
 from core.wording import unique_name
-
-NO_PRICE = "No element is the price, so there is no profit to tell."
 
 
 def shares_table(choices: ChoiceModel, told: Standing, product: Mapping[str, Cell]) -> pd.DataFrame:
@@ -62,27 +61,26 @@ def price_sections(curve: PriceCurve, values: np.ndarray, share: float, height: 
     chart = figures.against_price(
         curve.prices, curve.profits, title, (across, upright), ",.3~r", (price, profit), best, height
     )
-    text = f"{pricing.show(profit, 3)} at our price"
-    if best is not None:
-        text += (
-            f", and at most {pricing.show(curve.profits[0, best], 3)}, at {pricing.show(curve.prices[best])}"
-        )
-    costs = (
-        f"This form costs {pricing.show(curve.cost)} to make."
-        if gain == "profit"
-        else "Profit needs our costs."
+    text = f"Now {pricing.show(profit, 3)}"
+    text += (
+        f", at a cost of {pricing.show(curve.cost)} each." if gain == "profit" else "; profit needs costs."
     )
-    return [*found, Section(title, table(gain.capitalize(), curve.profits), chart, f"{text}. {costs}")]
+    if best is not None:
+        text += f" Best: {pricing.show(curve.profits[0, best], 3)} at {pricing.show(curve.prices[best])}."
+    return [*found, Section(title, table(gain.capitalize(), curve.profits), chart, text)]
 
 
-def line_section(line: Line) -> Section:
+def _line_section(line: Line, pictures: Pictures) -> Section:
     """The best forms side by side."""
     columns = {
         f"Form {number}": [*map(spelled, offer.product.values()), *(text for _, text in offer.figures)]
         for number, offer in enumerate(line.offers, 1)
     }
     rows = [*line.offers[0].product, *(label for label, _ in line.offers[0].figures)]
-    return Section(line.headline, pd.DataFrame(columns, pd.Index(rows)), notices=line.notices)
+    drawn = pictures.captioned(
+        {name: offer.product for name, offer in zip(columns, line.offers, strict=True)}
+    )
+    return Section(line.headline, pd.DataFrame(columns, pd.Index(rows)), notices=line.notices, pictures=drawn)
 
 
 def sections(
@@ -93,6 +91,7 @@ def sections(
     wishes: Mapping[str, Wish],
     rules: Rules,
     locked: Mapping[str, Cell],
+    pictures: Pictures | None = None,
 ) -> list[Section]:
     """What a report says about an applicable market. A model without choices has nothing to say."""
     if (choices := choices_of(model)) is None:
@@ -108,9 +107,8 @@ def sections(
             values = values_of(choices.schema_, product)
             curve = price_curve(told.rivals.contest(choices), pricing, market.size, values)
             found += price_sections(curve, values, told.share)
-        found.append(
-            line_section(best_line(model, Question.of(choices, market, product, wishes, rules, locked)))
-        )
+        line = best_line(model, Question.of(choices, market, product, wishes, rules, locked))
+        found.append(_line_section(line, pictures or Pictures()))
     except InputError as error:
         found.append(
             Section("The form with the most share or profit", notices=(Notice("no_search", str(error)),))

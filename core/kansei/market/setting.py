@@ -42,8 +42,8 @@ class Market:
     """How many forms our line may have."""
     kept: tuple[str, ...] = ()
     """The elements that a search leaves as our product has them, such as the brand."""
-    near: float | None = 0.25
-    """How many points further from the wished feeling than the nearest form ours may be. None frees it."""
+    near: float | None = 0.5
+    """How many points further from each wish than the nearest form ours may be. None frees the feeling."""
 
     def __post_init__(self) -> None:
         if len(self.rivals or {}) > MOST_RIVALS:

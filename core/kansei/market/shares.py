@@ -19,8 +19,9 @@ from core.wording import counted
 
 OURS, NONE = "Our product", "None of these"
 CAVEAT = (
-    "These are shares of preference, not a sales forecast: everyone is taken to know and find every product."
+    "These are shares of preference, not a sales forecast: they assume that everyone knows every product."
 )
+NO_PRICE = "No element is the price, so there is no profit to tell."
 _CONFOUNDED = "The survey confounds some elements, and never showed them in this combination."
 _ALONE = "Add a rival under Market: without one there is no share to win."
 

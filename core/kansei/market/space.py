@@ -55,8 +55,8 @@ class Space:
         self._starts = np.cumsum(self.sizes) - self.sizes
         self._clash = self._clashes(model)
         self.wished: dict[str, float] = {}
-        self.reach = np.inf
-        """The largest gap from the wishes that is allowed."""
+        self._reach: np.ndarray | None = None
+        """The largest gap from each wish that is allowed."""
         self.whole = prod(self.sizes.tolist()) <= _MOST_LISTED
         """Whether the pool has every allowed form, rather than a sample of them."""
         self.pool = self._pool(model, rng)
@@ -133,12 +133,12 @@ class Space:
                 form[at] = own.index(cell)
 
     def keeping_feeling(self, near: float) -> Self:
-        """The forms that are at most `near` points further from the wishes than the nearest one."""
-        gaps, kept = self.gaps(self.pool), copy(self)
+        """The forms that, on each wished word, are at most `near` points further from the wish than the nearest."""
+        gaps, kept = self._gaps(self.pool), copy(self)
         if np.isnan(gaps).all():
             raise InputError("The ratings cannot tell how any allowed form feels. Do not keep the feeling.")
-        kept.reach = np.nanmin(gaps) + near + 1e-9
-        kept.pool = self.pool[gaps <= kept.reach]
+        kept._reach = gaps[np.nanargmin((gaps**2).sum(axis=1))] + near + 1e-9
+        kept.pool = self.pool[(gaps <= kept._reach).all(axis=1)]
         return kept
 
     def _encoded(self, schema: Schema, forms: np.ndarray) -> np.ndarray:
@@ -177,9 +177,8 @@ class Space:
         felt[np.isnan(values).any(axis=1)] = np.nan
         return felt[:, [self.ratings.survey_.position(word) for word in self.wished]][which]
 
-    def gaps(self, forms: np.ndarray) -> np.ndarray:
-        """Each form's root mean square gap from the wishes, in rating points."""
-        return np.sqrt(((self.feelings(forms) - list(self.wished.values())) ** 2).mean(axis=1))
+    def _gaps(self, forms: np.ndarray) -> np.ndarray:
+        return np.abs(self.feelings(forms) - list(self.wished.values()))
 
     def allows(self, forms: np.ndarray) -> np.ndarray:
         """A mask."""
@@ -192,8 +191,8 @@ class Space:
         if self.pricing and self.question.goal == "margin":
             prices, (lowest, highest) = self.values(forms)[:, self.pricing.at], self.pricing.surveyed
             allowed &= (lowest <= prices) & (prices <= highest)
-        if self.reach < np.inf and allowed.any():
-            allowed[allowed] = self.gaps(forms[allowed]) <= self.reach
+        if self._reach is not None and allowed.any():
+            allowed[allowed] = (self._gaps(forms[allowed]) <= self._reach).all(axis=1)
         return allowed
 
     def differ(self, forms: np.ndarray, others: np.ndarray) -> np.ndarray:

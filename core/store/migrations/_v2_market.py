@@ -13,6 +13,6 @@ EMPTY = Stored(
         "goal": "profit",
         "forms": 1,
         "kept": (),
-        "near": 0.25,
+        "near": 0.5,
     },
 )

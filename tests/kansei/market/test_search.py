@@ -118,7 +118,7 @@ def test_a_line_takes_share_from_itself(kettles, rivals):
 
 def test_a_line_is_shorter_where_the_locks_leave_too_few_forms(kettles, rivals):
     line = best_forms(kettles, rivals, forms=3, locked={"Body": "Glass", "Colour": "Red"})
-    assert sorted(line["Lid"]) == ["Flip", "Screw"] and "Only 2 forms" in " ".join(line.attrs["notices"])
+    assert sorted(line["Lid"]) == ["Flip", "Screw"] and "only 2 forms" in " ".join(line.attrs["notices"])
 
 
 @pytest.mark.parametrize("wish", ["high", "low"])
@@ -143,6 +143,15 @@ def test_confounded_elements_stay_in_the_surveyed_combinations(rivals):
     table["Handle"] = table["Lid"].map({"Flip": "Top", "Screw": "Side"})
     line = best_forms(fitted(table), rivals.assign(Handle=["Top", "Side"]), price=30, forms=3)
     assert set(zip(line["Lid"], line["Handle"], strict=True)) <= {("Flip", "Top"), ("Screw", "Side")}
+
+
+def test_levels_that_the_survey_kept_apart_are_named(rivals):
+    table = choice_table(people=15)
+    table.loc[(table["Body"] == "Glass") & (table["Colour"] == "Red"), "Colour"] = "White"
+    model = fitted(table)
+    for colour, warned in (("Red", True), ("Black", False)):
+        found = best_forms(model, rivals, locked={"Body": "Glass", "Colour": colour})
+        assert any("shown Body: Glass with Colour" in text for text in found.attrs["notices"]) == warned
 
 
 def test_without_a_price_the_goal_is_share(rivals):
