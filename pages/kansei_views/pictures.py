@@ -26,7 +26,7 @@ _A_PAGE, _MOST_PREVIEWS = 24, 12
 def portrait(view: KanseiView, form: Mapping[str, object], height: float) -> live.Node | None:
     """A form's picture, so many rem high, if it has one."""
     drawing = view.brief.pictures.of(form)
-    return drawing and live.picture(view, drawing, ", ".join(map(str, form.values())), height)
+    return live.picture(view, drawing, ", ".join(map(str, form.values())), height) if drawing else None
 
 
 def step(view: KanseiView) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -16,7 +16,7 @@ from pages.kansei_views import KanseiView
 from pages.shared import show
 from pages.shared.widgets import bind
 
-_ASKS = {"ratings": "Ratings", "choices": "Choices", "both": "Both"}
+_ASKS = ("ratings", "choices", "both")
 
 
 def _edit(view: KanseiView, name: str, value: Any) -> None:
@@ -40,71 +40,73 @@ def bound(view: KanseiView, name: str) -> dict[str, Any]:
     return bind(view.key(f"plan-{name}"), shown, partial(_edit, view, name))
 
 
+def _number(view: KanseiView, label: str, name: str, **more: Any) -> None:
+    least, most = plans.RANGES[name]
+    st.number_input(label, least, most, **more, **bound(view, name))
+
+
+def _lines(view: KanseiView, label: str, name: str, height: int, example: str = "") -> None:
+    st.text_area(label, height=height, placeholder=example, **bound(view, name))
+
+
 def planner(view: KanseiView) -> None:
     """From elements and levels to what people are shown, and a questionnaire that the upload reads back."""
-    draft, field = view.brief.plan_for(view.model), partial(bound, view)
-
-    def number(place: Any, label: str, name: str, **more: Any) -> None:
-        place.number_input(label, *plans.RANGES[name], **more, **field(name))
-
-    left, right = st.columns([2, 3], gap="medium")
+    draft = view.brief.plan_for(view.model)
+    left, right = (column.container(gap="xsmall") for column in st.columns([2, 3], gap="medium"))
     with left:
         with st.container(horizontal=True):
-            st.segmented_control("Ask for", _ASKS, format_func=_ASKS.get, required=True, **field("asks"))
-            number(st, "Respondents", "respondents")
-        st.text_area("Elements and their levels, one a line", height=170, **field("elements"))
-        reading(view)
+            st.segmented_control(
+                "Ask for", _ASKS, format_func=str.capitalize, required=True, **bound(view, "asks")
+            )
+            _number(view, "Respondents", "respondents")
+        _lines(view, "Elements and their levels, one a line", "elements", 160)
         if draft.chooses:
             label = "Elements of the choices only" if draft.rates else "Elements that pictures do not show"
-            st.text_area(label, height=68, placeholder="Price: $10, $15, $20", **field("choice_elements"))
-        example = "Lid: Tin\nShape: Round + Lid: Cork"
-        st.text_area(
-            "Never show, a level or a pair a line", height=68, placeholder=example, **field("forbidden")
-        )
-    with right:
-        rating, choosing = _places(draft)
-        if draft.rates:
-            words, numbers = rating.columns([2, 1])
-            example = "Plain–Elegant\nLiking"
-            words.text_area(
-                "Words or word pairs, one a line", height=150, placeholder=example, **field("words")
-            )
-            number(numbers, "Points of the scale", "points")
-            number(numbers, "Products", "size", value=None, placeholder="Fewest")
-        if draft.chooses:
-            with choosing, st.container(horizontal=True, vertical_alignment="bottom"):
-                number(st, "Products a task", "alternatives")
-                number(st, "Tasks a person", "tasks_each")
-                number(st, "Versions", "versions")
-                st.checkbox("Offer “none”", **field("none"))
-        try:
-            ready = up_to_date(view)
-        except InputError as error:
-            ready = False
-            show.error(error)
-        if ready and draft.rates:
-            with rating:
-                products(view)
-        if ready and draft.chooses:
-            with choosing:
-                tasks(view)
-
-
-def _places(draft: DraftPlan) -> list[Any]:
-    """Where the plan of the ratings goes, and that of the choices."""
+            _lines(view, label, "choice_elements", 68, "Price: $10, $15, $20")
+        reading(view)
+        _lines(view, "Never show, a level or a pair a line", "forbidden", 68, "Shape: Round + Lid: Cork")
+    rating = draft.rates
     if draft.rates and draft.chooses:
-        return list(st.tabs(["Products to rate", "Choice tasks"]))
-    return [st.container()] * 2
+        tabs = right.tabs(["Products to rate", "Choice tasks"], key="plan-part", on_change="rerun")
+        rating = bool(tabs[0].open)
+        right = tabs[0 if rating else 1].container(gap="xsmall")
+    with right:
+        try:
+            (_ratings if rating else _choices)(view)
+        except InputError as error:
+            show.error(error)
 
 
-def up_to_date(view: KanseiView) -> bool:
+def _ratings(view: KanseiView) -> None:
+    words, numbers = st.columns([2, 1])
+    with words:
+        _lines(view, "Words or word pairs, one a line", "words", 140, "Plain–Elegant\nLiking")
+    with numbers.container(gap="xsmall"):
+        _number(view, "Points of the scale", "points")
+        _number(view, "Products", "size", value=None, placeholder="Fewest")
+    if up_to_date(view, "ratings"):
+        products(view)
+
+
+def _choices(view: KanseiView) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _number(view, "Products a task", "alternatives")
+        _number(view, "Tasks a person", "tasks_each")
+        _number(view, "Versions", "versions")
+        st.checkbox("Offer “none”", **bound(view, "none"))
+    if up_to_date(view, "choices"):
+        tasks(view)
+
+
+def up_to_date(view: KanseiView, only: Literal["ratings", "choices"] | None = None) -> bool:
     """Whether the plan answers to what is typed. If not, it is made in the background and the page drawn again."""
     draft = view.brief.plan_for(view.model)
-    if not view.memo("outdated", lambda: draft.outdated, draft):
+    asked = replace(draft, asks=only or draft.asks)
+    if not view.memo("outdated", lambda: asked.outdated, asked):
         return True
-    planned = view.on_request("plan", "Plan the survey", draft.planned, draft, at_once=True)
+    planned = view.on_request("plan", "Plan the survey", asked.planned, asked, at_once=True)
     if planned is not None:
-        view.change("", partial(_with_plan, view, draft, planned))
+        view.change("", partial(_with_plan, view, draft, replace(planned, asks=draft.asks)))
         st.rerun()
     return False
 

@@ -51,6 +51,10 @@ def test_pictures_go_with_a_choice_plan_to_its_model_file_and_report(visit, tmp_
     assert not page.run("Pictures").click("Remove all").record.brief.pictures
 
 
+def test_looking_at_the_samples_plan_changes_nothing(visit):
+    assert visit("kansei").run("Plan").settle().draft.read() is None
+
+
 def test_the_points_of_a_plans_scale_go_with_its_answers(visit, tmp_path):
     page = planning(visit, "ratings").set("number_input", "Points of the scale", 6)
     page.set("text_area", "Words or word pairs, one a line", "Liking")

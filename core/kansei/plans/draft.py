@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError, quoted
+from core.errors import InputError
 from core.kansei.forms.design import Design, level_name
 from core.kansei.plans import planning, tasks
 from core.kansei.plans.planning import MOST_PRODUCTS, PRODUCT, Plan, described, plan_survey
@@ -116,9 +116,7 @@ class DraftPlan:
     def levels(self, *, choices: bool = False) -> dict[str, list[str]]:
         """The elements as they were read, and with `choices` also those that only the choices have."""
         shared, own = parse_elements(self.elements), parse_elements(self.choice_elements if choices else "")
-        if twice := [name for name in own if name in shared]:
-            raise InputError(f"{quoted(twice)} stands in both lists of elements. Remove it from one.")
-        return shared | own
+        return shared | {name: levels for name, levels in own.items() if name not in shared}
 
     def pairs(self, *, choices: bool = False) -> list[Pair]:
         """What the ratings, or the choices, must never show."""
@@ -147,7 +145,7 @@ class DraftPlan:
         return set(forms[0]) <= columns or (named and any(word in headings for word in self.word_list))
 
     def scales_in(self, table: pd.DataFrame) -> dict[str, list[float]]:
-        """The scale of each word whose answers fit it. The default may never have been looked at, so it says nothing."""
+        """The scale of each word whose answers fit it. The default says nothing, as nobody may have chosen it."""
         if self.points == DraftPlan.points:
             return {}
         answers = table[[word for word in self.word_list if word in table]].select_dtypes("number")

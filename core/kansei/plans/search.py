@@ -57,7 +57,7 @@ def random_forms(design: Design, rows: int, clash: np.ndarray, random: np.random
     slots = np.zeros((max(20 * rows, 2000), 0), dtype=int)
     for element in range(len(design.sizes)):
         levels = np.arange(len(clash))[design.slots(element)]
-        allowed = ~clash[:, levels][slots].any(axis=1)
+        allowed = clash[:, levels][slots].sum(axis=1) == 0
         picked = levels[(random.random(allowed.shape) + allowed).argmax(axis=1)]
         slots = np.column_stack([slots, picked])[allowed.any(axis=1)]
     if not len(slots):
@@ -86,7 +86,7 @@ def improve(
 
     def offers(row: int) -> tuple[np.ndarray, np.ndarray]:
         slots = forms[row] + starts
-        return coded[row] + coding[1:] - coding[slots[owner]], clash[1:, slots].any(axis=1)
+        return coded[row] + coding[1:] - coding[slots[owner]], clash[1:, slots].sum(axis=1) > 0
 
     def accept(row: int, offer: int) -> bool:
         new, element = forms[row].copy(), owner[offer]
