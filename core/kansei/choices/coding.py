@@ -67,7 +67,9 @@ class Coding:
 
     def matrix(self, products: np.ndarray) -> np.ndarray:
         """(products, `width`) from encoded rows."""
-        blocks = [self.block(at, values) for at, values in enumerate(products.T)]
+        matrix = np.empty((len(products), self.width))
+        for at, own in enumerate(self.slices):
+            matrix[:, own] = self.block(at, products[:, at])
         if self.offers_none:
-            blocks.append(is_none(products)[:, None])
-        return np.hstack(blocks)
+            matrix[:, -1] = is_none(products)
+        return matrix

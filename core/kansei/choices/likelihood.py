@@ -3,8 +3,9 @@
 import numpy as np
 from numba import njit
 
+from core.chunks import chunks
 from core.decay import FARTHEST, decay
-from core.kansei.choices.logit import centred, information, probabilities
+from core.kansei.choices.logit import moments, probabilities
 from core.kansei.choices.tasks import Choices
 
 
@@ -41,8 +42,10 @@ class Likelihood:
         """(weights, weights): the curvature of the log likelihood, summed over people."""
         choices = self._choices
         person = np.argsort(self.order)[np.repeat(choices.respondent, choices.sizes)]
-        probability = probabilities(np.einsum("rk,rk->r", self._matrix, tastes.T[person]), choices.sizes)
-        return information(centred(self._matrix, probability, choices), probability)
+        utilities = np.concatenate(
+            [np.vecdot(self._matrix[some], tastes.T[person[some]]) for some in chunks(len(person), 4_096)]
+        )
+        return moments(self._matrix, probabilities(utilities, choices.sizes), choices)[1]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

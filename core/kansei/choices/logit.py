@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import chdtrc
 
+from core.chunks import chunks
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.tasks import Choices
 
@@ -19,15 +21,12 @@ def probabilities(utilities: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return odds / np.repeat(np.add.reduceat(odds, starts), sizes, axis=0)
 
 
-def centred(matrix: np.ndarray, probability: np.ndarray, choices: Choices) -> np.ndarray:
-    """Rows less their task's expected row. The chosen ones are the scores of the log likelihood."""
-    expected = np.add.reduceat(matrix * probability[:, None], choices.starts)
-    return matrix - np.repeat(expected, choices.sizes, axis=0)
-
-
-def information(rows: np.ndarray, probability: np.ndarray) -> np.ndarray:
-    """The curvature of the log likelihood, from `centred` rows."""
-    return (rows.T * probability) @ rows
+def moments(matrix: np.ndarray, probability: np.ndarray, choices: Choices) -> tuple[np.ndarray, np.ndarray]:
+    """What each task adds to the gradient of the log likelihood, and the curvature of their sum."""
+    rows = len(matrix)
+    expected = csr_array((probability, np.arange(rows), np.append(choices.starts, rows))) @ matrix
+    squares = sum((matrix[some].T * probability[some]) @ matrix[some] for some in chunks(rows, 4_096))
+    return matrix[choices.chosen_rows] - expected, squares - expected.T @ expected
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,9 @@ def fit_logit(matrix: np.ndarray, choices: Choices, prior_variance: float = 1e8)
         if (objective := likelihood - float(trial @ ridge @ trial) / 2) < best - 1e-9:
             step /= 2
             continue
-        rows = centred(matrix, probability, choices)
-        covariance = np.linalg.inv(information(rows, probability) + ridge)
-        fitted, weights, best = Logit(trial, covariance, likelihood, rows[chosen]), trial, objective
+        scores, curvature = moments(matrix, probability, choices)
+        covariance = np.linalg.inv(curvature + ridge)
+        fitted, weights, best = Logit(trial, covariance, likelihood, scores), trial, objective
         gradient = fitted.scores.sum(axis=0) - ridge @ weights
         step = covariance @ gradient
         if step @ gradient < 1e-9:
@@ -64,8 +63,7 @@ def fit_logit(matrix: np.ndarray, choices: Choices, prior_variance: float = 1e8)
 
 def directions(matrix: np.ndarray, choices: Choices) -> tuple[np.ndarray, np.ndarray]:
     """As columns, the directions of weights that the tasks tell about, and those that they leave unknown."""
-    rows = centred(matrix, np.repeat(1 / choices.sizes, choices.sizes), choices)
-    values, vectors = np.linalg.eigh(rows.T @ rows)
+    values, vectors = np.linalg.eigh(moments(matrix, np.repeat(1 / choices.sizes, choices.sizes), choices)[1])
     known = values > 1e-10 * max(values.max(initial=0), 1)
     return np.eye(len(values)) if known.all() else vectors[:, known], vectors[:, ~known]
 
