@@ -143,12 +143,16 @@ class KanseiBrief(Brief[AnyModel]):
 
 
 def _typical_product(choices: ChoiceModel) -> dict[str, Cell]:
-    """Of the first products that were shown, the one nearest to the middle of each number, with its levels."""
+    """Of the first products shown, the best liked of those whose numbers, such as the price, are middling."""
     schema, shown = choices.schema_, choices.choices_.products[:100]
     middle = np.array([column.middle for column in schema.columns])
     shown = np.where(np.isnan(shown), middle, shown)[~is_none(shown)]
     spans = [np.inf if column.levels else column.high - column.low for column in schema.columns]
-    return design_of(schema, shown[(np.abs(shown - middle) / spans).sum(axis=1).argmin()])
+    gaps = (np.abs(shown - middle) / spans).sum(axis=1)
+    shown = shown[gaps <= np.quantile(gaps, 0.1)]
+    return design_of(
+        schema, shown[(choices.coding_.matrix(shown) @ choices.tastes_[-1].mean(axis=0)).argmax()]
+    )
 
 
 def spell_lock(lock: Level) -> str:

@@ -126,13 +126,15 @@ def surveys_in(task: Task) -> Surveys:
         # The page states these also for an element that is left out later.
         found = read([name for name in stated if find_column(name, [*rated, *chosen])])
     if found.ratings and found.choices:
-        if any(
-            schema[name].levels
-            for schema in found.schemas
-            for name in found.quantities
-            if name in schema.names
-        ):
-            found = read(found.quantities)
+        rated_as = {column.name: bool(column.levels) for column in found.ratings.design.schema.columns}
+        # Where the ratings have levels, two values are no reason for a slope.
+        two = [
+            each.name
+            for each in found.choices.schema.columns
+            if rated_as.get(each.name) and len(each.stops) < 3
+        ]
+        if any(rated_as.get(each.name) == (not each.levels) for each in found.choices.schema.columns):
+            found = read([name for name in found.quantities if name not in two])
         unshared_levels(*found.schemas)
     return found
 

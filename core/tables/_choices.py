@@ -19,6 +19,7 @@ _ROWS_EXAMINED, _ROWS_SEARCHED = 2_000, 10_000
 _CHOSEN = re.compile(
     r"(.* )?(choice|chosen|choose|selected|picked|bought|wahl|gewählt)( .*)?|response|answer"
 )
+_PLAINLY_CHOSEN = re.compile(r"(is |was )?(choice|chosen|selected|picked)")
 _PERSON = re.compile(
     r"(.* )?(resp(ondent)?|participant|person|individual|subject|panell?ist|consumer|user|e ?mail|name)( .*)?|id"
 )
@@ -76,12 +77,10 @@ def yes_or_no(cells: pd.Series) -> np.ndarray:
     meaning = np.array([1 if key in _YES else 0 if key in _NO else np.nan for key in keys])
     counts = np.bincount(codes, minlength=len(keys))
     if np.count_nonzero(counts) == 2 and np.isnan(meaning[counts > 0]).any():
-        # Of two other words, the one that is no 'no' marks the choice, or else the rarer one.
-        pair = sorted(
-            np.flatnonzero(counts).tolist(),
-            key=lambda at: (meaning[at] == 0, round(10 * counts[at] / len(codes))),
-        )
-        meaning[pair] = 1, 0
+        # Of two other words, the one that is no 'no' marks the choice, or else the rarer one, or else a 'yes'.
+        pair = np.flatnonzero(counts)
+        shares = (counts[pair] / len(codes)).round(1)
+        meaning[pair[np.lexsort((meaning[pair] != 1, shares, meaning[pair] == 0))]] = 1, 0
     return meaning[codes]
 
 
@@ -227,7 +226,14 @@ class _Search:
                 return ChoiceColumns(name, task, person)
             if _share_with_one(chosen, sets) >= 0.85 and not self.is_planned(name, chosen, task, sets):
                 return ChoiceColumns(name, task, person)
-        return self.without_tasks(name, marked, sure) if marked is not None else None
+        if marked is not None and (found := self.without_tasks(name, marked, sure)):
+            return found
+        # Headings as plain as 'Task' and 'Chosen' make a choice table, however faulty its marks are.
+        if plain and (name in self.taken or _PLAINLY_CHOSEN.fullmatch(name_words(name))):
+            for person, task, _ in itertools.islice(self.groupings(name), 1):
+                if self.is_called(task, _TASK):
+                    return ChoiceColumns(name, task, person)
+        return None
 
     def without_tasks(self, name: str, chosen: np.ndarray, sure: bool) -> ChoiceColumns | None:
         sets = equal_blocks(chosen)

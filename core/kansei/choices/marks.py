@@ -62,7 +62,7 @@ class TaskRows:
     def refuse(self, faulty: np.ndarray, problem: str, remedy: str) -> None:
         """Name the first of the tasks in a mask, if there is any."""
         if faulty.any():
-            others = f" So it is in {faulty.sum() - 1:,} more." if faulty.sum() > 1 else ""
+            others = f" Tasks with this fault: {faulty.sum():,}." if faulty.sum() > 1 else ""
             raise InputError(
                 f"The task that starts at {self.where(int(faulty[self.task].argmax()))} {problem}.{others} {remedy}"
             )

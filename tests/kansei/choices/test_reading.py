@@ -139,6 +139,13 @@ def test_without_a_respondent_tasks_that_run_on_are_one_person_s():
     assert read(running_on(mug_choices()).drop(columns="Respondent")).respondents == 1
 
 
+def test_of_1_and_2_in_pairs_1_is_the_chosen_one():
+    table = mug_choices().query("Alt < 3")
+    table = table[table.groupby(["Respondent", "Task"])["Chosen"].transform("any")].iloc[::-1]
+    for rows in (table, table.iloc[::-1]):
+        assert answers(read(marked(1, 2)(rows))) == answers(read(rows))
+
+
 def test_respondents_who_never_came_are_left_out():
     table = marked("x", None)(mug_choices())
     table.loc[table["Respondent"] > 20, "Chosen"] = None
@@ -150,6 +157,8 @@ def test_respondents_who_never_came_are_left_out():
     [
         ("Chosen", [30, 31, 32], 0, r"row 32 \(respondent 2, task 3\) has no chosen row"),
         ("Chosen", [30, 31], 1, r"row 32 \(respondent 2, task 3\) has several chosen rows"),
+        ("Chosen", slice(None), 0, r"row 2 \(respondent 1, task 1\) has no chosen row"),
+        ("Chosen", slice(0, None, 2), 1, r"row 2 \(respondent 1, task 1\) has several chosen rows"),
         ("Chosen", [31], 2, r"'Chosen', row 33 \(respondent 2, task 3\): expected a mark .* found '2'"),
         ("Body", [31], "Glas", r"'Body', row 33 \(respondent 2, task 3\): .* found 'Glas'"),
         ("Price", [31], "dear", "'Price', row 33: expected a number, found 'dear'"),
