@@ -134,9 +134,8 @@ def negative_total(prices: PriceList, line: PriceLine, noun: str = "price") -> s
 
 def _line(choice: Choice, amount: float, count: float, noun: str, *, is_estimate: bool) -> PriceLine:
     if np.isnan(amount):
-        raise InputError(
-            f"'{': '.join(filter(None, choice))}' has no {noun}. Give one, or 0 if it costs nothing."
-        )
+        label = f"Base {noun}" if choice == ("", BASE) else ": ".join(filter(None, choice))
+        raise InputError(f"'{label}' has no {noun}. Give one, or 0 if it costs nothing.")
     if count <= 0:
         raise InputError(f"The quantity must be above 0, not {count:g}.")
     return PriceLine(*choice, money(amount, f"A {noun}"), money(count, "A quantity"), is_estimate)

@@ -46,7 +46,7 @@ def _with(brief: KanseiBrief, **fields: Any) -> KanseiBrief:
 
 def edit(view: KanseiView, what: str, field: str, value: object) -> None:
     """Change one setting of the market."""
-    view.change(what, partial(_with, **{field: value}))
+    view.change(what, lambda brief: _with(brief, **{field: value}))
 
 
 def _change_rivals(view: KanseiView, what: str, make: Callable[[Rivals], Rivals]) -> None:

@@ -125,7 +125,7 @@ def found(view: KanseiView) -> live.Content:
                 live.facts(offer.figures),
             )
         )
-    notes = [
+    notes: list[live.Content] = [
         live.notices(line.notices),
         live.caption("Marked levels differ from the form on show. ", market.CAVEAT),
         live.download(line.table, "best line"),
