@@ -68,8 +68,6 @@ def _rename(view: KanseiView, name: str, typed: str) -> None:
 
 
 def _set(view: KanseiView, name: str, element: str, cell: Cell) -> None:
-    if isinstance(cell, float) and abs(cell) >= 1e12:
-        raise InputError(f"{element} of '{name}' must be a number under a trillion, not {cell:g}.")
     _change_rivals(
         view,
         f"{element} of {name}",

@@ -128,11 +128,11 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
     forms, draws = forms[order], draws[:, order]
     values, unknown = space.values(forms), np.full(len(forms), np.nan)
     costs = pricing.costs(values) if pricing else unknown
-    profits = draws * size * (pricing.margins(values) if pricing else unknown)
+    stakes = size * (pricing.margins(values) if pricing else unknown)
     alone, felt = contest.gains(values).mean(axis=0), space.feelings(forms) if space.wished else values[:, :0]
     offers = []
     for at, own in enumerate(estimates(choices, draws)):
-        cost, gain = float(costs[at]), float(profits[:, at].mean())
+        cost, gain = float(costs[at]), own.value * float(stakes[at])
         ratings = dict(zip(space.wished, felt[at].tolist(), strict=True))
         figures = [("Share", with_interval(own))]
         if pricing and not pricing.missing:
@@ -141,7 +141,7 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
         figures += [(word, f"{rating:.1f}") for word, rating in ratings.items()]
         offers.append(Offer(space.product(forms[at]), own, float(alone[at]), cost, gain, ratings, figures))
     share = estimates(choices, draws.sum(axis=1, keepdims=True))[0]
-    profit = estimate_of(profits.sum(axis=1)) if pricing and not pricing.missing else None
+    profit = _profit(choices, draws, stakes) if pricing and not pricing.missing else None
     subject = "form" if len(forms) == 1 else f"line of {len(forms)}"
     headline = (
         f"The {subject} with most {_aim(space.question, pricing)} wins {with_interval(share)} {rivals.text}"
@@ -165,6 +165,15 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
         )
         notices.append(Notice("cannibalisation", text, "info"))
     return Line(headline, offers, share, profit, proven, tuple(notices))
+
+
+def _profit(choices: ChoiceModel, draws: np.ndarray, stakes: np.ndarray) -> Estimate:
+    """A line's profit from the draws of its shares, and what each form would earn if everyone chose it."""
+    if stakes.min() <= 0:
+        return estimate_of(draws @ stakes)
+    # As a share of the most that can be earned, it gets the same kind of interval as the curve against price.
+    (share,) = estimates(choices, draws @ stakes[:, None] / stakes.max())
+    return Estimate(*(each * float(stakes.max()) for each in share))
 
 
 def _aim(question: Question, pricing: Pricing | None) -> str:

@@ -19,8 +19,8 @@ def against_price(
     """A mean with its band from (3, prices) `limits`, a dot for our price, and a star at the `best` position."""
     hover = f"%{{x:,}}: %{{y:{digits}}}<extra></extra>"
     traces = [
-        charts.band(prices, limits[1], limits[2]),
-        charts.curve(prices, limits[0], hovertemplate=hover),
+        charts.band(prices, limits[1], limits[2], showlegend=False),
+        charts.curve(prices, limits[0], hovertemplate=hover, showlegend=False),
         charts.dots([ours[0]], [ours[1]], "Our price", charts.SECOND, 12, hovertemplate=hover),
     ]
     if best is not None:
@@ -34,7 +34,7 @@ def against_price(
         title,
         *axes,
         height=height,
-        fixed_margin={"l": 22 + charts.room_for([widest]), "b": 42},
+        fixed_margin={"l": 22 + charts.room_for([widest]), "r": 24, "b": 42},
         yaxis={"tickformat": digits, "rangemode": "tozero"},
         showlegend=True,
     )

@@ -35,6 +35,18 @@ def shares_table(choices: ChoiceModel, told: Standing, product: Mapping[str, Cel
     return table
 
 
+def _shares_section(choices: ChoiceModel, told: Standing, product: Mapping[str, Cell], text: str) -> Section:
+    """`shares_table` in three columns, which fit a printed page however many elements there are."""
+    forms = shares_table(choices, told, product)[choices.schema_.names].dropna()
+    described = [
+        "; ".join(f"{name}: {spelled(cell)}" for name, cell in form.items()) for _, form in forms.iterrows()
+    ]
+    columns = {"Product": told.names, "Share": list(map(with_interval, told.shares)), "Form": described}
+    table = pd.DataFrame({name: pd.Series(cells) for name, cells in columns.items()}).fillna("")
+    title = f"Our product wins {with_interval(told.shares[0])} {told.rivals.text}"
+    return Section(title, table, text=text, notices=told.notices, wide=True)
+
+
 def price_sections(curve: PriceCurve, values: np.ndarray, share: float, height: int = 340) -> list[Section]:
     """Our share against price and, if the costs are known, our profit. `values` is our product, and wins `share`."""
     pricing = curve.pricing
@@ -97,13 +109,11 @@ def sections(
     if (choices := choices_of(model)) is None:
         return []
     told, pricing = standing(choices, market, product), market.pricing(choices)
-    if not told.shares:
-        return [Section("The market", text=told.detail, notices=told.notices)]
-    table, text = shares_table(choices, told, product), CAVEAT if pricing else f"{CAVEAT} {NO_PRICE}"
-    title = f"Our product wins {with_interval(told.shares[0])} {told.rivals.text}"
-    found = [Section(title, table, None, text, told.notices, shares=tuple(table.columns[1:4]), wide=True)]
+    found = [Section("The market", text=f"{told.detail} {CAVEAT}", notices=told.notices)]
+    if told.shares:
+        found = [_shares_section(choices, told, product, CAVEAT if pricing else f"{CAVEAT} {NO_PRICE}")]
     try:
-        if pricing:
+        if pricing and told.shares:
             values = values_of(choices.schema_, product)
             curve = price_curve(told.rivals.contest(choices), pricing, market.size, values)
             found += price_sections(curve, values, told.share)

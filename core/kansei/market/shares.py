@@ -11,7 +11,7 @@ from core.brief import Cell, fits, spelled, values_of
 from core.chunks import chunks
 from core.errors import InputError, Notice, quoted
 from core.kansei.choices.estimator import ChoiceModel
-from core.kansei.forms.numbers import beyond_the_survey
+from core.kansei.forms.numbers import beyond_the_survey, number_in
 from core.kansei.market.contest import Contest
 from core.kansei.market.setting import EXAMPLE, Market
 from core.tables import Schema
@@ -64,7 +64,9 @@ def lacking(schema: Schema, product: Mapping[str, Cell]) -> list[str]:
     return [
         column.name
         for column in schema.columns
-        if (cell := product.get(column.name)) is None or not fits(column, cell)
+        if (cell := product.get(column.name)) is None
+        or not fits(column, cell)
+        or (not column.levels and number_in(cell) is None)
     ]
 
 

@@ -112,6 +112,17 @@ def test_numbers_beyond_the_survey_are_named(kettles, stated):
     assert "Our product: Price = 5 lies beyond" in ours.text and "Posh: Price = 90" in theirs.text
 
 
+def test_an_absurd_number_gets_no_share(kettles, stated):
+    told = market.standing(kettles, stated, OURS | {"Price": 1e300})
+    assert not told.shares and "never showed Price" in told.detail
+
+
+def test_the_search_and_the_curve_agree_on_a_forms_profit(kettles, stated):
+    question = market.Question.of(kettles, replace(stated, kept=tuple(KETTLES)), OURS, {}, Rules(), {})
+    curve = curve_of(kettles, stated)
+    assert market.best_line(kettles, question).profit == pytest.approx(curve.profits[:, curve.best], rel=1e-4)
+
+
 def test_a_fresh_market_has_examples_from_the_survey(kettles):
     fresh, dropped = Market.of(kettles).applicable(kettles)
     surveyed = kettles.schema_.decode(kettles.choices_.products).to_dict("records")
