@@ -26,6 +26,7 @@ from core.kansei.pictures.album import Pictures
 from core.kansei.plans.draft import DraftPlan
 from core.rules import Rules, validity_of
 from core.store import stored
+from core.tables import Column
 
 PHONE_WISHES: dict[str, Wish] = {"Plain–Elegant": "high", "Simple–Complex": 3.5}
 Level = tuple[str, str]
@@ -89,9 +90,15 @@ class KanseiBrief(Brief[AnyModel]):
             if word in words and (wish is None or is_wish(wish))
         }
         locked = {name: level for name, level in self.locked.items() if name in rated and exists(name, level)}
-        picked, dropped = applicable_design(elements, self.design)
-        # The form that is picked matters only while it is the one on show.
-        dropped = dropped if picking else []
+        cells = {
+            name: _for_column(elements[name], cell) if name in elements.names else cell
+            for name, cell in self.design.items()
+        }
+        picked, dropped = applicable_design(elements, cells)
+        if not picking:
+            # The picked form is not on show, but for the elements that only the choices have.
+            unrated = {name: cells.get(name) for name in elements.names[len(rated) :]}
+            dropped = applicable_design(elements, unrated)[1]
         dropped += [f"the wish for {word}" for word in self.stated if word not in wishes]
         dropped += [spell_lock(lock) for lock in self.locked.items() if lock[0] not in locked]
         rules, lost = self.rules.applicable(variables := variables_of(model))
@@ -140,6 +147,14 @@ class KanseiBrief(Brief[AnyModel]):
         return self.plan or DraftPlan.of(
             ratings.survey_ if ratings else None, choices.schema_ if choices else None
         )
+
+
+def _for_column(column: Column, cell: Cell) -> Cell:
+    """15 and the level '15' are one value, so it outlasts a switch between a quantity and levels."""
+    if column.levels:
+        return cell if cell is None else spelled(cell)
+    number = number_in(cell) if isinstance(cell, str) else None
+    return cell if number is None else number
 
 
 def _typical_product(choices: ChoiceModel) -> dict[str, Cell]:

@@ -177,7 +177,8 @@ class KanseiStudy(Study[AnyModel, KanseiBrief]):
         lasting = {
             name: value for name, value in {**earlier, **task.options}.items() if name not in self._of_file
         }
-        return replace(joined, options={**lasting, **joined.options})
+        tables = {name: table for name, table in task.extras.items() if name != "products"}
+        return replace(joined, options={**lasting, **joined.options}, extras={**tables, **joined.extras})
 
     def with_other_kind(self, model: AnyModel, task: Task, cells: pd.DataFrame) -> Task | None:
         if ratings_of(model) and choices_of(model):

@@ -105,8 +105,8 @@ def _offer_both(form: Form, surveys: Surveys) -> None:
         prepared = records.Prepared(
             STUDY.beside(form.task, STUDY.model_of(other.version.estimator.value)), ()
         )
-        if not source.record.versions:
-            # The wishes, rules and rivals come along with their survey.
+        if not source.record.versions and list(prepared.task.extras) == ["choices"]:
+            # The wishes, rules and rivals come along with their survey, unless this upload has its own.
             source.change("", partial(_with_brief_of, other))
         name = form.data.table.name if form.data.table else "the rows"
         fits.start(Source.of(STUDY, source.space, source.name), partial(records.fit, STUDY, prepared, name))

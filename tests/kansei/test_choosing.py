@@ -167,6 +167,13 @@ def test_a_price_that_both_surveys_have_is_a_quantity_in_both_or_in_neither():
         assert [bool(each.schema_["Price"].levels) for each in (model, model.choices_)] == [levels] * 2
 
 
+def test_our_price_outlasts_a_switch_to_levels_or_is_named():
+    levels = fitted("kansei", mug_ratings(), {"continuous": []}, {"choices": mug_choices(people=12)})
+    assert opened(levels, design={"Price": 2500.0}).brief.design["Price"] == "2500"
+    assert opened(levels, design={"Price": 2400.0}).dropped == ("Price = 2400",)
+    assert opened(both(), design={"Price": "2500"}).brief.design["Price"] == 2500
+
+
 def test_rules_hold_across_the_surveys_and_what_a_refit_lacks_is_named():
     ratings = mug_ratings().drop(columns="Lid")
     rules = Rules.of([Rule("Body", "Clay", "requires", "Lid", ("Lid",)), Rule("Lid", "Lid", "withdrawn")])
