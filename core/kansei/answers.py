@@ -18,7 +18,7 @@ from core.kansei.surveys.survey import Survey
 
 MOST_NAMED = 3
 BEST_FORMS = 5
-_NO_FORECAST = "A share is no sales forecast."
+_NO_FORECAST = "These are shares of preference, not a sales forecast."
 
 
 @dataclass(frozen=True)

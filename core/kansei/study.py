@@ -145,7 +145,13 @@ class KanseiStudy(Study[AnyModel, KanseiBrief]):
         if not (form := answers.answer_to(model, brief).design):
             return []
         return market.sections(
-            model, brief.market, form, wishes=brief.stated, rules=brief.rules, locked=brief.locked
+            model,
+            brief.market,
+            form,
+            wishes=brief.stated,
+            rules=brief.rules,
+            locked=brief.locked,
+            pictures=brief.pictures,
         )
 
     def task_of(self, model: AnyModel) -> Task:

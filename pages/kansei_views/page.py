@@ -51,7 +51,7 @@ STORY = [
     Step(
         "Share",
         "Would people pick it? A second synthetic panel chose among priced phones. Drag the price, and our elegant "
-        "phone's share against three rivals follows. It is a share of preference, not a sales forecast.",
+        "phone's share against three rivals follows.",
         tab="Shares",
     ),
 ]
