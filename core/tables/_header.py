@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from core.errors import InputError
+from core.tables._labels import tidy_text
 from core.tables._numbers import BLANKS_AMONG_NUMBERS, is_number
 from core.wording import unique_name
 
@@ -156,5 +157,5 @@ def column_names(cells: list[str]) -> list[str]:
     """Header cells as distinct names: an empty one is named by its position and a repeated one is numbered."""
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        names[unique_name(" ".join(cell.replace("\x00", "").split()) or f"Column {position}", names)] = None
+        names[unique_name(tidy_text(cell) or f"Column {position}", names)] = None
     return list(names)

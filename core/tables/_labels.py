@@ -40,10 +40,15 @@ _RANKS = [
 
 
 def spelling(cell: object) -> str:
-    """A cell as a label, without stray spaces or the apostrophe that keeps a download's text from being a formula."""
+    """A cell as a label."""
     if isinstance(cell, float):
         return str(cell).removesuffix(".0")
-    text = " ".join(unicodedata.normalize("NFC", str(cell)).replace("\x00", "").split())
+    return tidy_text(unicodedata.normalize("NFC", str(cell)))
+
+
+def tidy_text(cell: str) -> str:
+    """Without stray spaces or the apostrophe that keeps a download's text from being a formula."""
+    text = " ".join(cell.replace("\x00", "").split())
     return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
 
 

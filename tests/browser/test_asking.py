@@ -16,7 +16,7 @@ def test_a_phone_answers_by_keyboard_and_resumes_while_the_researcher_watches(da
         phone.get_by_role("button", name="Start").click()
         phone.get_by_role("button", name="Next").click()
         expect(phone.get_by_text("1 of 18")).to_be_visible()
-        phone.get_by_role("radio", name="1, Plain").focus()
+        phone.get_by_role("radio").first.focus()
         for _ in range(phone.get_by_role("radiogroup").count()):
             phone.keyboard.press("ArrowRight")
             phone.keyboard.press("Tab")

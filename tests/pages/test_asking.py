@@ -28,7 +28,14 @@ def no_speeders(monkeypatch):
 
 @pytest.fixture
 def opened(visit):
-    page = visit("kansei").run("Plan a survey").set("text_area", ELEMENTS, JARS).settle().run(STEP)
+    page = (
+        visit("kansei")
+        .run("Plan a survey")
+        .set("button_group", "Ask for", "ratings")
+        .set("text_area", ELEMENTS, JARS)
+        .settle()
+        .run(STEP)
+    )
     assert "a title" in page.click("Open the questionnaire").errors[0]
     page.set("text_input", "Title", "Jars *now*").click("Open the questionnaire")
     (asked,) = listed(page.visitor)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from core.errors import InputError
+from core.errors import InputError, quoted
 from core.kansei.brief import KanseiBrief
 from core.kansei.pictures.album import Pictures
 from core.kansei.plans.draft import DraftPlan
 from core.kansei.surveys.encoding import MOST_WORDS
+from core.kansei.surveys.exports import RANK, is_named
 from core.pictures import Drawing
 from core.rules import Variables
 from core.store import questionnaires
@@ -33,6 +34,8 @@ def questions_of(plan: DraftPlan, pictures: Pictures) -> tuple[Questions, dict[s
     ratings, choices, words = plan.standing(), plan.choice_plan(), plan.word_list if plan.rates else []
     if len(words) > MOST_WORDS:
         raise InputError(f"The plan has {len(words):,} words; the limit is {MOST_WORDS}. Remove some.")
+    if ranked := [word for word in words if is_named(word, RANK)]:
+        raise InputError(f"{quoted(ranked)} would be read as a ranking, but people will rate it. Rename it.")
     if ratings:
         # It refuses words that could not head the table of answers.
         ratings.questionnaire(words, 1)

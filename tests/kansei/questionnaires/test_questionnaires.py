@@ -57,6 +57,7 @@ def test_opening_freezes_the_plan_and_takes_along_the_wishes_that_concern_it(pla
         ({"title": " "}, "a title"),
         ({"introduction": "x" * 2001}, "Shorten"),
         ({"words": ""}, "at least one word"),
+        ({"words": "Rank"}, "as a ranking"),
         ({"words": "Shape"}, "two columns"),
         ({"elements": "Size: S, L"}, "plan has changed"),
     ],
@@ -72,7 +73,7 @@ def uploaded(table):
 
 
 def test_downloaded_ratings_fit_as_they_are_and_as_the_button_does(plan):
-    questions = asked_by(plan, asks="ratings")
+    questions = asked_by(plan, asks="ratings", words="Plain–Elegant\n=Liking")
     people = Panel(questions).first(15)
     direct = STUDY.fit(questionnaires.task_of(questions, people))
     again = STUDY.fit(uploaded(questionnaires.ratings_table(questions, people)))
