@@ -188,7 +188,7 @@ if __name__ == "__main__":
     parser.add_argument("part", nargs="?", choices=("crowd", "settled"))
     parser.add_argument("--people", type=int, default=200)
     parser.add_argument("--pauses", type=float, nargs="+", default=[0, 3], help="mean seconds on a screen")
-    parser.add_argument("--surveys", type=int, default=200)
+    parser.add_argument("--surveys", type=int, default=160)
     arguments = parser.parse_args()
     if arguments.part != "settled":
         with tempfile.TemporaryDirectory() as folder:

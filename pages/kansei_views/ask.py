@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.kansei import questionnaires
 from core.service import address_in, link_to
 from core.store.questionnaires import Questionnaire, Status, listed
 from core.store.questions import Questions
 from core.wording import counted, unique_name
+from pages import live
 from pages.kansei_views import KanseiView, ask_answers
 from pages.kansei_views.plan import bound, up_to_date
+from pages.live.mount import still
 from pages.shared import show, work
 from pages.shared.widgets import bind
 
@@ -47,11 +48,8 @@ def step(view: KanseiView) -> None:
                     args=(None,),
                 )
     if asked:
-        left, right = st.columns([2, 3], gap="medium")
-        with left:
-            _link(view, asked, found[asked])
-        with right:
-            ask_answers.panel(view, asked)
+        _link(view, asked, found[asked])
+        ask_answers.panel(view, asked)
     elif up_to_date(view) and (opened := _new(view)):
         turn_to(opened)
         st.rerun()
@@ -143,16 +141,25 @@ def _delete(asked: Questionnaire) -> None:
 
 
 def _link(view: KanseiView, asked: Questionnaire, status: Status) -> None:
-    listening = st.get_option("server.address")
-    link = link_to(asked.key, st.context.url or "http://localhost", listening, status.address)
     if not status.is_open:
         st.info("It is closed. Whoever opens the link is told so.")
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.image(link.qr_code(8), width=150)
-        with st.container(gap=None):
-            quiet: dict[str, Any] = {"type": "tertiary"}
-            st.link_button("Preview", f"{link.path}?preview=0", icon=":material/open_in_new:", **quiet)
+    listening = st.get_option("server.address")
+    link = link_to(asked.key, st.context.url or "http://localhost", listening, status.address)
+
+    def correct(text: str) -> None:
+        view.source.attempt(lambda: asked.set_address(text.strip() and address_in(text)))
+
+    band = st.container(horizontal=True, vertical_alignment="center")
+    band.image(link.qr_code(8), width=140)
+    with band.container(gap="xsmall"):
+        st.code(link.url, language=None, wrap_lines=True)
+        if link.warning:
+            still(live.notices([Notice("unreachable", link.warning)]), "unreachable")
+        with st.container(horizontal=True):
+            st.link_button(
+                "Preview", f"{link.path}?preview=0", icon=":material/open_in_new:", type="tertiary"
+            )
             st.download_button(
                 "QR code for print",
                 partial(link.qr_code, 40),
@@ -160,17 +167,9 @@ def _link(view: KanseiView, asked: Questionnaire, status: Status) -> None:
                 "image/png",
                 on_click="ignore",
                 icon=":material/download:",
-                **quiet,
+                type="tertiary",
             )
-    st.code(link.url, language=None, wrap_lines=True)
-    if link.warning:
-        st.warning(show.literal(link.warning))
-
-    def correct(text: str) -> None:
-        view.source.attempt(lambda: asked.set_address(text.strip() and address_in(text)))
-
-    st.text_input(
-        "Address that people can reach",
-        help="Correct it if phones know this machine by another address or name. Empty it to have it worked out.",
-        **bind(view.key("questionnaire-address"), link.address, correct),
-    )
+            with st.popover("Correct the address", type="tertiary"):
+                address = bind(view.key("questionnaire-address"), link.address, correct)
+                st.text_input("Address that people can reach", **address)
+                st.caption("Empty it to have it worked out again.")

@@ -50,10 +50,12 @@ def _panel(view: KanseiView, asked: Questionnaire) -> None:
     counts = {"Started": status.started, "Finished": status.finished, "Flagged": len(flags)}
     with st.container(horizontal=True):
         for label, count in counts.items():
-            st.metric(label, f"{count:,}", width=110)
-    verdict = st.container()
+            st.metric(label, f"{count:,}", width=85)
+        verdict = st.container()
 
-    with st.container(horizontal=True):
+    actions = st.container(horizontal=True, vertical_alignment="center")
+    buttons = actions.container(horizontal=True, vertical_alignment="center", width="content")
+    with actions:
         flagged = _including(
             view, "flagged", len(flags), True, "Speeders and straight-liners. 'People' lists them."
         )
@@ -65,7 +67,7 @@ def _panel(view: KanseiView, asked: Questionnaire) -> None:
         for person in everyone
         if person.given and (person.finished or unfinished) and (flagged or person.number not in flags)
     ]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with buttons:
         if st.button("Fit these answers", type="primary", disabled=not people):
             _fit(view, asked, people)
         tables = {
