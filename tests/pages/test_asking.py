@@ -91,3 +91,15 @@ def test_a_corrected_address_is_kept_without_a_token_and_a_bad_one_is_refused(op
         "Write the address like" in page.set("text_input", "Address that people can reach", "two words").text
     )
     assert page.restarted().run(STEP).app.code[0].value == f"https://lab.example/q/{asked.key}"
+
+
+def test_choices_alone_are_fitted_and_another_questionnaire_leaves_the_first_findable(opened, monkeypatch):
+    monkeypatch.setattr("pages.shared.fits.start_check", lambda *_: None)
+    page, first = opened
+    page.run("Plan a survey").set("button_group", "Ask for", "choices").settle().run(STEP)
+    page.click("New questionnaire").click("Open the questionnaire")
+    answer(listed(page.visitor)[0], 10)
+    page.run().click("Fit these answers")
+    assert page.record.version.estimator.value.choices_.respondents == 10 and "Being chosen" in page.text
+    earlier = page.widget("selectbox", "Questionnaire").options[1]
+    assert page.set("selectbox", "Questionnaire", earlier).app.code[0].value.endswith(first.key)
