@@ -17,6 +17,17 @@ MOST_BYTES = 20 * 2**20
 MOST_PIXELS = 50_000_000
 Size = tuple[int, int]
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+# By EXIF orientation: whether to mirror, and then the quarter turns to the left. Pillow's `exif_transpose` also
+# writes the other tags again, and so fails on a photograph in which one of them is faulty.
+_UPRIGHT: dict[object, tuple[bool, int]] = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 1),
+    6: (False, 3),
+    7: (True, 3),
+    8: (False, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,7 @@ class Drawing:
 
 def decoded(content: bytes, name: str, within: Size) -> tuple[Image, Size]:
     """A file's first frame as upright RGBA pixels that fit `within`, and its upright size before it was shrunk."""
-    from PIL import ExifTags, Image, ImageOps
+    from PIL import ExifTags, Image
 
     if len(content) > MOST_BYTES:
         raise InputError(f"'{name}' is over {MOST_BYTES // 2**20} MB. Choose a smaller picture.")
@@ -47,9 +58,8 @@ def decoded(content: bytes, name: str, within: Size) -> tuple[Image, Size]:
                 raise InputError(too_large)
             # A JPEG is decoded at a fraction of its size, which takes a fraction of the time.
             picture.draft(None, (2 * max(within),) * 2)
-            if picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):
-                width, height = height, width
-            pixels = _in_rgba(ImageOps.exif_transpose(picture))
+            mirrored, turns = _UPRIGHT.get(picture.getexif().get(ExifTags.Base.Orientation), (False, 0))
+            pixels = _in_rgba(picture)
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -58,6 +68,11 @@ def decoded(content: bytes, name: str, within: Size) -> tuple[Image, Size]:
         raise InputError(
             f"'{name}' is not a whole PNG, JPEG, GIF or WebP picture. Save it as one of those."
         ) from error
+    if mirrored:
+        pixels = pixels.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    pixels = pixels.rotate(90 * turns, expand=True)
+    if turns % 2:
+        width, height = height, width
     pixels = resized(pixels, (width, height), min(1, within[0] / width, within[1] / height))
     return Image.frombytes("RGBA", pixels.size, pixels.tobytes()), (width, height)
 

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from core.errors import InputError
 from core.pictures import MOST_BYTES, decoded, encoded
@@ -56,6 +56,15 @@ def test_a_photograph_is_turned_upright_and_loses_its_metadata():
     again = Image.open(io.BytesIO(encoded(pixels, "WEBP")))
     assert not again.getexif()
     assert not again.info.get("icc_profile")
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_undone_as_pillow_does(orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    content = saved(Image.fromarray(np.arange(24, dtype=np.uint8).reshape(2, 4, 3)), exif=exif)
+    expected = ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGBA")
+    np.testing.assert_array_equal(decoded(content, "a", (8, 8))[0], expected)
 
 
 def claiming(side):

@@ -72,6 +72,7 @@ def planner(view: KanseiView) -> None:
         right = tabs[0 if rating else 1].container(gap="xsmall")
     with right:
         try:
+            draft.levels(choices=True)
             (_ratings if rating else _choices)(view)
         except InputError as error:
             show.error(error)

@@ -14,5 +14,5 @@ def test_an_uploaded_layer_is_drawn_for_its_own_visitor_only(page, browser, dash
     address = dashboard + page.locator("img.portrait").first.get_attribute("src")
     assert "private" in page.request.get(address).headers["cache-control"]
     with browser.new_context() as other:
-        other.request.get(dashboard)
+        open_page(other.new_page(), dashboard)
         assert other.request.get(address).status == 404

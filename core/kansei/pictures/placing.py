@@ -170,8 +170,13 @@ def review(album: Pictures, plan: DraftPlan) -> list[Notice]:
             f"{canvas[1]} pixels, so they are centred: {quoted(odd)}."
         )
         notices.append(Notice("unequal_layers", text))
-    opaque = [layer.name for layer in layers[1:] if layer.opaque and layer.size == canvas]
-    if opaque and len({tuple(layer.place.levels) for layer in layers if layer.place}) > 1:
+    # The layers of the lowest element never lie on one another.
+    upper = [each for each in layers if _elements(each) != _elements(layers[0])]
+    if opaque := [layer.name for layer in upper if layer.opaque and layer.size == canvas]:
         text = f"These layers have no transparent background, so they hide those below: {quoted(opaque)}."
         notices.append(Notice("opaque_layers", text))
     return notices
+
+
+def _elements(layer: Picture) -> set[str]:
+    return set(layer.place.levels if layer.place else ())

@@ -115,14 +115,22 @@ class DraftPlan:
 
     def levels(self, *, choices: bool = False) -> dict[str, list[str]]:
         """The elements as they were read, and with `choices` also those that only the choices have."""
-        shared, own = parse_elements(self.elements), parse_elements(self.choice_elements if choices else "")
+        shared, own = parse_elements(self.elements), self._choices_only() if choices else {}
         return shared | {name: levels for name, levels in own.items() if name not in shared}
+
+    def _choices_only(self) -> dict[str, list[str]]:
+        try:
+            return parse_elements(self.choice_elements)
+        except InputError:
+            # Without choices the page hides this text, so it must not stand in the way.
+            if self.chooses:
+                raise
+            return {}
 
     def pairs(self, *, choices: bool = False) -> list[Pair]:
         """What the ratings, or the choices, must never show."""
         names = self.levels(choices=choices)
-        known = parse_elements(self.choice_elements) | names
-        pairs = parse_forbidden(self.forbidden, known)
+        pairs = parse_forbidden(self.forbidden, self.levels(choices=True))
         return [pair for pair in pairs if pair[0][0] in names and pair[1][0] in names]
 
     def _allowed(self, *, choices: bool) -> tuple[Design, np.ndarray]:

@@ -29,10 +29,15 @@ def allowed_design(
                 f"'{name}' needs two or more different levels, but has {quoted(levels) or 'none'}. "
                 "Put a comma and a space, or a semicolon, between them."
             )
-        if (blank := as_labels(pd.Series(levels)).isna()).any():
+        read_back = as_labels(pd.Series(levels))
+        if (blank := read_back.isna()).any():
             raise InputError(
                 f"The level {quoted(compress(levels, blank))} of '{name}' would be read back as an empty cell. "
                 "Call it something else, such as 'None'."
+            )
+        if (alike := read_back.duplicated(keep=False)).any():
+            raise InputError(
+                f"The levels {quoted(compress(levels, alike))} of '{name}' would be read back as one. Rename one."
             )
     clash = design.clashes(forbidden)
     kept = ~clash.diagonal()

@@ -83,6 +83,12 @@ def test_layers_that_are_shrunk_stay_aligned():
     assert "unequal_layers" in [notice.name for notice in review(album, JARS)]
 
 
+def test_an_opaque_layer_is_named_only_if_it_hides_another():
+    files = {"blue.png": png(), "dark blue.png": png()}
+    assert review(uploaded(files), JARS) == []
+    assert review(uploaded(files | {"cork.png": png()}), JARS)[-1].text.endswith("below: 'cork.png'.")
+
+
 def test_a_number_finds_the_layer_of_its_level():
     plan = DraftPlan("Cost: $900, $1,200\nOff: 5%, 10%\nPower: 800 W, 1,500 W").planned()
     album = uploaded({"cost 1200.png": png(), "off 5.png": png("blue"), "800w.png": png("lime")}, plan)

@@ -64,9 +64,12 @@ def test_forbidden_levels_may_hold_colons_and_plus_signs():
             parse_forbidden(line, elements)
 
 
-def test_a_level_that_an_upload_would_take_for_empty_is_refused():
-    with pytest.raises(InputError, match="'N/A' of 'Lid'"):
-        DraftPlan("Lid: Cork, N/A\nJar: Low, High").planned()
+@pytest.mark.parametrize(
+    ("levels", "message"), [("Cork, N/A", "'N/A' of 'Lid'"), ("red, Red, Tin", "as one")]
+)
+def test_levels_that_an_upload_would_not_read_back_are_refused(levels, message):
+    with pytest.raises(InputError, match=message):
+        DraftPlan(f"Lid: {levels}\nJar: Low, High").planned()
 
 
 def test_a_level_that_is_ruled_out_is_never_shown():
