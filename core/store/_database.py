@@ -20,11 +20,12 @@ def transaction(
     writing: bool,
     migrations: Sequence[Sequence[str]] = (),
     wal: bool = False,
+    durable: bool = True,
 ) -> Iterator[sqlite3.Connection]:
     """All or nothing. `tables` are the statements that set up version 1, and each migration leads to the next.
 
-    A commit is on disk before it returns. With `wal` it does not wait for the disk, so it is much faster and
-    survives a killed process, but a power cut can undo the last few.
+    A commit is on disk before it returns. With `wal` that takes one sync instead of three, and readers hold up nobody.
+    If it is not `durable` either, it does not wait for the disk: it survives a killed process, but not a power cut.
     """
     path, steps = home() / name, [tables, *migrations]
     if writing:
@@ -34,7 +35,7 @@ def transaction(
     with _connection(place) as database:
         if wal and writing:
             _keep_log_open(path, path.stat().st_ino)
-            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         outdated = _version(database) < len(steps)
         database.execute("BEGIN IMMEDIATE" if writing or outdated else "BEGIN")
         # Asked again, because another process may have migrated the file while this one waited.

@@ -250,7 +250,7 @@ def _transaction(*, writing: bool) -> Iterator[sqlite3.Connection]:
     if writing:
         _make_folder()
     with transaction(
-        os.fspath(Path("drafts", "drafts.sqlite3")), _TABLES, writing=writing, wal=True
+        os.fspath(Path("drafts", "drafts.sqlite3")), _TABLES, writing=writing, wal=True, durable=False
     ) as database:
         yield database
 

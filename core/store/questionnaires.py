@@ -45,7 +45,7 @@ _TABLES = (
     "CREATE TABLE fits (key TEXT NOT NULL, version TEXT NOT NULL, PRIMARY KEY (key, version))",
 )
 _QUESTIONS, _SCREENS = TypeAdapter(Questions), TypeAdapter(list[Screen])
-_transaction = partial(transaction, "questionnaires.sqlite3", _TABLES)
+_transaction = partial(transaction, "questionnaires.sqlite3", _TABLES, wal=True)
 Picture = tuple[str, bytes]
 """A media type and the file."""
 
@@ -196,7 +196,6 @@ class Questionnaire:
 
     def people(self) -> list[Person]:
         """Everyone who has started, in that order."""
-        # Respondents wait while the file is read, so the text is parsed afterwards.
         with _transaction(writing=False) as database:
             query = "SELECT number, version, screens FROM people WHERE key = ? ORDER BY number"
             people = database.execute(query, (self.key,)).fetchall()
@@ -228,6 +227,9 @@ class Questionnaire:
             database.execute("PRAGMA secure_delete = ON")
             for table in ("questionnaires", "contents", "parts", "pictures", "people", "answers", "fits"):
                 database.execute(f"DELETE FROM {table} WHERE key = ?", (self.key,))
+            # The log still has the old pages, and can be emptied only between transactions.
+            for statement in ("COMMIT", "PRAGMA wal_checkpoint(TRUNCATE)", "BEGIN"):
+                database.execute(statement)
         _questions.cache_clear()
 
     def _write(self, statement: str, value: object) -> None:

@@ -157,7 +157,7 @@ def test_closing_reopening_and_deleting(asked, home):
     assert halfway.post(form).status_code == 303
     asked.delete()
     assert halfway.post(form).status_code == done.client.get(done.path).status_code == 404
-    assert b"Elegant" not in (home / "questionnaires.sqlite3").read_bytes()
+    assert b"Elegant" not in b"".join(path.read_bytes() for path in home.iterdir())
 
 
 def test_a_full_questionnaire_lets_those_inside_finish(asked, monkeypatch):
