@@ -1,5 +1,7 @@
 """Answers for many forms at once, for batches and HTTP. Each row is answered on its own."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -8,30 +10,29 @@ from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.market.setting import Market
 from core.kansei.market.shares import Rivals, shares_alone
 from core.kansei.model import AnyModel, KanseiModel
-from core.tables import find_column
 
 _INCOMPLETE = "A prediction needs a level of every element."
 _CONFOUNDED = "The survey confounds these elements and never showed this combination."
 
 
 def batch_answers(model: AnyModel, rows: pd.DataFrame) -> pd.DataFrame:
-    """Ratings, shares or both. Beside ratings, the share is given if the rows have all the choices' elements."""
+    """Ratings, shares or both. Beside ratings, a row that lacks the choices' own elements has no share."""
     if isinstance(model, ChoiceModel):
-        return _shares(model, rows)
+        return _shares(model, rows, "refuse")
     rated, choices = _ratings(model, rows), model.choices_
-    if choices is None or not all(find_column(name, rows.columns) for name in choices.schema_.names):
+    if choices is None:
         return rated
-    shares, notices = _shares(choices, rows), rated.pop("notices")
-    # HTTP hands over every column, also for those who ask for no share.
+    shares, notices = _shares(choices, rows, "empty"), rated.pop("notices")
+    # Whoever gives no price asks for the ratings alone, and has made no mistake.
     asked = shares["notices"] != _INCOMPLETE
     notices = notices.where(notices != "", shares.pop("notices").where(asked, ""))
     shares = shares.set_axis(["share", "share low", "share high", "against"], axis=1)
     return pd.concat([rated, shares, notices], axis=1)
 
 
-def _shares(choices: ChoiceModel, rows: pd.DataFrame) -> pd.DataFrame:
+def _shares(choices: ChoiceModel, rows: pd.DataFrame, absent: Literal["refuse", "empty"]) -> pd.DataFrame:
     """`prediction` is the share that a row would win as our only product, against the model's rivals."""
-    encoded, stated = choices.schema_.encode(rows), Market.of(choices).applicable(choices)[0]
+    encoded, stated = choices.schema_.encode(rows, absent=absent), Market.of(choices).applicable(choices)[0]
     share, low, high = shares_alone(choices, stated, encoded.values)
     rivals = Rivals.of(choices, stated)
     reasons = np.select(

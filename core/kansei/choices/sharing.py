@@ -42,5 +42,6 @@ def unshared_levels(rated: Schema, chosen: Schema) -> list[Notice]:
         lone += [f"{name}: {level}" for level in (*ours, *theirs) if (level in ours) != (level in theirs)]
     if not lone:
         return []
-    text = f"Only one of the two surveys showed {quoted(lone, 6)}. A form with such a level has a rating or a share, not both."
+    text = f"Only one of the two surveys showed {quoted(lone, 6)}. "
+    text += "A form with such a level has a rating or a share, not both."
     return [Notice("unshared_levels", text)]
