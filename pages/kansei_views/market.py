@@ -177,7 +177,7 @@ def shares(view: KanseiView) -> live.Content:
             live.button(
                 "+ Add a rival", partial(_add, view), look="quiet.link", hint="It starts as a copy of ours"
             ),
-            live.caption(market.CAVEAT),
+            live.caption("" if view.presenting else "Data > Rivals takes a table of them."),
             live.download(numbers, "shares") if told.shares else None,
         ),
         live.notices(notice for notice in told.notices if notice not in in_headline),

@@ -8,6 +8,7 @@ from core.kansei import market, ratings_of, spell_lock
 from core.wording import counted
 from pages import live
 from pages.kansei_views import KanseiView
+from pages.kansei_views.forms import on_show
 from pages.kansei_views.market import choices_in, edit, our_product, show
 from pages.kansei_views.pictures import portrait
 
@@ -125,9 +126,11 @@ def found(view: KanseiView) -> live.Content:
                 live.facts(offer.figures),
             )
         )
+    # The headline carries the caveat, unless it has no share.
+    told = (ours_now := on_show(view).standing) and ours_now.shares
     notes: list[live.Content] = [
         live.notices(line.notices),
-        live.caption("Marked levels differ from the form on show. ", market.CAVEAT),
+        live.caption("Marked levels differ from the form on show. ", None if told else market.CAVEAT),
         live.download(line.table, "best line"),
     ]
     return live.heading(line.headline), live.columns(

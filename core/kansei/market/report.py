@@ -109,9 +109,10 @@ def sections(
     if (choices := choices_of(model)) is None:
         return []
     told, pricing = standing(choices, market, product), market.pricing(choices)
+    # The answer's own sentence carries the caveat, unless it has no share.
     found = [Section("The market", text=f"{told.detail} {CAVEAT}", notices=told.notices)]
     if told.shares:
-        found = [_shares_section(choices, told, product, CAVEAT if pricing else f"{CAVEAT} {NO_PRICE}")]
+        found = [_shares_section(choices, told, product, "" if pricing else NO_PRICE)]
     try:
         if pricing and told.shares:
             values = values_of(choices.schema_, product)

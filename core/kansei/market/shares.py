@@ -18,9 +18,7 @@ from core.tables import Schema
 from core.wording import counted
 
 OURS, NONE = "Our product", "None of these"
-CAVEAT = (
-    "These are shares of preference, not a sales forecast: they assume that everyone knows every product."
-)
+CAVEAT = "These are shares of preference, not a sales forecast."
 NO_PRICE = "No element is the price, so there is no profit to tell."
 _CONFOUNDED = "The survey confounds some elements, and never showed them in this combination."
 _ALONE = "Add a rival under Market: without one there is no share to win."

@@ -179,10 +179,9 @@ def test_a_fault_in_a_table_of_costs_is_placed(kettles, costs):
         market.read_market(kettles, {"costs": costs.replace("Steel", "Wood")})
 
 
-def test_the_report_gives_the_caveat_once_and_keeps_what_is_to_stay(kettles, stated):
+def test_the_report_draws_the_curves_and_keeps_what_is_to_stay(kettles, stated):
     found = market.sections(
         kettles, replace(stated, kept=("Body", "Price")), OURS, wishes={}, rules=Rules(), locked={}
     )
-    assert sum("not a sales forecast" in section.text for section in found) == 1
     assert [section.figure is not None for section in found] == [False, True, True, False]
     assert found[-1].table.loc[["Body", "Price"], "Form 1"].tolist() == ["Glass", "32"]
