@@ -6,7 +6,9 @@ from collections.abc import Container
 
 def percent(probability: float) -> str:
     """A probability in words that never round to certainty."""
-    return "over 99%" if probability >= 0.995 else "under 1%" if probability <= 0.005 else f"{probability:.0%}"
+    return (
+        "over 99%" if probability >= 0.995 else "under 1%" if probability <= 0.005 else f"{probability:.0%}"
+    )
 
 
 def rounded(value: float, digits: int = 4) -> str:

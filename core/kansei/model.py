@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from inspect import signature
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
+from core.kansei.base import SurveyModel
 from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.choices.sharing import unshared_levels
 from core.kansei.conjoint import analysis, kepso, liking, panel
@@ -28,7 +28,7 @@ from core.kansei.surveys.survey import Survey
 from core.kansei.willingness import willingness_to_pay
 from core.rules import Forbidden, Rules, Variables, read_rules, validity_of
 from core.store import stored
-from core.study import PRESET, Model, Progress, check_columns, silent
+from core.study import PRESET, Progress, check_columns, silent
 from core.tables import Column, Schema, as_frame
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 @stored("kansei.model")
-class KanseiModel(Model):
+class KanseiModel(SurveyModel):
     """An additive model of how form elements make a product feel, one for each word.
 
     The default preset fits by least squares, and 'published' by the paper's centroid PSO. With `lack_of_fit=False` the
@@ -52,20 +52,6 @@ class KanseiModel(Model):
 
     def __init__(self, *, preset: str = "default", lack_of_fit: bool = True, random_state: int = 0) -> None:
         self.preset, self.lack_of_fit, self.random_state = preset, lack_of_fit, random_state
-
-    # These two are all that scikit-learn's `clone` needs. Importing its base class would delay every command.
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings, by name."""
-        return {name: getattr(self, name) for name in signature(type(self)).parameters}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change settings for the next fit."""
-        if unknown := params.keys() - self.get_params().keys():
-            raise InputError(
-                f"There is no setting {quoted(unknown)}. The settings are {quoted(self.get_params())}."
-            )
-        vars(self).update(params)
-        return self
 
     @classmethod
     def as_published(cls, random_state: int = 0) -> Self:

@@ -12,7 +12,6 @@ from core.validation._scores import (
 )
 from core.validation._splitter import Split, Splitter, suggest_grouping
 from core.validation._threads import one_blas_thread
-from core.wording import percent
 
 __all__ = [
     "Estimate",
@@ -27,7 +26,6 @@ __all__ = [
     "encode_classes",
     "mean_interval",
     "one_blas_thread",
-    "percent",
     "reliability",
     "rows_needed",
     "score_table",

@@ -10,6 +10,7 @@ from scipy.special import expit, logit, ndtri
 
 from core.chunks import chunks
 from core.errors import InputError, Notice
+from core.kansei.base import SurveyModel
 from core.kansei.choices import checks, worths
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.logit import bends_of, fit_logit, probabilities
@@ -22,7 +23,7 @@ from core.kansei.surveys.exports import tidied
 from core.kansei.willingness import price_element, willingness_to_pay
 from core.rules import Rules
 from core.store import stored
-from core.study import Model, Progress, Task, silent
+from core.study import Progress, Task, silent
 from core.tables import as_frame, find_columns
 from core.validation import one_blas_thread
 
@@ -34,7 +35,7 @@ _STRANGERS = 4_000
 
 
 @stored("kansei.choice_model")
-class ChoiceModel(Model):
+class ChoiceModel(SurveyModel):
     """A hierarchical Bayes logit. A number is a straight line unless the choices clearly bend it, or `straight`."""
 
     choices_: Choices
@@ -43,8 +44,6 @@ class ChoiceModel(Model):
     rules_: Rules
     market_: "Market | None"
     """The rivals and costs that it came with, which give a brief its first values."""
-    straight: bool
-    random_state: int
 
     def __init__(self, *, straight: bool = False, random_state: int = 0) -> None:
         self.straight, self.random_state = straight, random_state

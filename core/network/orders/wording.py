@@ -7,7 +7,7 @@ from core.errors import quoted
 from core.network.answers import Advice
 from core.network.inference.nodes import Evidence, Node
 from core.network.model import ProductNetwork
-from core.validation import percent
+from core.wording import percent
 
 _RECOMMENDED = "Recommended"
 _ABOUT_AS_LIKELY = 0.8

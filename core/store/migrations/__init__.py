@@ -8,8 +8,6 @@ from core.store.migrations import (
     _v1_quality,
     _v1_tables,
     _v2_kansei,
-    _v2_plans,
-    _v2_ratings,
 )
 from core.store.migrations._change import Changes, Stored
 
@@ -21,7 +19,7 @@ MIGRATIONS: dict[int, Changes] = {
     | _v1_network.CHANGES
     | _v1_performance.CHANGES
     | _v1_kansei.CHANGES,
-    2: _v2_kansei.CHANGES | _v2_plans.CHANGES | _v2_ratings.CHANGES,
+    2: _v2_kansei.CHANGES,
 }
 
 __all__ = ["MIGRATIONS", "VERSION", "Stored"]

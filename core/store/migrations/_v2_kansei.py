@@ -1,9 +1,38 @@
 """From version 2 to 3: the classes of `core.kansei`."""
 
-from core.store.migrations import _v2_market, _v2_pictures
-from core.store.migrations._change import Changes
+from core.prices import PriceList
+from core.store.migrations._change import Changes, Stored
+
+_NO_MARKET = Stored(
+    "kansei.market",
+    {
+        "rivals": None,
+        "costs": PriceList(),
+        "price": None,
+        "size": 1000.0,
+        "goal": "profit",
+        "forms": 1,
+        "kept": (),
+        "near": 0.5,
+    },
+)
+_NO_PICTURES = Stored("kansei.pictures", {"contents": (), "listing": None, "elements": ()})
+_RATINGS_ONLY = {
+    "asks": "ratings",
+    "points": 7,
+    "choice_elements": "",
+    "alternatives": 3,
+    "tasks_each": 10,
+    "versions": 10,
+    "none": False,
+    "tasks": None,
+    "title": "",
+    "introduction": "",
+}
 
 CHANGES: Changes = {
+    "kansei.brief": lambda old: old.changed(add={"market": _NO_MARKET, "pictures": _NO_PICTURES}),
+    "kansei.design": lambda old: old.changed(add={"numbers": {}}),
     "kansei.model": lambda old: old.changed(add={"choices_": None}),
-    "kansei.brief": lambda old: old.changed(add={"market": _v2_market.EMPTY, "pictures": _v2_pictures.EMPTY}),
+    "kansei.plan": lambda old: old.changed(add=_RATINGS_ONLY),
 }
