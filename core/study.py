@@ -363,7 +363,7 @@ class Study(ABC, Generic[M, B]):
     def describe_roles(self, roles: Roles) -> str:
         """Which columns play which part, in a line."""
         return " ".join(
-            f"{role.label}: {quoted(roles[role.name], 4)}." for role in self.roles if roles.get(role.name)
+            f"{role.label}: {quoted(roles[role.name], 12)}." for role in self.roles if roles.get(role.name)
         )
 
     def review(self, task: Task) -> list[Notice]:

@@ -11,14 +11,13 @@ from core.kansei.brief import KanseiBrief
 from core.kansei.conjoint.prediction import Profiles
 from core.kansei.forms.numbers import beyond_the_survey
 from core.kansei.forms.wishes import Advice
-from core.kansei.market.shares import Standing, as_share, standing
+from core.kansei.market.shares import CAVEAT, Standing, standing
 from core.kansei.model import AnyModel, KanseiModel, choices_of
 from core.kansei.sentences import how_sure, impression, lean, noun_for
 from core.kansei.surveys.survey import Survey
 
 MOST_NAMED = 3
 BEST_FORMS = 5
-_NO_FORECAST = "These are shares of preference, not a sales forecast."
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,10 @@ def with_share(model: AnyModel, brief: KanseiBrief, answer: Answer) -> Answer:
         return answer
     design = brief.design | answer.design
     ours = standing(choices, brief.market, design)
-    won = f"{ours.clause} ({as_share(ours.low)[:-1]} to {as_share(ours.high)})"
     if answer.profile is not None and ours.shares:
-        headline, detail = f"{answer.headline} and {won}", f"{answer.detail} {_NO_FORECAST}"
+        headline, detail = f"{answer.headline} and {ours.clause}", f"{answer.detail} {CAVEAT}"
     elif ours.shares:
-        headline, detail = f"This form {won}", f"{answer.detail or ours.detail} {_NO_FORECAST}"
+        headline, detail = f"This form {ours.clause}", f"{answer.detail or ours.detail} {CAVEAT}"
     else:
         headline = answer.headline or "No share can be told for this form"
         detail = f"{answer.detail} {ours.detail}".strip()

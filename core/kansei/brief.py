@@ -12,7 +12,7 @@ from core.kansei.choices.tasks import is_none
 from core.kansei.forms.numbers import number_in
 from core.kansei.forms.phone import is_phone
 from core.kansei.forms.wishes import Wish, is_wish
-from core.kansei.market.setting import Market
+from core.kansei.market.setting import NEAR, Market
 from core.kansei.model import (
     AnyModel,
     choices_of,
@@ -57,6 +57,7 @@ class KanseiBrief(Brief[AnyModel]):
         ratings, choices = ratings_of(model), choices_of(model)
         design: dict[str, Cell] = {}
         wishes: dict[str, Wish] = {}
+        market = Market.of(choices)
         if choices:
             design = _typical_product(choices)
         if ratings:
@@ -64,9 +65,9 @@ class KanseiBrief(Brief[AnyModel]):
             design |= design_of(ratings.schema_, survey.forms[0])
             wishes = {survey.words[0]: "low" if survey.scales[0].lower_is_better else "high"}
             if is_phone(survey.design.levels) and set(PHONE_WISHES) <= set(survey.words):
-                wishes = dict(PHONE_WISHES)
+                wishes, market = dict(PHONE_WISHES), replace(market, near=NEAR)
         design = {name: design[name] for name in elements_of(model).names}
-        return cls(design, wishes=wishes, rules=model.rules_, market=Market.of(choices))
+        return cls(design, wishes=wishes, rules=model.rules_, market=market)
 
     def carried_to(self, model: AnyModel) -> Self:
         carried, ratings = super().carried_to(model), ratings_of(model)
@@ -126,15 +127,18 @@ class KanseiBrief(Brief[AnyModel]):
 
     def describe(self, model: AnyModel) -> list[tuple[str, str]]:
         lines, ratings = super().describe(model), ratings_of(model)
+        rules = [
+            ("Rule", text)
+            for text in (*map(spell_lock, self.locked.items()), *(rule.text for rule in self.rules))
+        ]
         if self.picking or ratings is None:
-            return lines
+            return lines + rules
         wished = []
         for word, wish in self.stated.items():
             scale = ratings.survey_.scales[ratings.survey_.position(word)]
             wished.append((word, scale.extreme(wish == "high") if isinstance(wish, str) else spelled(wish)))
         further = [line for line in lines if line[0] not in ratings.schema_.names]
-        rules = [*map(spell_lock, self.locked.items()), *(rule.text for rule in self.rules)]
-        return wished + further + [("Rule", rule) for rule in rules]
+        return wished + further + rules
 
     @property
     def stated(self) -> dict[str, float | str]:

@@ -16,7 +16,7 @@ from core.kansei.conjoint import analysis, kepso, liking, panel
 from core.kansei.conjoint.checks import notices_about
 from core.kansei.conjoint.prediction import Profiles, profiles
 from core.kansei.conjoint.regression import Regression, regress
-from core.kansei.forms.numbers import beyond_the_survey
+from core.kansei.forms.numbers import notices_beyond
 from core.kansei.forms.wishes import Advice, Wish, advise
 from core.kansei.surveys.encoding import encode
 from core.kansei.surveys.exports import tidied
@@ -234,8 +234,7 @@ class KanseiModel(SurveyModel):
         rows = as_frame(forms, self.schema_.names)
         values = self._encoded(rows)
         table = pd.DataFrame(self.profiles(values).estimate, index=rows.index, columns=self.survey_.words)
-        beyond = dict.fromkeys(beyond_the_survey(self.schema_, values))
-        table.attrs["notices"] = [text.strip() for text in beyond if text]
+        table.attrs["notices"] = notices_beyond(self.schema_, values)
         return table
 
     def predict_interval(self, forms: Any, level: float = 0.95) -> np.ndarray:

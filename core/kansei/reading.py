@@ -3,17 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from core.errors import InputError, Notice, quoted
 from core.kansei.choices import roles as choice_roles
 from core.kansei.choices.sharing import spelled_like, unshared_levels
-from core.kansei.choices.stored import choice_task, choices_in, quantities_of
+from core.kansei.choices.stored import choice_task, choices_in, quantities_of, without_names
 from core.kansei.choices.tasks import Choices
 from core.kansei.surveys import roles as rating_roles
 from core.kansei.surveys.encoding import encode
-from core.kansei.surveys.exports import is_personal, tidied
+from core.kansei.surveys.exports import tidied
 from core.kansei.surveys.layouts import gather
 from core.kansei.surveys.products import ProductTable
 from core.kansei.surveys.scales import Range, parse_range
@@ -176,18 +175,8 @@ def _ratings(task: Task, continuous: Sequence[str] | None) -> tuple[Survey, list
 
 
 def _choices(task: Task, continuous: list[str] | None) -> tuple[Choices, list[Notice]]:
-    """A model recognises its respondents by a digest of their numbers. That of a name could be guessed."""
     choices, notices = choices_in(task, continuous)
-    if (labels := task.values("respondent")) is not None:
-        labels = labels.dropna().drop_duplicates().astype("str")
-        if is_personal(labels) or not labels.str.fullmatch(r"\S*\d\S*").all():
-            choices = anonymous(choices)
-    return choices, notices
-
-
-def anonymous(choices: Choices) -> Choices:
-    """The choices with nothing by which a respondent could be recognised."""
-    return replace(choices, keys=np.zeros_like(choices.keys))
+    return without_names(choices, task), notices
 
 
 def task_for(surveys: Surveys, respondent: str | None = None, product: str | None = None) -> Task:

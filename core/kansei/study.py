@@ -219,7 +219,7 @@ class KanseiStudy(Study[AnyModel, KanseiBrief]):
             return self._fitted(task, surveys, choices_of(model), progress)
         assert surveys.choices
         # The kept table has numbered the respondents afresh.
-        choices = reading.anonymous(surveys.choices)
+        choices = surveys.choices.anonymous()
         fitted = self._fitted(task, replace(surveys, choices=choices), None, progress)
         return ratings.with_choices(fitted) if ratings and isinstance(fitted, ChoiceModel) else fitted
 

@@ -25,7 +25,9 @@ _PERSON = re.compile(
 )
 _TASK = re.compile(r"(.* )?(task|ques(tion)?|set|scenario|situation|screen|obs|chid|choice (id|no))( .*)?")
 _ALTERNATIVE = re.compile(r"(alt(ernative)?|concept|option|position)( ?(id|no|number|#))?")
-_PLACE = re.compile(r"((alt(ernative)?|concept|option|product|card) ?)?(\d{1,2}|[a-z])|none.*")
+_PLACE = re.compile(
+    r"((alt(ernative)?|concept|option|product|card) ?)?(\d{1,2}|[a-z])|left|middle|right|none.*"
+)
 _YES = {"1", "true", "yes", "y", "x", "chosen", "selected", "ja", "oui", "wahr", "vrai", "✓", "✔"}
 _NO = BLANKS | {"0", "false", "no", "n", "not chosen", "not selected", "nein", "non", "falsch", "faux", "-"}
 
@@ -71,8 +73,11 @@ def equal_blocks(chosen: np.ndarray) -> np.ndarray:
     return np.arange(len(chosen)) // max(round(len(chosen) / max(chosen.sum(), 1)), 1)
 
 
-def yes_or_no(cells: pd.Series) -> np.ndarray:
-    """1 where a cell marks its row as chosen, 0 where it does not, and NaN for any other cell."""
+def yes_or_no(cells: pd.Series, *, surely: bool = False) -> np.ndarray:
+    """1 where a cell marks its row as chosen, 0 where it does not, and NaN for any other cell.
+
+    With `surely`, two codes that are equally common stay unread: in pairs, either of 1 and 2 may mean yes.
+    """
     codes, keys = _keys(cells)
     meaning = np.array([1 if key in _YES else 0 if key in _NO else np.nan for key in keys])
     counts = np.bincount(codes, minlength=len(keys))
@@ -80,7 +85,9 @@ def yes_or_no(cells: pd.Series) -> np.ndarray:
         # Of two other words, the one that is no 'no' marks the choice, or else the rarer one, or else a 'yes'.
         pair = np.flatnonzero(counts)
         shares = (counts[pair] / len(codes)).round(1)
-        meaning[pair[np.lexsort((meaning[pair] != 1, shares, meaning[pair] == 0))]] = 1, 0
+        is_open = shares[0] == shares[1] and not any(keys[at] in (_YES | _NO) - {"1"} for at in pair)
+        if not (surely and is_open):
+            meaning[pair[np.lexsort((meaning[pair] != 1, shares, meaning[pair] == 0))]] = 1, 0
     return meaning[codes]
 
 

@@ -12,14 +12,14 @@ import streamlit as st
 from core import records
 from core.errors import InputError
 from core.kansei import STUDY, questionnaires
-from core.store import drafts
+from core.store import drafts, library
 from core.store.questionnaires import Person, Questionnaire
 from core.store.record import Record
 from pages import live
 from pages.kansei_views import KanseiView
 from pages.live.mount import still
 from pages.shared import fits, show, visitor
-from pages.shared.source import Source, choose
+from pages.shared.source import SAVED, Source, choose
 from pages.shared.widgets import bind
 
 _FITTING = "fitting-answers"
@@ -67,6 +67,8 @@ def _panel(view: KanseiView, asked: Questionnaire) -> None:
         for person in everyone
         if person.given and (person.finished or unfinished) and (flagged or person.number not in flags)
     ]
+    if status.answers and not people:
+        st.caption("Nobody is counted yet: everyone so far is unfinished or flagged.")
     with buttons:
         if st.button("Fit these answers", type="primary", disabled=not people):
             _fit(view, asked, people)
@@ -116,9 +118,13 @@ def _verdict(outlooks: dict[str, questionnaires.Outlook]) -> live.Content:
 
 
 def _model_of(view: KanseiView, asked: Questionnaire) -> Source:
-    """Where its answers are fitted: in this model if it came from them, else in a draft that is theirs alone."""
-    if any(map(view.record.find, asked.status().fits)):
+    """Where its answers are fitted: in the model that came from them, else in a draft that is theirs alone."""
+    fitted = asked.status().fits
+    if any(map(view.record.find, fitted)):
         return view.source
+    for entry in library.entries():
+        if entry.header and fitted.intersection(entry.header.fits):
+            return Source.of(STUDY, view.space, SAVED + entry.name)
     # The name stands in the page's address, so it must not give the key away.
     return Source.of(STUDY, view.space, drafts.OWN + hashlib.sha256(asked.key.encode()).hexdigest()[:8])
 

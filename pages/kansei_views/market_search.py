@@ -74,15 +74,11 @@ def goal(view: KanseiView) -> live.Content:
     if not (ratings_of(view.model) and view.brief.stated):
         return asked
     near = partial(edit, view, "the feeling to keep", "near")
-    wished = ", ".join(
-        f"{word} {wish if isinstance(wish, str) else format(wish, 'g')}"
-        for word, wish in view.brief.stated.items()
-    )
     keep = live.checkbox(
         "keep",
-        f"Keep the wished feeling ({wished})",
+        f"Keep the wished feeling ({market.spell_wishes(view.brief.stated)})",
         stated.near is not None,
-        lambda on: near(market.Market().near if on else None),
+        lambda on: near(market.NEAR if on else None),
     )
     within = None
     if stated.near is not None:

@@ -22,6 +22,7 @@ from core.kansei import (
     ratings_of,
     surveys_in,
 )
+from core.rules import Rules
 from core.store import drafts
 from core.store.record import Record
 from core.tables import find_column, holds_numbers
@@ -150,9 +151,9 @@ def _take_plan(form: Form) -> None:
 
     def with_plan(record: Record) -> Record:
         brief = record.brief if isinstance(record.brief, KanseiBrief) else KanseiBrief()
-        return replace(
-            record, brief=replace(brief, plan=brief.plan or plan, pictures=brief.pictures or planned.pictures)
-        )
+        if brief.plan is None:
+            brief = replace(brief, plan=plan, rules=Rules.of([*brief.rules, *plan.rules()]))
+        return replace(record, brief=replace(brief, pictures=brief.pictures or planned.pictures))
 
     if with_plan(source.record).brief != source.record.brief:
         source.change("", with_plan)

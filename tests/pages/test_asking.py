@@ -84,6 +84,15 @@ def test_it_is_its_makers_until_a_fit_is_saved_and_only_theirs_to_delete(opened,
     assert asked.status().is_open and "3 respondents" in page.text
 
 
+def test_answers_that_are_fitted_again_from_the_plan_go_to_their_saved_model(opened):
+    page, asked = opened
+    answer(asked, 3)
+    page.run().click("Fit these answers").save("Jars")
+    answer(asked, 2, seed=1)
+    page.set("selectbox", "Source", "Sample: Mobile phones (synthetic)").run(STEP).click("Fit these answers")
+    assert (page.link["source"], respondents(page), len(page.record.versions)) == ("saved:Jars", 5, 2)
+
+
 def test_a_corrected_address_is_kept_without_a_token_and_a_bad_one_is_refused(opened):
     page, asked = opened
     page.set("text_input", "Address that people can reach", "https://lab.example/kansei?token=secret")

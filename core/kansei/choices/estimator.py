@@ -9,16 +9,17 @@ import pandas as pd
 from scipy.special import expit, logit, ndtri
 
 from core.chunks import chunks
-from core.errors import InputError, Notice
+from core.errors import InputError, Notice, quoted
 from core.kansei.base import SurveyModel
 from core.kansei.choices import checks, worths
 from core.kansei.choices.coding import Coding
 from core.kansei.choices.logit import bends_of, fit_logit, probabilities
 from core.kansei.choices.posterior import Posterior, sample
-from core.kansei.choices.reading import products_in, tasks_in
+from core.kansei.choices.reading import digests, products_in, tasks_in
 from core.kansei.choices.roles import suggest
-from core.kansei.choices.stored import choices_in
+from core.kansei.choices.stored import choices_in, without_names
 from core.kansei.choices.tasks import Choices, is_none
+from core.kansei.forms.numbers import notices_beyond
 from core.kansei.surveys.exports import tidied
 from core.kansei.willingness import price_element, willingness_to_pay
 from core.rules import Rules
@@ -74,9 +75,12 @@ class ChoiceModel(SurveyModel):
             roles = suggest(tidied(table)[0], roles) or {}
         if "chosen" not in roles:
             raise InputError("No column marks one chosen row in each task. Name it with `chosen`.")
-        return self.fit_choices(
-            *choices_in(Task(table, roles), None if continuous is None else list(continuous))
-        )
+        survey = Task(table, roles)
+        choices, notices = choices_in(survey, None if continuous is None else list(continuous))
+        self.fit_choices(without_names(choices, survey), notices)
+        # Until it is saved, the model also knows those whom the table calls by name.
+        self._keys = choices.keys
+        return self
 
     def fit_choices(
         self, choices: Choices, notices: Iterable[Notice] = (), progress: Progress = silent
@@ -88,9 +92,19 @@ class ChoiceModel(SurveyModel):
             posterior = sample(coding.matrix(choices.products), choices, self.random_state, progress)
         vars(self).pop("_weights", None)
         self.choices_, self.coding_, self.posterior_, self.rules_ = choices, coding, posterior, Rules()
+        self._reopened()
         self.schema_, self.n_rows_, self.market_ = choices.schema, len(choices.products), None
         self.notices_ = (*notices, *checks.notices_about(choices, coding, posterior))
         return self
+
+    def _reopened(self) -> None:
+        self._keys = self.choices_.keys
+
+    def _people(self, keys: np.ndarray) -> np.ndarray:
+        """The place in `tastes_` of the respondents with these digests, or -1 for a stranger."""
+        own = self._keys
+        known = pd.Series(np.arange(len(own)), own)[(own != 0) & (self.tastes_.shape[1] == len(own))]
+        return known[~known.index.duplicated(keep=False)].reindex(keys, fill_value=-1).to_numpy()
 
     @property
     def tastes_(self) -> np.ndarray:
@@ -132,12 +146,25 @@ class ChoiceModel(SurveyModel):
         return mean, np.minimum(expit(centre - reach), mean), np.maximum(expit(centre + reach), mean)
 
     def shares(self, products: Any, level: float = 0.95) -> pd.DataFrame:
-        """Each product's `share` of preference in a market of these rows, with `low` and `high`."""
+        """Each product's `share` of preference in a market of these rows, with `low` and `high`.
+
+        `attrs["notices"]` names numbers beyond the surveyed range.
+        """
         rows = as_frame(products, self.schema_.names)
         if not len(rows):
             raise InputError("A market needs at least one product.")
-        limits = self.share_limits(self.share_draws(products_in(self.schema_, rows)), level)
-        return pd.DataFrame(dict(zip(("share", "low", "high"), limits, strict=True)), rows.index)
+        values = products_in(self.schema_, rows)
+        # An element may be empty only if the survey showed products without it.
+        needed = ~np.isnan(self.choices_.products[~is_none(self.choices_.products)]).any(axis=0)
+        for row, at in np.argwhere(np.isnan(values) & needed & ~is_none(values)[:, None])[:1]:
+            raise InputError(
+                f"Column '{self.schema_.names[at]}', row {row + 1} is empty. Fill it in, or empty the whole row for "
+                "'none of these'."
+            )
+        limits = self.share_limits(self.share_draws(values), level)
+        table = pd.DataFrame(dict(zip(("share", "low", "high"), limits, strict=True)), rows.index)
+        table.attrs["notices"] = notices_beyond(self.schema_, values)
+        return table
 
     def estimable(self, products: np.ndarray) -> np.ndarray:
         """Which encoded products keep confounded elements in combinations like the survey's."""
@@ -156,10 +183,7 @@ class ChoiceModel(SurveyModel):
 
     def probabilities(self, products: np.ndarray, sizes: np.ndarray, keys: np.ndarray) -> np.ndarray:
         """`predict_proba` for encoded products that follow each other by task, and each task's respondent's digest."""
-        own, (_, people, width) = self.choices_.keys, self.tastes_.shape
-        known = pd.Series(np.arange(len(own)), own)[(own != 0) & (people == len(own))]
-        person = known[~known.index.duplicated(keep=False)].reindex(keys, fill_value=-1).to_numpy()
-        everyone = self.tastes_.reshape(-1, width)
+        person, everyone = self._people(keys), self.tastes_.reshape(-1, self.coding_.width)
         strangers = everyone[np.random.default_rng(self.random_state).permutation(len(everyone))[:_STRANGERS]]
         matrix, result = self.coding_.matrix(products).astype(np.float32), np.empty(len(products))
         person_of_row = np.repeat(person, sizes)
@@ -196,11 +220,17 @@ class ChoiceModel(SurveyModel):
         """`part_worths()` with its defaults."""
         return self.part_worths()
 
-    def individual_part_worths(self, *, slopes: bool = True) -> pd.DataFrame:
-        """Each respondent's posterior mean, a row for each in the order of the table."""
+    def individual_part_worths(self, respondents: Any = None, *, slopes: bool = True) -> pd.DataFrame:
+        """The posterior means of some respondents, as the table calls them. By default everyone's, as they appear."""
         contrasts = worths.contrasts(self.schema_, self.coding_, slopes=slopes)
         own = (contrasts @ self.tastes_.mean(axis=0, dtype=float).T).T
-        return own.set_axis(pd.RangeIndex(1, len(own) + 1, name="respondent"))
+        if respondents is None:
+            # Plain numbers would invite a join with the table's own, which need not run 1, 2, 3.
+            return own.set_axis([f"Person {at + 1}" for at in range(len(own))])
+        names = pd.Series(respondents, name="respondent").drop_duplicates()
+        if ((people := self._people(digests(names))) < 0).any():
+            raise InputError(f"The model knows no respondent {quoted(names[people < 0])}.")
+        return own.iloc[people].set_axis(pd.Index(names))
 
     def plain_logit(self) -> pd.DataFrame:
         """The maximum likelihood logit with straight lines and one taste for all. `attrs` has its `log_likelihood`."""

@@ -11,6 +11,7 @@ from core.kansei.choices.coding import Coding
 from core.kansei.choices.tasks import Choices
 
 MOST_KNOTS = 7
+_FEWEST_SHOWINGS = 10
 _NEWTON_STEPS = 50
 
 
@@ -68,16 +69,22 @@ def directions(matrix: np.ndarray, choices: Choices) -> tuple[np.ndarray, np.nda
     return np.eye(len(values)) if known.all() else vectors[:, known], vectors[:, ~known]
 
 
+def _knots(values: np.ndarray) -> np.ndarray | None:
+    """Where a number could bend: at its few values, or at even steps. Each stretch needs evidence of its own."""
+    knots, counts = np.unique(values, return_counts=True)
+    if len(knots) <= MOST_KNOTS and counts.min() >= _FEWEST_SHOWINGS:
+        return knots if len(knots) > 2 else None
+    counts, knots = np.histogram(values, 4)
+    return knots if counts.min() >= len(values) / 8 else None
+
+
 def bends_of(choices: Choices) -> dict[int, np.ndarray]:
     """Knots for each number whose worth is clearly no straight line, such as a size that is best in the middle."""
-    offered = {}
-    for at, column in enumerate(choices.schema.columns):
-        values = choices.products[:, at][~np.isnan(choices.products[:, at])]
-        knots = np.unique(values)
-        if len(knots) > MOST_KNOTS:
-            knots = np.unique(np.quantile(values, np.linspace(0, 1, 5), method="nearest"))
-        if not column.levels and len(knots) > 2:
-            offered[at] = knots
+    offered = {
+        at: knots
+        for at, (column, values) in enumerate(zip(choices.schema.columns, choices.products.T, strict=True))
+        if not column.levels and (knots := _knots(values[~np.isnan(values)])) is not None
+    }
     if not offered:
         return {}
     coding = Coding.of(choices, offered)

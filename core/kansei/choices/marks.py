@@ -92,7 +92,7 @@ def _people(task: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 def _marks(tasks: TaskRows, name: str, elements: Sequence[str]) -> np.ndarray:
     cells = tasks.table[name]
-    marks = yes_or_no(cells)
+    marks = yes_or_no(cells, surely=True)
     named = named_rows(tasks.table.drop(columns=[*tasks.naming.values(), *elements]), name, tasks.task)
     # One 2 among the marks is a slip, not the number of an alternative.
     if named is not None and np.mean(np.bincount(tasks.task, marks) == 1) < 0.9:

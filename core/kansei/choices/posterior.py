@@ -102,17 +102,18 @@ def _run(
             means[number, draw], fits[number, draw] = chain.mean, chain.log_likelihood
             tastes[number, draw // gap, likelihood.order] = chain.tastes.T
 
-    with ThreadPoolExecutor(CHAINS if likelihood.cells > _CELLS_FOR_THREADS else 1) as pool:
+    with ThreadPoolExecutor(CHAINS) as pool:
+        each = pool.map if likelihood.cells > _CELLS_FOR_THREADS else map
         for at, iterations in enumerate(_WARM_UPS):
             progress(0.08 * at, "Learning each person's tastes")
-            list(pool.map(partial(Chain.warm_up, iterations=iterations), chains))
+            list(each(partial(Chain.warm_up, iterations=iterations), chains))
         first, done = 0, 0.25
         for thinning in _THINNINGS:
             for draw in range(first, KEPT, 4):
                 progress(
                     done + (1 - done) * 0.7 * (draw - first) / (KEPT - first), "Learning each person's tastes"
                 )
-                list(pool.map(partial(advance, range(draw, draw + 4), thinning), range(CHAINS)))
+                list(each(partial(advance, range(draw, draw + 4), thinning), range(CHAINS)))
             if has_converged(means) or thinning == _THINNINGS[-1]:
                 break
             # The run doubles in length, and what it has drawn so far becomes its first half.

@@ -27,7 +27,9 @@ from core.wording import counted
 
 _MOST_NUMBERED_LEVELS = 30
 _USUAL_SHOWINGS, _STRAY_SHOWINGS = 40, 2
-_NOTHING = re.compile(r"|0|-|n/?a|none( of .*)?|neither|no (choice|purchase)|opt.?out|i would(n.t| not) .*")
+_NOTHING = re.compile(
+    r"|0|-|no|false|n/?a|none( of .*)?|neither|no (choice|purchase)|opt.?out|i would(n.t| not) .*"
+)
 
 
 def digests(cells: pd.Series) -> np.ndarray:
@@ -47,7 +49,7 @@ def tasks_in(table: pd.DataFrame, columns: Mapping[str, str]) -> tuple[np.ndarra
 
 
 def _say_nothing(table: pd.DataFrame) -> np.ndarray:
-    """(rows, columns): the cells that are empty, 0, or words such as 'None of these'."""
+    """(rows, columns): the cells that are empty, 0, false, or words such as 'None of these'."""
     columns = []
     for _, cells in table.items():
         if cells.dtype.kind in "iuf":
@@ -125,6 +127,19 @@ def _quantities(numbers: Mapping[str, np.ndarray], elements: int) -> list[str]:
     ]
 
 
+def _refuse_slips(rows: TaskRows, cells: pd.Series) -> None:
+    """A number that was hardly shown, far outside the planned ones, would tilt the whole slope."""
+    shown, counts = np.unique(cells.dropna(), return_counts=True)
+    low, high = shown[~_strays(counts)][[0, -1]]
+    outside = ((cells < low - (high - low) / 2) | (cells > high + (high - low) / 2)).to_numpy()
+    if outside.any() and low < high:
+        at = int(outside.argmax())
+        raise InputError(
+            f"Column '{cells.name}', {rows.where(at)}: expected a number from {low:g} to {high:g}, as in the other "
+            f"tasks, found {cells.iloc[at]:g}. Correct the cell, or delete its task."
+        )
+
+
 def _column(rows: TaskRows, cells: pd.Series, numbers: np.ndarray | None, is_quantity: bool) -> Column:
     name = str(cells.name)
     if is_personal(cells):
@@ -135,6 +150,7 @@ def _column(rows: TaskRows, cells: pd.Series, numbers: np.ndarray | None, is_qua
         cells = pd.Series(numbers, cells.index, name=name)
         cells.attrs = rows.table.attrs
         if cells.nunique() > (1 if is_quantity else _MOST_NUMBERED_LEVELS):
+            _refuse_slips(rows, cells)
             return Schema.infer(cells.to_frame(), {name: "number"}).columns[0]
     column = Schema.infer(cells.to_frame(), {name: "named"}).columns[0]
     codes = np.nan_to_num(column.encode(cells)[0], nan=-1).astype(int)

@@ -8,11 +8,12 @@ import pandas as pd
 from core.errors import InputError
 from core.kansei.choices.marks import TaskRows
 from core.kansei.choices.reading import none_rows
-from core.kansei.surveys.exports import is_named, is_personal
+from core.kansei.surveys.exports import PRODUCT, is_named, is_personal
 from core.study import Roles, Task
 from core.tables import Schema, alternative_column, choice_columns
 
 _TASKS_EXAMINED = 3_000
+_ANSWER = re.compile(r"rating|liking|score|rank(ing)?|preference|confidence|certainty")
 _NONE_FLAG = re.compile(r"(is )?(none|no ?choice|opt ?out|outside)( ?(option|alt|good|asc))?")
 
 
@@ -53,8 +54,21 @@ def _elements(table: pd.DataFrame, roles: Roles) -> list[str]:
     # Names that the user has vouched for are levels, even where they are numbers that keep their places.
     number = alternative_column(some[free].select_dtypes(exclude="category"), task)
     free = [name for name in free if name != number and not _counts_rows(some[name])]
+    free = [name for name in free if not (_names_products(some[free], name) or _is_answer(some[name]))]
     products = ~none_rows(some[free]) if free else np.ones(len(some), dtype=bool)
     return [name for name in free if _varies_within(some.loc[products, name], task[products])]
+
+
+def _names_products(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column such as 'Profile ID' only stands for the combination of the others."""
+    codes = table[name].nunique(dropna=False)
+    return table.shape[1] > 2 and is_named(name, PRODUCT) and codes == len(table.drop_duplicates())
+
+
+def _is_answer(cells: pd.Series) -> bool:
+    """A survey shows its levels about equally often, as it would a shop's star rating. People's answers pile up."""
+    counts = cells.value_counts()
+    return is_named(str(cells.name), _ANSWER) and bool(counts.max() > 2 * counts.min())
 
 
 def _varies_within(cells: pd.Series, task: np.ndarray) -> bool:

@@ -9,12 +9,14 @@ from core.errors import InputError, Notice
 from core.kansei.choices import roles as choice_roles
 from core.kansei.choices.reading import read_choices
 from core.kansei.choices.tasks import Choices
-from core.kansei.surveys.exports import tidied
+from core.kansei.surveys.exports import is_personal, tidied
 from core.study import Task
 from core.tables import Schema, append_rows, find_column
 from core.wording import unique_name
 
 HEADINGS = {"respondent": "Respondent", "task": "Task", "chosen": "Chosen"}
+_OTHER_UNIT = 5
+"""Numbers that are this many times the earlier ones, or this much smaller, are not on their scale."""
 
 
 def choices_in(
@@ -29,6 +31,16 @@ def choices_in(
         elements=task.roles.get("elements", []),
         continuous=continuous,
         known=known,
+    )
+
+
+def without_names(choices: Choices, task: Task) -> Choices:
+    """A saved model recognises its respondents by a digest of their numbers. That of a name could be guessed."""
+    if (labels := task.values("respondent")) is None:
+        return choices
+    labels = labels.dropna().drop_duplicates().astype("str")
+    return (
+        choices.anonymous() if is_personal(labels) or not labels.str.fullmatch(r"\S*\d\S*").all() else choices
     )
 
 
@@ -76,6 +88,13 @@ def extended(task: Task, choices: Choices, cells: pd.DataFrame) -> pd.DataFrame:
     later, respondent = choices_in(new, known=choices.schema)[0], task.column("respondent")
     if respondent and later.respondents == 1 and "respondent" not in later.columns:
         raise InputError(f"The new survey needs the column '{respondent}'. Add it.")
+    for column, values in zip(choices.schema.columns, later.products.T, strict=True):
+        sizes = np.nanmax(np.abs(values), initial=0), max(abs(column.low), abs(column.high))
+        if not column.levels and 0 < min(sizes) < max(sizes) / _OTHER_UNIT:
+            raise InputError(
+                f"In the new survey, '{column.name}' runs from {np.nanmin(values):g} to {np.nanmax(values):g}, but "
+                f"before from {column.low:g} to {column.high:g}. Give it the same unit, or fit the new survey alone."
+            )
     headings = {role: task.roles[role][0] for role in HEADINGS if role in task.roles}
     rows = choice_task(replace(later, columns=headings)).table
     for name in filter(None, (respondent, task.column("task"))):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from core.store import stored
 from core.tables import Schema
@@ -44,6 +45,16 @@ class Choices:
     @property
     def offers_none(self) -> bool:
         return bool(is_none(self.products).any())
+
+    def planned_products(self) -> np.ndarray:
+        """The alternatives of each task once, however many people got that task and in whatever order."""
+        rows = pd.util.hash_pandas_object(pd.DataFrame(self.products), index=False).to_numpy()
+        is_first = ~pd.Series(np.add.reduceat(rows, self.starts)).duplicated().to_numpy()
+        return self.products[np.repeat(is_first, self.sizes)]
+
+    def anonymous(self) -> "Choices":
+        """A copy with nothing by which a respondent could be recognised."""
+        return replace(self, keys=np.zeros_like(self.keys))
 
     def take(self, tasks: np.ndarray) -> "Choices":
         """Some of the tasks, by position or by a mask. Respondents who have none left are dropped."""

@@ -36,3 +36,8 @@ def beyond_the_survey(schema: Schema, forms: np.ndarray) -> np.ndarray:
                 for value in values[outside]
             ]
     return texts
+
+
+def notices_beyond(schema: Schema, values: np.ndarray) -> list[str]:
+    """What `beyond_the_survey` says of any row, each text once."""
+    return [text.strip() for text in dict.fromkeys(beyond_the_survey(schema, values)) if text]

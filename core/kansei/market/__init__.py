@@ -4,10 +4,10 @@ from core.kansei.market.best import Line, best_line
 from core.kansei.market.curve import price_curve
 from core.kansei.market.files import COSTS_TABLE, RIVALS_TABLE, read_market, read_rivals, rivals_table
 from core.kansei.market.pricing import cost_variables, price_columns
-from core.kansei.market.question import Question, goals
+from core.kansei.market.question import Question, goals, spell_wishes
 from core.kansei.market.recommend import best_forms
 from core.kansei.market.report import price_sections, sections, shares_table
-from core.kansei.market.setting import MOST_FORMS, Market, Product
+from core.kansei.market.setting import MOST_FORMS, NEAR, Market, Product
 from core.kansei.market.shares import (
     CAVEAT,
     NO_PRICE,
@@ -24,6 +24,7 @@ __all__ = [
     "CAVEAT",
     "COSTS_TABLE",
     "MOST_FORMS",
+    "NEAR",
     "NONE",
     "NO_PRICE",
     "OURS",
@@ -47,6 +48,7 @@ __all__ = [
     "sections",
     "shares_alone",
     "shares_table",
+    "spell_wishes",
     "standing",
     "with_interval",
 ]

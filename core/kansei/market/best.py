@@ -25,13 +25,10 @@ from core.kansei.market.shares import (
     estimates,
     with_interval,
 )
-from core.kansei.market.space import Space, distinct_rows
+from core.kansei.market.space import Space
 from core.kansei.model import AnyModel, choices_of
 from core.study import Progress, part_of, silent
 from core.wording import counted, percent, unique_name
-
-# Two options that chance would have put together in this many surveyed products were kept apart on purpose.
-_EXPECTED_TOGETHER = 3
 
 
 @dataclass(frozen=True)
@@ -147,7 +144,7 @@ def _described(contest: Contest, space: Space, rivals: Rivals, forms: np.ndarray
         f"The {subject} with most {_aim(space.question, pricing)} wins {with_interval(share)} {rivals.text}"
     )
     notices = [*rivals.notices, *beyond_survey(choices.schema_, ["The form found"], values)]
-    notices += _never_shown(choices, values)
+    notices += space.never_shown(forms)
     if pricing is None:
         notices.append(Notice("no_price", NO_PRICE, "info"))
     if pricing and profit:
@@ -193,20 +190,6 @@ def _gain(space: Space, draws: np.ndarray) -> str:
         return f"{value} of {pricing.gain} ({low} to {high})"
     value, low, high = (f"{100 * each:.1f}".replace("-", "−") for each in found)
     return f"{value} points of share ({low} to {high})"
-
-
-def _never_shown(choices: ChoiceModel, values: np.ndarray) -> list[Notice]:
-    """Names two options of a form that the survey kept apart, as surveys do with those that cannot go together."""
-    shown, columns = distinct_rows(choices.choices_.products)[0], choices.schema_.columns
-    for form in values:
-        has = (shown == form).astype(np.float32)
-        together = has.T @ has
-        by_chance = np.outer(together.diagonal(), together.diagonal()) / len(shown)
-        for pair in np.argwhere((together == 0) & (by_chance >= _EXPECTED_TOGETHER))[:1]:
-            first, second = (f"{columns[at].name}: {columns[at].show(form[at])}" for at in pair)
-            text = f"Nobody was shown {first} with {second}. If they cannot go together, rule that out."
-            return [Notice("never_shown", text)]
-    return []
 
 
 def _lead(space: Space, best: np.ndarray, second: np.ndarray, lead: np.ndarray) -> Notice:

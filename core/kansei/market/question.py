@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
-from core.brief import Cell, values_of
+from core.brief import Cell, spelled, values_of
 from core.errors import InputError, quoted
 from core.kansei.choices.estimator import ChoiceModel
 from core.kansei.forms.wishes import Wish
@@ -22,6 +22,11 @@ def goals(pricing: Pricing | None, locked: Mapping[str, Cell]) -> dict[Goal, str
     if pricing.gain == "profit" and not pricing.column.levels and pricing.name not in locked:
         offered["margin"] = "Most share at our margin"
     return offered
+
+
+def spell_wishes(wishes: Mapping[str, Wish]) -> str:
+    """Such as 'Plain–Elegant high, Simple–Complex 3.5'."""
+    return ", ".join(f"{word} {spelled(wish)}" for word, wish in wishes.items())
 
 
 @dataclass(frozen=True)

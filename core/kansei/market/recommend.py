@@ -13,7 +13,7 @@ from core.kansei.market.best import best_line
 from core.kansei.market.files import read_market
 from core.kansei.market.pricing import price_columns
 from core.kansei.market.question import Question, goals
-from core.kansei.market.setting import Goal
+from core.kansei.market.setting import NEAR, Goal
 from core.kansei.model import AnyModel, choices_of, ratings_of
 from core.tables import as_frame
 
@@ -30,7 +30,7 @@ def best_forms(
     size: float = 1000,
     locked: Mapping[str, Any] | None = None,
     wishes: Mapping[str, Wish] | None = None,
-    near: float = 0.5,
+    near: float = NEAR,
     random_state: int = 0,
 ) -> pd.DataFrame:
     """A row for each form of the line with the most profit against a table of `rivals`, under the model's rules.

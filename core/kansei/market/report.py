@@ -12,7 +12,7 @@ from core.kansei.forms.wishes import Wish
 from core.kansei.market import figures
 from core.kansei.market.best import Line, best_line
 from core.kansei.market.curve import PriceCurve, price_curve
-from core.kansei.market.question import Question
+from core.kansei.market.question import Question, spell_wishes
 from core.kansei.market.setting import Market
 from core.kansei.market.shares import CAVEAT, NO_PRICE, Standing, standing, with_interval
 from core.kansei.model import AnyModel, choices_of
@@ -82,7 +82,7 @@ def price_sections(curve: PriceCurve, values: np.ndarray, share: float, height: 
     return [*found, Section(title, table(gain.capitalize(), curve.profits), chart, text)]
 
 
-def _line_section(line: Line, pictures: Pictures) -> Section:
+def _line_section(line: Line, question: Question, pictures: Pictures) -> Section:
     """The best forms side by side."""
     columns = {
         f"Form {number}": [*map(spelled, offer.product.values()), *(text for _, text in offer.figures)]
@@ -92,7 +92,15 @@ def _line_section(line: Line, pictures: Pictures) -> Section:
     drawn = pictures.captioned(
         {name: offer.product for name, offer in zip(columns, line.offers, strict=True)}
     )
-    return Section(line.headline, pd.DataFrame(columns, pd.Index(rows)), notices=line.notices, pictures=drawn)
+    text = ""
+    if question.wishes:
+        text = (
+            f"It keeps the wished feeling ({spell_wishes(question.wishes)}), within {question.market.near:g} points "
+            "of the best form for it."
+        )
+    return Section(
+        line.headline, pd.DataFrame(columns, pd.Index(rows)), text=text, notices=line.notices, pictures=drawn
+    )
 
 
 def sections(
@@ -118,8 +126,8 @@ def sections(
             values = values_of(choices.schema_, product)
             curve = price_curve(told.rivals.contest(choices), pricing, market.size, values)
             found += price_sections(curve, values, told.share)
-        line = best_line(model, Question.of(choices, market, product, wishes, rules, locked))
-        found.append(_line_section(line, pictures or Pictures()))
+        question = Question.of(choices, market, product, wishes, rules, locked)
+        found.append(_line_section(best_line(model, question), question, pictures or Pictures()))
     except InputError as error:
         found.append(
             Section("The form with the most share or profit", notices=(Notice("no_search", str(error)),))

@@ -20,6 +20,8 @@ Goal = Literal["profit", "share", "margin"]
 """The most profit, the most share at a given price, or the most share at a given margin."""
 MOST_RIVALS = 30
 MOST_FORMS = 3
+NEAR = 0.5
+"""The points within which a feeling is kept, once the user asks for that."""
 EXAMPLE = "Example rival"
 _EXAMPLES = 3
 
@@ -42,7 +44,7 @@ class Market:
     """How many forms our line may have."""
     kept: tuple[str, ...] = ()
     """The elements that a search leaves as our product has them, such as the brand."""
-    near: float | None = 0.5
+    near: float | None = None
     """How many points further from each wish than the nearest form ours may be. None frees the feeling."""
 
     def __post_init__(self) -> None:

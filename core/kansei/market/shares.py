@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -11,25 +11,19 @@ from core.brief import Cell, fits, spelled, values_of
 from core.chunks import chunks
 from core.errors import InputError, Notice, quoted
 from core.kansei.choices.estimator import ChoiceModel
+from core.kansei.choices.worths import NONE
 from core.kansei.forms.numbers import beyond_the_survey, number_in
 from core.kansei.market.contest import Contest
 from core.kansei.market.setting import EXAMPLE, Market
 from core.tables import Schema
+from core.validation import Estimate
 from core.wording import counted
 
-OURS, NONE = "Our product", "None of these"
+OURS = "Our product"
 CAVEAT = "These are shares of preference, not a sales forecast."
 NO_PRICE = "No element is the price, so there is no profit to tell."
 _CONFOUNDED = "The survey confounds some elements, and never showed them in this combination."
 _ALONE = "Add a rival under Market: without one there is no share to win."
-
-
-class Estimate(NamedTuple):
-    """A mean with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 def estimates(choices: ChoiceModel, draws: np.ndarray) -> list[Estimate]:
@@ -102,7 +96,7 @@ class Rivals:
 
     def contest(self, choices: ChoiceModel) -> Contest:
         if not len(self.values):
-            raise InputError(_ALONE)
+            raise InputError(" ".join([*(notice.text for notice in self.notices), _ALONE]))
         return Contest.against(choices, self.values)
 
 
@@ -120,7 +114,7 @@ class Standing:
     """How one product of ours does. Where no share can be told there are no `shares`, and `detail` says why."""
 
     clause: str
-    """For a headline, such as 'wins 31% against 3 rivals'."""
+    """For a headline, such as 'wins 31% against 3 rivals (26 to 36%)'."""
     detail: str
     rivals: Rivals
     shares: tuple[Estimate, ...] = ()
@@ -164,7 +158,7 @@ def standing(choices: ChoiceModel, market: Market, product: Mapping[str, Cell]) 
     shares = estimates(choices, choices.share_draws(np.vstack([values, rivals.values])))
     ours = shares[0]
     return Standing(
-        f"wins {as_share(ours.value)} {rivals.text}",
+        f"wins {as_share(ours.value)} {rivals.text} ({_limits(ours)})",
         f"Of people like those surveyed, {_limits(ours)} would prefer it (95% sure).",
         rivals,
         tuple(shares),

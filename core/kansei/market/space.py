@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from core.brief import Cell, cell_of, design_of, fits, value_of
-from core.errors import InputError, quoted
+from core.brief import Cell, cell_of, design_of, fits, spelled, value_of
+from core.errors import InputError, Notice, quoted
 from core.kansei.forms.design import level_name
 from core.kansei.forms.numbers import number_in
 from core.kansei.market.question import Question
@@ -22,6 +22,8 @@ _MOST_LISTED = 200_000
 _DRAWN = 5_000
 _SEEDS = 200
 _MOST_NUMBERS = 12
+# Two options that chance would have put together in this many surveyed products were perhaps, or surely, kept apart.
+_PERHAPS_APART, _SURELY_APART = 3, 10
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +55,11 @@ class Space:
         # A line's forms must differ in something that people chose by, other than the price.
         self.telling = np.array([name in choices.schema_.names and name != price for name in self.names])
         self._starts = np.cumsum(self.sizes) - self.sizes
-        self._clash = self._clashes(model)
+        self._missed = self._missed_meetings()
+        # What the user has locked stays possible, whatever the survey showed.
+        is_free = np.repeat(self.sizes > 1, self.sizes)
+        self._apart = (self._missed >= _SURELY_APART) & (is_free | is_free[:, None])
+        self._clash = self._clashes(model) | self._apart
         self.wished: dict[str, float] = {}
         self._reach: np.ndarray | None = None
         """The largest gap from each wish that is allowed."""
@@ -94,6 +100,36 @@ class Space:
                 barred = [slots[choice] for choice in rule.barred(variables) if choice in slots]
                 clash[slots[rule.node, rule.option], barred] = True
         return clash
+
+    def _missed_meetings(self) -> np.ndarray:
+        """(options, options): for two that no surveyed product had together, in how many chance would have."""
+        schema, shown = self.choices.schema_, self.choices.choices_.planned_products()
+        has = np.zeros((len(shown), self.sizes.sum()), np.float32)
+        for column, values in zip(schema.columns, shown.T, strict=True):
+            start = self._starts[self.names.index(column.name)]
+            # Any product can be offered at any price.
+            for at, cell in enumerate(
+                self.options[column.name] if self.telling[self.names.index(column.name)] else ()
+            ):
+                has[:, start + at] = values == (value_of(column, cell) if fits(column, cell) else np.nan)
+        together, owners = has.T @ has, np.repeat(np.arange(len(self.sizes)), self.sizes)
+        by_chance = np.outer(together.diagonal(), together.diagonal()) / len(shown)
+        return np.where((together == 0) & (owners != owners[:, None]), by_chance, 0)
+
+    def never_shown(self, forms: np.ndarray) -> list[Notice]:
+        """Names options that the survey kept apart, as surveys do with those that cannot go together."""
+        listed = [f"{name}: {spelled(cell)}" for name, own in self.options.items() for cell in own]
+        for slots in forms + self._starts:
+            for one, other in slots[np.argwhere(self._missed[np.ix_(slots, slots)] >= _PERHAPS_APART)[:1]]:
+                text = f"Nobody was shown {listed[one]} with {listed[other]}."
+                return [Notice("never_shown", f"{text} If they cannot go together, rule that out.")]
+        if pairs := [f"{listed[one]} + {listed[other]}" for one, other in np.argwhere(np.triu(self._apart))]:
+            return [
+                Notice(
+                    "kept_apart", f"The survey kept {quoted(pairs, 2)} apart, and so does the search.", "info"
+                )
+            ]
+        return []
 
     def _pool(self, model: AnyModel, rng: np.random.Generator) -> np.ndarray:
         seeds = [design_of(self.choices.schema_, row) for row in self.choices.choices_.products[:_SEEDS]]

@@ -89,6 +89,14 @@ class Pictures:
         ).hexdigest()
         return Drawing(key, "image/webp", partial(_cached_stack, key, layers, canvas))
 
+    def for_choices(self, plan: DraftPlan) -> Self:
+        """Products' own pictures only if every alternative has one, since a lone photo would win by standing out."""
+        choices = plan.choice_plan()
+        offered = choices.tasks[choices.elements].drop_duplicates().to_dict("records") if choices else []
+        if all(map(self._own, offered)):
+            return self
+        return self.without(*(each.name for each in self.files if each.place and each.place.whole))
+
     def captioned(self, forms: Mapping[str, Form]) -> tuple[tuple[str, Drawing], ...]:
         """The pictures of some forms under their captions, for a `Section`."""
         return tuple((caption, drawing) for caption, form in forms.items() if (drawing := self.of(form)))

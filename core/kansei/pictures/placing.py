@@ -13,7 +13,7 @@ from core.kansei.pictures.album import SIDE, Picture, Pictures, Place, with_pict
 from core.kansei.plans.draft import DraftPlan
 from core.pictures import decoded, encoded
 from core.store import Part
-from core.wording import counted, unique_name
+from core.wording import unique_name
 
 MOST_PICTURES = 500
 BASE = "Base layer"
@@ -146,14 +146,12 @@ def review(album: Pictures, plan: DraftPlan) -> list[Notice]:
     bare = [name for name, form in _products(plan).items() if album.of(form) is None]
     if album and bare:
         notices.append(Notice("products_without_picture", f"There is no picture of {quoted(bare)} yet."))
-    if album and (choices := plan.choice_plan()):
-        offered = choices.tasks[choices.elements].drop_duplicates().to_dict("records")
-        if count := sum(album.of(form) is None for form in offered):
-            text = (
-                f"The choice tasks offer {counted(count, 'form')} without a picture. "
-                "A layer for each level draws them all."
-            )
-            notices.append(Notice("choices_without_picture", text))
+    if album.for_choices(plan).files != album.files:
+        text = (
+            "The choice tasks offer other forms too, so they leave out the products' own pictures: an alternative "
+            "with a picture would stand out. A layer for each level draws them all."
+        )
+        notices.append(Notice("choices_without_picture", text))
     drawn = {choice for layer in layers if layer.place for choice in layer.place.levels.items()}
     empty = [
         f"{element}: {level}"

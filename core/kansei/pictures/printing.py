@@ -11,7 +11,7 @@ def cards(plan: DraftPlan, album: Pictures) -> bytes:
     """One HTML file that prints well. Each picture is in it once, however many cards show it."""
     used: dict[str, tuple[Drawing, Size]] = {}
 
-    def drawn(form: Form) -> tuple[Size, list[str]]:
+    def drawn(form: Form, album: Pictures) -> tuple[Size, list[str]]:
         """A canvas, and the keys of what is stacked on it."""
         canvas, parts = (SIDE, SIDE), []
         if layers := album.layers_of(form):
@@ -32,6 +32,7 @@ def cards(plan: DraftPlan, album: Pictures) -> bytes:
         versions=[choices.tasks_of(at) for at in range(min(choices.versions, plan.respondents))]
         if choices
         else [],
+        albums={"products": album, "choices": album.for_choices(plan)},
         drawn=drawn,
         used=used,
     )

@@ -16,7 +16,7 @@ from core.kansei.plans.spelling import lines_of, parse_elements, parse_forbidden
 from core.kansei.plans.tasks import ChoicePlan, plan_choices
 from core.kansei.surveys.scales import ends_of
 from core.kansei.surveys.survey import Survey
-from core.rules import Pair
+from core.rules import Pair, Rules
 from core.store import Part, stored
 from core.study import Progress, silent
 from core.tables import Schema
@@ -132,6 +132,16 @@ class DraftPlan:
         names = self.levels(choices=choices)
         pairs = parse_forbidden(self.forbidden, self.levels(choices=True))
         return [pair for pair in pairs if pair[0][0] in names and pair[1][0] in names]
+
+    def rules(self) -> Rules:
+        """The pairs that are never shown, which a model of the answers must not recommend either."""
+        try:
+            pairs = self.pairs(choices=self.chooses)
+        except InputError:
+            # The text is being edited, and no survey followed it.
+            return Rules()
+        ruled_out = {first for first, second in pairs if first == second}
+        return Rules.excluding(pair for pair in pairs if ruled_out.isdisjoint(pair))
 
     def _allowed(self, *, choices: bool) -> tuple[Design, np.ndarray]:
         headings = tasks.HEADINGS if choices else planning.HEADINGS

@@ -9,7 +9,7 @@ from core.kansei.plans.draft import DraftPlan
 from core.kansei.surveys.encoding import MOST_WORDS
 from core.kansei.surveys.exports import RANK, is_named
 from core.pictures import Drawing
-from core.rules import Variables
+from core.rules import Rules, Variables
 from core.store import questionnaires
 from core.store.questionnaires import Questionnaire
 from core.store.questions import Card, Questions, Word
@@ -25,8 +25,8 @@ def questions_of(plan: DraftPlan, pictures: Pictures) -> tuple[Questions, dict[s
         raise InputError("The plan has changed. Open its step, so that its products are chosen.")
     drawings: dict[str, Drawing] = {}
 
-    def card(form: dict[str, str]) -> Card:
-        if (drawing := pictures.of(form)) is None:
+    def card(form: dict[str, str], album: Pictures) -> Card:
+        if (drawing := album.of(form)) is None:
             return Card(form)
         drawings[drawing.key] = drawing
         return Card(form, drawing.key)
@@ -40,12 +40,15 @@ def questions_of(plan: DraftPlan, pictures: Pictures) -> tuple[Questions, dict[s
         # It refuses words that could not head the table of answers.
         ratings.questionnaire(words, 1)
     versions = [choices.tasks_of(version) for version in range(choices.versions)] if choices else []
+    alike = pictures.for_choices(plan)
     questions = Questions(
         "",
-        products={name: card(form) for name, form in plan.products.items()} if ratings else {},
+        products={name: card(form, pictures) for name, form in plan.products.items()} if ratings else {},
         words=tuple(_word(name, *plan.ends(name)) for name in words),
         points=plan.points,
-        versions=tuple(tuple(tuple(map(card, task)) for task in tasks) for tasks in versions),
+        versions=tuple(
+            tuple(tuple(card(form, alike) for form in task) for task in tasks) for tasks in versions
+        ),
         none=bool(choices and choices.none),
     )
     if len(drawings) > MOST_PICTURES:
@@ -92,5 +95,5 @@ def frozen_brief(questionnaire: Questionnaire, current: KanseiBrief) -> KanseiBr
         **origin,
         wishes={word: wish for word, wish in current.stated.items() if plan.rates and word in plan.word_list},
         locked={name: level for name, level in current.locked.items() if level in levels.get(name, ())},
-        rules=current.rules.applicable(Variables(levels))[0],
+        rules=Rules.of([*plan.rules(), *current.rules.applicable(Variables(levels))[0]]),
     )

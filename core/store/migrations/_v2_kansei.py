@@ -13,7 +13,7 @@ _NO_MARKET = Stored(
         "goal": "profit",
         "forms": 1,
         "kept": (),
-        "near": 0.5,
+        "near": None,
     },
 )
 _NO_PICTURES = Stored("kansei.pictures", {"contents": (), "listing": None, "elements": ()})

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
+from sklearn.base import clone
 
-from core import ChoiceModel, InputError
+from core import ChoiceModel, InputError, load_model, save_model
+from core.kansei import STUDY
 from core.kansei.choices import sections, validation
 from core.study import Checks
 from tests.kansei.mugs import ELEMENTS, mug_choices
@@ -48,7 +50,7 @@ def test_part_worths_are_in_the_users_units_and_tell_where_people_differ(model):
     for level, truth in {("Lid", "Lid"): 0.5, ("Price", "per unit"): -0.001, ("Body", "Clay"): 0.5}.items():
         assert worths.at[level, "low"] < truth < worths.at[level, "high"]
     assert worths.at[("Body", "Clay"), "spread"] > 3 * worths.at[("Lid", "Lid"), "spread"]
-    likes_clay = model.individual_part_worths()["Body", "Clay"] > 0
+    likes_clay = model.individual_part_worths(range(150, 0, -1))["Body", "Clay"] > 0
     assert np.mean(likes_clay == (likes_clay.index > 50)) > 0.95
 
 
@@ -101,6 +103,53 @@ def test_a_market_names_an_unknown_level_and_a_none_that_was_never_offered(model
         model.shares(MARKET.replace("Steel", "Wood"))
     with pytest.raises(InputError, match=r"Row 3 is empty.*never offered"):
         fitted(mug_choices(5)).shares(MARKET)
+
+
+def test_a_market_refuses_an_empty_cell_and_names_a_price_beyond_the_survey(model):
+    with pytest.raises(InputError, match="'Price', row 2 is empty"):
+        model.shares(MARKET.replace(2000, np.nan))
+    assert "9,000" in model.shares(MARKET.replace(2000, 9000)).attrs["notices"][0]
+
+
+def test_a_slip_in_a_price_and_marks_that_could_mean_either_are_refused():
+    table = mug_choices()
+    with pytest.raises(InputError, match=r"'Price', row 8 .*from 1000 to 2500.*found 15000"):
+        fitted(table.assign(Price=table["Price"].mask(table.index == 7, 15_000)))
+    pairs = chosen_by(table[table["Alt"] < 3], 0 * table["Price"][table["Alt"] < 3])
+    with pytest.raises(InputError, match=r"expected a mark such as 1 or 0, found '2'"):
+        fitted(pairs.assign(Chosen=pairs["Chosen"] + 1))
+
+
+def test_false_or_a_profiles_number_beside_empty_cells_is_still_none_of_these():
+    table = mug_choices(none=True)
+    profile = table.groupby(ELEMENTS, dropna=False).ngroup()
+    model = ChoiceModel().fit(table.assign(Lid=table["Lid"] == "Lid", ProfileID=profile))
+    assert model.schema_.names == ELEMENTS
+    assert model.plain_logit().attrs == pytest.approx(fitted(table).plain_logit().attrs)
+
+
+def test_a_rating_that_people_gave_is_no_element_but_one_that_they_were_shown_is():
+    table, random = mug_choices(), np.random.default_rng(0)
+    given = (3 + 2 * table["Chosen"] + random.normal(size=len(table))).round()
+    assert ChoiceModel().fit(table.assign(Rating=given)).schema_.names == ELEMENTS
+    shown = random.choice([3.5, 4.0, 4.5], len(table))
+    assert ChoiceModel().fit(table.assign(Rating=shown)).schema_.names == [*ELEMENTS, "Rating"]
+
+
+def test_an_update_in_another_unit_is_refused():
+    model, later = fitted(mug_choices(10)), mug_choices(10, seed=1)
+    with pytest.raises(InputError, match="'Price' runs from 10 to 25, but before from 1000 to 2500"):
+        STUDY.appended(STUDY.task_of(model), later.assign(Price=later["Price"] / 100))
+
+
+def test_names_are_recognised_but_never_saved(tmp_path):
+    table = mug_choices(10, contrary=5)
+    table["Respondent"] = [f"person{who}@example.com" for who in table["Respondent"]]
+    model = clone(ChoiceModel(random_state=3)).fit(table)
+    assert model.individual_part_worths(["person2@example.com"]).iloc[0]["Body", "Clay"] < 0
+    save_model(model, tmp_path / "mugs.dwm")
+    with pytest.raises(InputError, match="knows no respondent"):
+        load_model(tmp_path / "mugs.dwm").individual_part_worths(["person2@example.com"])
 
 
 def test_too_many_part_worths_are_refused():

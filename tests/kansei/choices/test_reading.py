@@ -139,13 +139,6 @@ def test_without_a_respondent_tasks_that_run_on_are_one_person_s():
     assert read(running_on(mug_choices()).drop(columns="Respondent")).respondents == 1
 
 
-def test_of_1_and_2_in_pairs_1_is_the_chosen_one():
-    table = mug_choices().query("Alt < 3")
-    table = table[table.groupby(["Respondent", "Task"])["Chosen"].transform("any")].iloc[::-1]
-    for rows in (table, table.iloc[::-1]):
-        assert answers(read(marked(1, 2)(rows))) == answers(read(rows))
-
-
 def test_respondents_who_never_came_are_left_out():
     table = marked("x", None)(mug_choices())
     table.loc[table["Respondent"] > 20, "Chosen"] = None

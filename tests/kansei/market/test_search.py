@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 from core.errors import InputError
-from core.kansei import KanseiModel
+from core.kansei import ChoiceModel, KanseiModel
 from core.kansei.market import best_forms, search, space
 from core.rules import Rule, Rules
 from tests.kansei.market.surveys import KETTLES, choice_table, fitted
+from tests.kansei.mugs import mug_choices
 
 RULES = Rules.of(
     [
@@ -183,3 +184,16 @@ def test_without_a_price_the_goal_is_share(rivals):
 def test_a_question_without_an_answer_says_why(ruled, rivals, asked, message):
     with pytest.raises(InputError, match=message):
         best_forms(ruled, rivals, **asked)
+
+
+def test_levels_that_the_survey_kept_apart_stay_apart_unless_both_are_locked():
+    table = mug_choices(40)
+    table["Grip"] = np.random.default_rng(5).choice(list("ABCDEF"), len(table))
+    table.loc[table["Body"] == "Clay", "Lid"] = "Open"
+    model, rival = ChoiceModel().fit(table), [{"Body": "Glass", "Lid": "Lid", "Grip": "A", "Price": 1500}]
+    best = best_forms(model, rival, price=1500)
+    assert (best.at[0, "Body"], best.at[0, "Lid"]) != ("Clay", "Lid")
+    assert any("'Body: Clay + Lid: Lid' apart" in text for text in best.attrs["notices"])
+    locked = best_forms(model, rival, price=1500, locked={"Body": "Clay", "Lid": "Lid"})
+    assert locked.at[0, "share"] > best.at[0, "share"]
+    assert any("Nobody was shown" in text for text in locked.attrs["notices"])

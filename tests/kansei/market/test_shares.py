@@ -36,7 +36,7 @@ def test_the_market_has_the_models_shares_with_none_of_these(kettles, rivals, st
     told = market.standing(kettles, stated, OURS | {"Unasked": "x"})
     assert told.names == ["Our product", "Acme", "Brew", "None of these"]
     assert np.array(told.shares) == pytest.approx(shares_by_the_model(kettles, rivals, OURS))
-    assert told.clause == f"wins {told.share:.0%} against 2 rivals" and not told.notices
+    assert told.clause.startswith(f"wins {told.share:.0%} against 2 rivals (") and not told.notices
 
 
 @pytest.mark.parametrize("cells", [250_000, 100])
@@ -129,8 +129,8 @@ def test_a_fresh_market_has_examples_from_the_survey(kettles):
     assert (
         len(fresh.rivals) == 3 and all(rival in surveyed for rival in fresh.rivals.values()) and not dropped
     )
-    assert market.standing(kettles, fresh, OURS).clause.endswith("against 3 example rivals")
-    assert market.standing(kettles, Market({}).applicable(kettles)[0], OURS).clause.endswith(
+    assert "against 3 example rivals" in market.standing(kettles, fresh, OURS).clause
+    assert market.standing(kettles, Market({}).applicable(kettles)[0], OURS).rivals.text == (
         "against buying nothing"
     )
 

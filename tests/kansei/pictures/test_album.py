@@ -8,6 +8,7 @@ from PIL import Image
 from core.errors import InputError
 from core.kansei import DraftPlan, KanseiBrief
 from core.kansei.pictures import Pictures, Place, Upload, cards, places_in, review
+from core.kansei.questionnaires.opening import questions_of
 from core.records import links
 from core.tables import Schema
 
@@ -142,3 +143,11 @@ def test_a_link_names_what_it_cannot_carry_and_leaves_the_visitors_own():
     forged = {"set.pictures": '{"contents": ["abc"]}', "set.plan": '{"points": 999}'}
     brief, unread = links.brief_in(forged, KanseiBrief(), Schema(()))
     assert (brief, len(unread)) == (KanseiBrief(), 2)
+
+
+def test_choice_tasks_show_no_photo_unless_every_alternative_has_one():
+    album = uploaded({f"{name}.png": png() for name in JARS.products})
+    questions, _ = questions_of(JARS, album)
+    assert all(card.picture for card in questions.products.values())
+    assert not any(card.picture for tasks in questions.versions for task in tasks for card in task)
+    assert "choices_without_picture" in [notice.name for notice in review(album, JARS)]

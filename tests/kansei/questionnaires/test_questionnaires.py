@@ -184,3 +184,10 @@ def test_the_best_form_keeps_locks_and_what_the_plan_forbids():
     brief = KanseiBrief(plan=plan, wishes={"Liking": "high"}, locked={"Shape": "Round"})
     form = questionnaires.outlooks(questions, panel.first(30), brief)["Your wishes"].form
     assert (form["Shape"], form["Glass"]) == ("Round", "Brown")
+
+
+def test_pairs_that_were_never_shown_become_rules_of_the_fitted_model():
+    plan = replace(JARS, asks="ratings", forbidden="Shape: Round + Glass: Clear", title="Jars").planned()
+    asked = questionnaires.open_questionnaire("someone", plan, KanseiBrief().pictures)
+    rules = questionnaires.frozen_brief(asked, KanseiBrief()).rules
+    assert [rule.text for rule in rules] == ["Shape: Round excludes Glass: Clear"]
