@@ -93,6 +93,7 @@ def latency(browser: Browser, home: Path, keys: list[str]) -> None:
         for key in keys:
             for source in [
                 "sample",
+                *(["sample&tab=Shares"] if key == "kansei" else []),
                 *(f"saved:{path.stem}" for path in home.glob(f"models/{key}-{SIZES[1]}.dwm")),
             ]:
                 open_page(page, f"{address}/{PAGES[key].url}?source={source}")

@@ -8,6 +8,7 @@ car's options in random order, and recommend each from those before it.
 
 import argparse
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,7 @@ def recommendation_errors(table: pd.DataFrame, fold: int, cars: int) -> pd.DataF
 
 def coverage(orders: int, empty: float, histories: int = 100) -> float:
     """The share of top-five intervals that hold the probability in the network that made the orders."""
-    truth = STUDY.fit(STUDY.sample())
+    truth = STUDY.fit(replace(STUDY.sample(), extras={}))
     evidence, held = dict.fromkeys(truth.tiers["customer"], "yes"), []
     true = truth.top(evidence, k=8).set_index(truth.tiers["configuration"])["probability"]
     for seed in range(histories):
@@ -56,7 +57,7 @@ def coverage(orders: int, empty: float, histories: int = 100) -> float:
         table = table.mask(np.random.default_rng(seed + histories).random(table.shape) < empty)
         advice = advise(ProductNetwork.learn(table, tiers=truth.tiers, edges=truth.edges), evidence)
         wanted = true[pd.MultiIndex.from_frame(advice.products)].to_numpy()
-        held.append((advice.probabilities["Low"] <= wanted) & (wanted <= advice.chances["High"]))
+        held.append((advice.probabilities["Low"] <= wanted) & (wanted <= advice.probabilities["High"]))
     return float(np.mean(held))
 
 

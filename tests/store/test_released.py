@@ -55,3 +55,11 @@ def test_a_missing_or_unknown_field_is_refused(new, message):
             file.writestr(name, data.replace(b'"powered"', new) if name == "model.json" else data)
     with pytest.raises(InputError, match=message):
         load_model(changed)
+
+
+def test_a_released_survey_keeps_its_plan_pictures_and_market():
+    brief = open_record(load_record(RELEASED / "format-3" / "kansei-both.dwm")).brief
+    assert brief.plan.choice_plan().versions == 1
+    assert brief.pictures.of({"Body": "Clay", "Lid": "Lid"}).content().startswith(b"RIFF")
+    assert brief.market.rivals == {"Cheap": {"Body": "Glass", "Lid": "Open", "Price": 1000}}
+    assert brief.market.costs.base == 400
