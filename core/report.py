@@ -5,11 +5,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from jinja2 import Template
 from markdown_it import MarkdownIt
 from plotly.io import to_html
 from plotly.offline import get_plotlyjs
@@ -20,6 +19,7 @@ from core.figure import Figure
 from core.records import Opened, open_record
 from core.store.record import Record
 from core.study import Section
+from core.templates import template
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 12
@@ -28,17 +28,10 @@ _WIDTH = 680
 _TITLE_HEIGHT = 32
 
 
-@cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("core", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return template(
+        "report.html.jinja", corner=_corner, html_table=_html_table, chart=_chart, caption=_caption
     )
-    environment.filters.update(corner=_corner, html_table=_html_table, chart=_chart, caption=_caption)
-    return environment.get_template("report.html.jinja")
 
 
 def _corner(table: pd.DataFrame) -> pd.DataFrame:

@@ -11,18 +11,17 @@ import secrets
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from random import Random
 from typing import Any
 from urllib.parse import parse_qsl
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from core.errors import InputError
 from core.store.questionnaires import ClosedError, MissingError, OutOfTurnError, Place, Questionnaire
+from core.templates import template
 
 PREFIX = "/q/"
 MOST_BODY_BYTES = 4096
@@ -177,13 +176,6 @@ def _message(status: int, title: str, text: str) -> Response:
 
 
 def _page(status: int, kind: str, title: str, **values: Any) -> Response:
-    return HTMLResponse(_template().render(kind=kind, title=title, **values), status)
-
-
-@cache
-def _template() -> Template:
-    loader = PackageLoader("core.service")
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    return HTMLResponse(
+        template("service/questionnaire.html.jinja").render(kind=kind, title=title, **values), status
     )
-    return environment.get_template("questionnaire.html.jinja")

@@ -12,6 +12,7 @@ from core.kansei import (
     Level,
     Scale,
     Wish,
+    choices_of,
     elements_of,
     noun_for,
     number_column,
@@ -41,7 +42,8 @@ def inputs(view: KanseiView) -> live.Content:
         "mode", "Start from", modes, list(modes)[brief.picking], partial(_turn, view), labelled=False
     )
     if brief.picking:
-        return switch, _picker(view, elements.columns)
+        # The market's search keeps the rules, whichever form is on show.
+        return switch, _picker(view, elements.columns), _rules(view) if choices_of(view.model) else None
     sliders = [_slider(view, *each) for each in zip(survey.words, survey.scales, strict=True)]
     reset = live.button("Reset", partial(_reset, view), look="quiet", hint="The first wishes, and no lock")
     numbers = [_number_lock(view, column) for column in ratings.schema_.columns if not column.levels]

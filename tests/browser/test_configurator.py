@@ -93,6 +93,8 @@ def test_a_file_chosen_during_a_fit_stays_in_view_and_both_models_stay_in_reach(
     page, dashboard, noise, wines
 ):
     fit(page, dashboard, noise)
+    # Streamlit drops a click if another follows before its script has reached the button.
+    expect(page.get_by_role("button", name="Stop")).to_be_visible(timeout=60_000)
     page.get_by_role("button", name="Choose another file").click()
     page.get_by_role("region", name="A row is a past order").locator("input").set_input_files(wines)
     expect(answer(page)).to_contain_text("likely", timeout=300_000)

@@ -64,9 +64,7 @@ def test_a_damaged_file_is_refused_or_unharmed(data, seed):
 
 def test_a_newer_file_asks_for_an_upgrade(data):
     with pytest.raises(InputError, match="newer Designwise"):
-        load_model(
-            rewritten(data, "header.json", lambda text: text.replace(b'"version": 2', b'"version": 3'))
-        )
+        load_model(rewritten(data, "header.json", lambda text: text.replace(b'"version": ', b'"version": 1')))
 
 
 def test_only_registered_classes_are_built(data):

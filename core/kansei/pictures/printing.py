@@ -1,10 +1,9 @@
 """A questionnaire on paper: a card for each product to rate, and each version's choice tasks."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from core.kansei.pictures.album import SIDE, Form, Pictures
 from core.kansei.plans.draft import DraftPlan
 from core.pictures import Drawing, Size
+from core.templates import template
 
 
 def cards(plan: DraftPlan, album: Pictures) -> bytes:
@@ -23,10 +22,7 @@ def cards(plan: DraftPlan, album: Pictures) -> bytes:
         return canvas, list(named)
 
     choices = plan.choice_plan()
-    environment = Environment(
-        loader=PackageLoader("core.kansei", "pictures"), autoescape=True, undefined=StrictUndefined
-    )
-    page = environment.get_template("cards.html.jinja").render(
+    page = template("kansei/pictures/cards.html.jinja").render(
         plan=plan,
         products=plan.products if plan.standing() else {},
         versions=[choices.tasks_of(at) for at in range(min(choices.versions, plan.respondents))]

@@ -17,7 +17,6 @@ from core.kansei.choices.logit import fit_logit
 from core.kansei.choices.tasks import Choices
 from core.kansei.forms.design import Design
 from core.kansei.forms.search import BUDGET, Space, nearest
-from core.kansei.plans.draft import DraftPlan
 from core.rules import Forbidden, Pair
 from core.store.questionnaires import MOST_PEOPLE, Person
 from core.store.questions import Card, Questions
@@ -175,15 +174,14 @@ def choices_evidence(questions: Questions, people: Sequence[Person]) -> Evidence
 def outlooks(questions: Questions, people: Sequence[Person], brief: KanseiBrief) -> dict[str, Outlook]:
     """By what the form is best for: the wishes or else each word, and the choices. Empty while it is too soon.
 
-    The brief holds the plan that the questions came from.
+    The brief's rules include the pairs that the questions never showed.
     """
-    plan = brief.plan or DraftPlan()
     finished, found = [person for person in people if person.finished], {}
     if len(finished) < FEWEST_TO_TELL:
         return {}
     if questions.products:
         evidence, words = ratings_evidence(questions, finished), questions.words
-        rules = _rules(evidence.design, plan.pairs(), brief)
+        rules = _rules(evidence.design, brief)
         wishes = {at: brief.stated[word.name] for at, word in enumerate(words) if word.name in brief.stated}
         aims = (
             {"Your wishes": wishes}
@@ -195,19 +193,12 @@ def outlooks(questions: Questions, people: Sequence[Person], brief: KanseiBrief)
             found[aim] = evidence.outlook(wished, margin, *rules, scale=(1, questions.points))
     if questions.versions:
         evidence = choices_evidence(questions, finished)
-        rules = _rules(evidence.design, plan.pairs(choices=True), brief)
+        rules = _rules(evidence.design, brief)
         found["Being chosen"] = evidence.outlook({0: "high"}, CHOICE_MARGIN, *rules)
     return found
 
 
-def _rules(
-    design: Design, unplanned: Iterable[Pair], brief: KanseiBrief
-) -> tuple[list[Forbidden], dict[str, str]]:
+def _rules(design: Design, brief: KanseiBrief) -> tuple[list[Pair], dict[str, str]]:
     """What is forbidden and what is locked, as far as it concerns the levels that were asked about."""
-
-    def asked(element: str, level: object) -> bool:
-        return level in design.levels.get(element, ())
-
-    forbidden: list[Forbidden] = [pair for pair in unplanned if all(asked(*each) for each in pair)]
-    forbidden += brief.rules.applicable(design.variables)[0].pairs(design.variables)
-    return forbidden, {element: level for element, level in brief.locked.items() if asked(element, level)}
+    locked = {name: level for name, level in brief.locked.items() if level in design.levels.get(name, ())}
+    return brief.rules.applicable(design.variables)[0].pairs(design.variables), locked

@@ -181,7 +181,7 @@ def test_the_best_form_keeps_locks_and_what_the_plan_forbids():
     questions = asked_by(plan)
     panel = Panel(questions, effect=0)
     panel.worths[:, [panel.levels.index(("Glass", "Clear")), panel.levels.index(("Shape", "Tall"))]] = 1
-    brief = KanseiBrief(plan=plan, wishes={"Liking": "high"}, locked={"Shape": "Round"})
+    brief = KanseiBrief(rules=plan.rules(), wishes={"Liking": "high"}, locked={"Shape": "Round"})
     form = questionnaires.outlooks(questions, panel.first(30), brief)["Your wishes"].form
     assert (form["Shape"], form["Glass"]) == ("Round", "Brown")
 
