@@ -6,6 +6,7 @@ FOLDER holds xlogit's electricity.csv and cars.csv. `bayesm` needs Rscript with 
 """
 
 import argparse
+import io
 import subprocess
 import tempfile
 from functools import partial
@@ -39,6 +40,21 @@ chances <- apply(held, 2, function(r) {
   odds <- exp(X[r, ] %*% fit$betadraw[rows$person[r[1]], , 1001:2000]); colMeans(t(odds) / colSums(odds)) })
 cat(seconds, chances)
 """
+CAMERA = """
+data(camera, package = "bayesm")
+rows <- function(who) with(camera[[who]], data.frame(
+  Person = who, Task = rep(seq_along(y), each = 5), Chosen = as.integer(rep(y, each = 5) == 1:5), X))
+write.csv(do.call(rbind, lapply(seq_along(camera), rows)), row.names = FALSE)
+"""
+
+
+def camera_survey() -> tuple[pd.DataFrame, list[str]]:
+    """bayesm's own survey of 332 people. Its rows of zeros are 'none of these', and the peer takes them as they are."""
+    printed = subprocess.run(
+        ["Rscript", "-"], input=CAMERA, capture_output=True, check=True, text=True
+    ).stdout
+    table = pd.read_csv(io.StringIO(printed))
+    return table, list(table.columns[3:])
 
 
 def real_surveys(folder: Path) -> dict[str, tuple[pd.DataFrame, list[str]]]:
@@ -107,7 +123,7 @@ def against_bayesm(table: pd.DataFrame, elements: list[str]) -> dict[str, float]
 
 def bayesm(folder: Path, seed: int) -> None:
     """Each person's last two tasks are held out."""
-    surveys, random = real_surveys(folder), np.random.default_rng(seed)
+    surveys, random = real_surveys(folder) | {"camera": camera_survey()}, np.random.default_rng(seed)
     for case in CASES:
         population, table = generated(case, random)
         surveys[case] = table, population.elements

@@ -222,8 +222,10 @@ class _Search:
             chosen = marked
             if not plain and (marked is None or _share_with_one(marked, sets) < 0.9):
                 # Without a heading to say so, a number that is fixed within sets may be anything, such as an age.
-                others = self.table.drop(columns=[name, task])
-                believed = vouched or (_fixed(self.codes(name), sets) and alternative_column(others, sets))
+                believed = vouched or (
+                    _fixed(self.codes(name), sets)
+                    and alternative_column(self.table.drop(columns=[name, task]), sets)
+                )
                 chosen = named_rows(self.table, name, sets) if believed else None
                 if person and not vouched and _fixed(self.codes(name), self.codes(person) - 1):
                     continue

@@ -28,8 +28,7 @@ def _refuse_people(cells: pd.Series) -> None:
         raise InputError(f"Column '{cells.name}' holds names or addresses, so it cannot be a form element.")
 
 
-def _as_levels(cells: pd.Series) -> Element:
-    codes, found = pd.factorize(cells)
+def _as_levels(cells: pd.Series, codes: np.ndarray, found: pd.Index) -> Element:
     distinct = pd.Series(found, name=cells.name)
     _refuse_people(distinct)
     if len(distinct) > MOST_LEVELS:
@@ -57,12 +56,12 @@ def _confounds(table: pd.DataFrame, values: int) -> bool:
     return bool(2 * values > len(forms) and (forms.nunique() - 1).sum() >= len(forms))
 
 
-def _many_valued(table: pd.DataFrame) -> list[str]:
+def _many_valued(table: pd.DataFrame, levels: Mapping[str, pd.Index]) -> list[str]:
     """The numbers with too many values to be levels: more than a plan would give, or than the products can tell."""
     found = []
     # Numbers that the user has called names come as categories. A mistyped cell turns the others into text.
     for name in table.select_dtypes(exclude="category"):
-        spellings = pd.Series(table[name].unique()).dropna()
+        spellings = pd.Series(levels[name])
         values = np.unique(pd.to_numeric(spellings, errors="coerce").dropna())
         if len(values) <= max(3, 0.8 * len(spellings)):
             continue
@@ -78,12 +77,15 @@ def read_elements(
     table: pd.DataFrame, continuous: Collection[str] | None
 ) -> tuple[dict[str, Element], list[Notice]]:
     """Each column as an element. Those that are `continuous` are worked out if they are not given."""
-    numbers, notices = _many_valued(table) if continuous is None else continuous, []
+    factors = {name: pd.factorize(cells) for name, cells in table.items()}
+    distinct, notices = {name: found for name, (_, found) in factors.items()}, []
+    numbers = _many_valued(table, distinct) if continuous is None else continuous
     if numbers and continuous is None:
         text = f"Taken as continuous, with one slope, for having many values: {quoted(numbers)}."
         notices.append(Notice("continuous", text, "info"))
     elements = {
-        name: _as_continuous(cells) if name in numbers else _as_levels(cells) for name, cells in table.items()
+        name: _as_continuous(cells) if name in numbers else _as_levels(cells, *factors[name])
+        for name, cells in table.items()
     }
     for name, element in elements.items():
         if not len(element.values):
