@@ -51,8 +51,8 @@ def notices_about(choices: Choices, coding: Coding, posterior: Posterior) -> lis
     elif choices.respondents < _FEW_PEOPLE:
         text = f"With only {choices.respondents} respondents, the intervals themselves are rough."
         notices.append(Notice("few_respondents", text))
-    if posterior.iterations and not has_converged(posterior.means):
-        r_hat, effective = convergence(posterior.means)
+    if posterior.iterations and not has_converged(posterior.sampled_means):
+        r_hat, effective = convergence(posterior.sampled_means)
         text = (
             f"The sampler has not settled after {posterior.iterations:,} iterations (R-hat {r_hat.max():.2f}, "
             f"{effective.min():.0f} effective draws), so the intervals are rough. A level that is always or never "

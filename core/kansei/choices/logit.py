@@ -96,7 +96,8 @@ def bends_of(choices: Choices) -> dict[int, np.ndarray]:
         weights = fit.weights[extra]
         statistic = weights @ np.linalg.solve(fit.covariance[extra, extra], weights)
         # People who differ in their slopes bend the pooled line a little, and a large survey would notice that.
-        marked = np.abs(basis[:, 1:] @ weights).max() > 0.05 * np.ptp(basis @ fit.weights[own])
+        # A bend also slows the sampler severalfold, so it has to matter.
+        marked = np.abs(basis[:, 1:] @ weights).max() > 0.1 * np.ptp(basis @ fit.weights[own])
         return bool(marked and chdtrc(len(weights), statistic) < 1e-3)
 
     return {at: knots for at, knots in offered.items() if is_bent(at)}

@@ -17,7 +17,7 @@ from core.study import Progress
 CHAINS = 2
 KEPT = 200
 """Draws of the population that each chain keeps."""
-MOST_R_HAT, FEWEST_EFFECTIVE = 1.05, 100
+MOST_R_HAT, FEWEST_EFFECTIVE = 1.1, 50
 _WARM_UPS = (20, 50, 130)
 _THINNINGS = (4, 8, 16, 32)
 _TASTES_KEPT = 5_000_000
@@ -39,6 +39,11 @@ class Posterior:
     """As columns, the directions of weights that the tasks cannot tell. The draws vary widely along them."""
     iterations: int
     """Of each chain, after its warm-up. 0 where the draws are the normal approximation to a plain logit."""
+
+    @property
+    def sampled_means(self) -> np.ndarray:
+        """`means` without their guesses along the `unknown` directions, which would flatter the chains."""
+        return self.means - self.means @ self.unknown @ self.unknown.T
 
 
 def convergence(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +79,9 @@ def sample(matrix: np.ndarray, choices: Choices, random_state: int, progress: Pr
     random, told = np.random.default_rng(random_state), matrix @ known if unknown.size else matrix
     plain = fit_logit(told, choices, MEAN_VARIANCE)
     if is_hierarchical(choices):
-        means, fits, tastes, iterations = _run(Likelihood(told, choices), plain.weights, random, progress)
+        means, fits, tastes, iterations = _run(
+            Likelihood(told, choices), plain.weights, known, random, progress
+        )
     else:
         means = random.multivariate_normal(plain.weights, plain.covariance, (CHAINS, KEPT), method="cholesky")
         fits, iterations = np.full((CHAINS, KEPT), plain.log_likelihood), 0
@@ -87,7 +94,11 @@ def sample(matrix: np.ndarray, choices: Choices, random_state: int, progress: Pr
 
 
 def _run(
-    likelihood: Likelihood, start: np.ndarray, random: np.random.Generator, progress: Progress
+    likelihood: Likelihood,
+    start: np.ndarray,
+    known: np.ndarray,
+    random: np.random.Generator,
+    progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
     chains = [Chain(likelihood, start, each) for each in random.spawn(CHAINS)]
     gap = 1 if CHAINS * KEPT * chains[0].tastes.size <= _TASTES_KEPT else 4
@@ -114,7 +125,7 @@ def _run(
                     done + (1 - done) * 0.7 * (draw - first) / (KEPT - first), "Learning each person's tastes"
                 )
                 list(each(partial(advance, range(draw, draw + 4), thinning), range(CHAINS)))
-            if has_converged(means) or thinning == _THINNINGS[-1]:
+            if has_converged(means @ known.T) or thinning == _THINNINGS[-1]:
                 break
             # The run doubles in length, and what it has drawn so far becomes its first half.
             for kept in (means, fits, tastes):

@@ -153,7 +153,7 @@ def _trace_section(model: ChoiceModel) -> Section:
 def _convergence_section(model: ChoiceModel) -> Section:
     labels, draws = _traces(model)
     table = pd.DataFrame(dict(zip(("R-hat", "Effective draws"), convergence(draws), strict=True)), labels)
-    verdict = "Yes" if has_converged(model.posterior_.means) else "Not fully"
+    verdict = "Yes" if has_converged(model.posterior_.sampled_means) else "Not fully"
     text = (
         f"{verdict}, after {model.posterior_.iterations:,} iterations of each chain. R-hat compares the chains' halves "
         f"and should be about {MOST_R_HAT} at most. About {FEWEST_EFFECTIVE} effective draws are enough for intervals."
