@@ -79,7 +79,8 @@ def form(view: KanseiView) -> live.Content:
     if result.figure is None or result.table is None:
         return parts
     chart = [live.chart(result.figure), live.download(result.table, "profile" if shown.named else "shares")]
-    return live.row(ranks, live.caption(notes)) if ranks or notes else None, live.columns(parts, chart)
+    both = live.columns(parts, chart, widths=(1, 1) if shown.named else (1, 3))
+    return live.row(ranks, live.caption(notes)) if ranks or notes else None, both
 
 
 def differences(levels: Mapping[str, str], first: Mapping[str, str]) -> live.Node:

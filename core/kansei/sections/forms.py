@@ -40,9 +40,7 @@ def answer_section(model: AnyModel, brief: KanseiBrief, answer: Answer) -> Secti
         if len(table):
             largest = (table["Share"] - answer.standing.share).abs().rank(method="first", ascending=False)
             drawn, now = 100 * table[largest <= MOST_DRAWN_CHANGES], 100 * answer.standing.share
-            chart = intervals(
-                drawn, title, "Share of preference (%). The line is this form's", marks=[now], digits=".0f"
-            )
+            chart = intervals(drawn, title, "Share (%); the line is ours", marks=[now], digits=".0f")
             return replace(section, table=table, figure=chart, shares=tuple(table.columns))
     return section
 
